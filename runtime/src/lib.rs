@@ -10,7 +10,7 @@ pub mod options;
 pub mod output;
 pub mod process;
 mod sandbox;
-mod secret;
+mod secrets;
 pub mod server;
 mod skill;
 pub mod sources;

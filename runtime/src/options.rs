@@ -54,6 +54,10 @@ pub struct WrapOptions {
     #[arg(long)]
     #[serde(skip_serializing_if = "is_default")]
     pub trust_help: bool,
+    /// Leave out the built-in corrections for this program, if there are any
+    #[arg(long)]
+    #[serde(skip_serializing_if = "is_default")]
+    pub no_profile: bool,
     /// Learn the program again, ignoring the cache
     #[arg(long)]
     #[serde(skip_serializing_if = "is_default")]

@@ -67,6 +67,7 @@ fn everything_as_json(catalog: Option<&Catalog>, listing: &[Tool]) -> Value {
         let command = |entry: &Entry| json!({"path": entry.path, "sources": origins(catalog, entry), "tool": catalog.tool(entry)});
         report["search"] = catalog.searches.into();
         report["commands"] = catalog.entries.iter().map(command).collect();
+        report["profile"] = json!(catalog.program.profile);
         report["notes"] = json!(catalog.program.notes);
     }
     report
@@ -96,6 +97,9 @@ fn overview(catalog: Option<&Catalog>, listing: &[Tool]) -> String {
         let _ = write!(text, "; {} commands are reached through search", catalog.entries.len());
     }
     text.push('\n');
+    if let Some(profile) = &catalog.program.profile {
+        let _ = writeln!(text, "Profile: {profile} (--no-profile leaves it out)");
+    }
     if !catalog.program.notes.is_empty() {
         text.push_str("\nNot understood, or left out:\n");
     }

@@ -103,6 +103,8 @@ impl Front for Wrapper {
         let excluded: Vec<_> = rules.flat_map(|rule| exclusions(rule, &name, fixed_args)).collect();
         let discovery =
             Discovery::new(&launcher, &name, fixed_args.clone(), wrap, excluded.clone());
+        let discovery = discovery
+            .with_probe_files(request.spec.iter().flat_map(|spec| spec.probe_files()).collect());
         let discovery = if purpose == Use::Once { discovery.for_one_use() } else { discovery };
         let mut subject = Subject {
             name,

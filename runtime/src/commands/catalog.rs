@@ -39,7 +39,7 @@ pub(crate) struct Catalog {
 impl Catalog {
     pub(super) fn new(setup: Arc<Setup>, mut program: Arc<Program>) -> Result<Self, Error> {
         let fixed = &setup.subject.fixed_args;
-        let prefix = path_prefix(&setup.subject.name, fixed, &program);
+        let prefix = path_prefix(&setup.subject.name, &program);
         let (policy, groups) = Policy::establish(&mut program, &prefix, fixed, &setup.options)?;
         let own = OwnNames::new(&setup.app, &program.root);
         let mut catalog = Self {
@@ -95,7 +95,8 @@ impl Catalog {
         }
         // A root that told us nothing is left to the run tool, where there is one.
         let is_blank = path.is_empty() && command.unexplored && self.setup.has_hatches();
-        if command.is_callable() && !self.policy.bars(command) && !is_blank {
+        let runs_skipped = command.default_command().is_some_and(|default| default.settings.skip);
+        if command.is_callable() && !self.policy.bars(command) && !runs_skipped && !is_blank {
             paths.push(path.clone());
         }
         for sub in &command.subcommands {
@@ -263,9 +264,8 @@ impl Catalog {
 }
 
 /// The program's name, and the commands among its fixed arguments.
-pub(crate) fn path_prefix(name: &str, fixed_args: &[String], program: &Program) -> Vec<String> {
-    let leading = &fixed_args[..program.fixed_path_len.min(fixed_args.len())];
-    [vec![name.to_owned()], policy::command_words(leading)].concat()
+pub(crate) fn path_prefix(name: &str, program: &Program) -> Vec<String> {
+    [&[name.to_owned()], &program.fixed_path[..]].concat()
 }
 
 /// The name of the tool for `path`, unless it is too long or collides with another.

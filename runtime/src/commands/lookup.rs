@@ -4,7 +4,7 @@ use std::fmt::Write;
 
 use serde_json::Value;
 
-use super::call::quoted;
+use super::call::{Author, Word, quoted};
 use super::catalog::{Catalog, Entry};
 use super::listing::{OwnTool, shorten};
 use super::plan::{only, text_argument};
@@ -49,10 +49,8 @@ impl Catalog {
         for word in &path {
             match command.subcommand(word) {
                 Some(sub) if !sub.hidden && !sub.settings.skip => command = sub,
-                // Help may list only some commands, so ask about others where no rule forbids it.
-                None if self.setup.subject.host.is_none()
-                    && self.policy.admit(root, path.clone(), Route::Hatch).is_ok() =>
-                {
+                // Help may list only some commands, so ask about others where that can do no harm.
+                None if self.may_ask_about(&path) => {
                     break;
                 }
                 _ => {
@@ -67,6 +65,13 @@ impl Catalog {
             }
         }
         Ok(path)
+    }
+
+    /// Whether a caller's own words may be put to the program, which may well act on them.
+    fn may_ask_about(&self, path: &[String]) -> bool {
+        let admitted =
+            || self.policy.admit(&self.program.root, Word::all(path, Author::Caller), Route::Hatch);
+        self.setup.subject.source.confines_help() && admitted().is_ok_and(|it| !it.needs_approval)
     }
 
     pub(super) fn find(&self, arguments: &Arguments) -> Result<String, String> {

@@ -5,6 +5,7 @@ mod catalog;
 mod learning;
 mod listing;
 mod lookup;
+mod masking;
 mod names;
 mod parameters;
 mod plan;
@@ -23,7 +24,7 @@ pub(crate) use catalog::{Catalog, Entry, json_size, path_prefix, tool_name};
 pub(crate) use learning::outgrows_listing;
 pub(crate) use listing::{OwnTool, shorten};
 pub(crate) use parameters::Target;
-pub(crate) use policy::{check_rules, resolve, split_path};
+pub(crate) use policy::{check_rules, command_words, resolve, split_path};
 pub use subject::{Host, Invocation, Learned, Sent, Source, Style, Subject};
 
 use crate::Error;
@@ -159,6 +160,8 @@ impl Toolbox for Commands {
             let waiting = |waited: Duration| {
                 format!("Still learning the program, after {} s", waited.as_secs())
             };
+            let recorded = context.trace().withhold_arguments();
+            context.started();
             let catalog = tokio::select! {
                 biased;
                 () = context.cancelled() => return Some(context.refuse("The call was cancelled.")),
@@ -168,10 +171,18 @@ impl Toolbox for Commands {
                 }
             };
             match catalog {
-                Ok(catalog) => self.answer(catalog, name, arguments, context).await,
+                Ok(catalog) => {
+                    context.trace().arguments = recorded;
+                    self.answer(catalog, name, arguments, context).await
+                }
                 Err(error) => Some(context.refuse(error.to_string())),
             }
         })
+    }
+
+    fn skips_queue(&self, name: &str) -> bool {
+        let knowledge = self.knowledge.borrow();
+        matches!(&knowledge.catalog, Some(Ok(catalog)) if catalog.own.of(OwnTool::ReadOutput) == name)
     }
 
     fn changes(&self) -> Option<watch::Receiver<()>> {

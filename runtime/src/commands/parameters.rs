@@ -6,7 +6,8 @@ use serde_json::Value;
 
 use super::names;
 use super::policy::Denials;
-use crate::model::{Arity, Command, Opt, Positional, Repeat, Rule, ValueType};
+use crate::model::{Arity, Command, Kind, Opt, Positional, Repeat, Rule, Sequence, ValueType};
+use crate::secrets::{may_name_a_secret, shows_a_secret};
 
 /// Past this, inherited options would bury a command's own, so they are left to `extra_args`.
 const MOST_INHERITED: usize = 40;
@@ -49,6 +50,8 @@ pub(super) struct Signature<'a> {
     pub chain: Vec<&'a Command>,
     /// Positionals, then the command's options, then inherited ones. Pinned ones are included.
     pub parameters: Vec<Parameter<'a>>,
+    /// The ordered lists, under the names that callers know them by.
+    pub sequences: Vec<(String, &'a Sequence)>,
     pub own: Vec<(String, Own)>,
     /// The ancestors have too many options to offer.
     pub omits_inherited: bool,
@@ -83,8 +86,10 @@ impl<'a> Signature<'a> {
 
         let mut parameters = positionals(&chain, &mut names);
         parameters.append(&mut options);
+        let name = |it: &'a Sequence| (names.claim(names.cased(it.name.clone()), "list"), it);
+        let sequences = chain[leaf].sequences.iter().map(name).collect();
         let own = own_parameters(layout, &mut names);
-        Self { chain, parameters, own, omits_inherited }
+        Self { chain, parameters, sequences, own, omits_inherited }
     }
 
     /// The parameters of the run tool, beside its `args`.
@@ -95,6 +100,11 @@ impl<'a> Signature<'a> {
 
     pub fn command(&self) -> &'a Command {
         self.chain[self.chain.len() - 1]
+    }
+
+    /// The name of `extra_args`, where it is offered.
+    pub fn extra_args(&self) -> Option<&str> {
+        self.own.iter().find(|(_, own)| *own == Own::ExtraArgs).map(|(name, _)| name.as_str())
     }
 
     /// The parameters that callers see.
@@ -189,7 +199,28 @@ impl Names {
     }
 }
 
+impl Target<'_> {
+    /// Whether its value must not be written down: by declaration, by its name or by its placeholder.
+    pub fn is_secret(self) -> bool {
+        let (names, value) = match self {
+            Self::Option(option) if option.arity == Arity::Switch => return false,
+            Self::Option(option) => (option.flags.as_slice(), &option.value),
+            Self::Positional(positional) => {
+                (std::slice::from_ref(&positional.label), &positional.value)
+            }
+        };
+        let is_free_text = value.kind == Kind::String && value.choices.is_empty();
+        value.secret
+            || (is_free_text
+                && (shows_a_secret(&value.label)
+                    || names.iter().any(|name| may_name_a_secret(name))))
+    }
+}
+
 impl<'a> Parameter<'a> {
+    pub fn is_secret(&self) -> bool {
+        self.target.is_secret()
+    }
     pub fn key(&self) -> &'a str {
         match self.target {
             Target::Option(option) => option.key(),

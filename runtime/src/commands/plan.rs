@@ -2,19 +2,22 @@
 
 use serde_json::Value;
 
-use super::call::{self, Extras, quoted};
+use super::call::{self, Author, Extras, Word, quoted};
 use super::catalog::{Catalog, Entry};
 use super::listing::OwnTool;
 use super::parameters::Signature;
-use super::policy::{Reading, Route};
-use super::{Invocation, Sent};
-use crate::process::Job;
+use super::policy::Route;
+use super::{Invocation, Sent, masking};
+use crate::process::{Job, quote};
 use crate::suggest::did_you_mean;
 use crate::toolbox::{Approval, Arguments, Context, Reply};
+
+const MAX_SHOWN_LINE_BYTES: usize = 500;
 
 /// A command line that the policy has admitted.
 pub(crate) struct Plan {
     invocation: Invocation,
+    words: Vec<Word>,
     extras: Extras,
     needs_approval: bool,
 }
@@ -45,24 +48,28 @@ impl Catalog {
         context: &Context,
     ) -> Result<Plan, String> {
         let signature = self.signature(&entry.path);
-        for parameter in signature.parameters.iter().filter(|parameter| parameter.value().secret) {
-            context.trace().conceal(parameter.pinned().or_else(|| arguments.get(&parameter.name)));
+        if let Some(recorded) = &mut context.trace().arguments {
+            *recorded = masking::typed_arguments(&signature, arguments);
         }
-        let (bound, extras) = call::read_arguments(&signature, arguments)?;
-        let line = call::build_line(&signature, &bound, &extras.args)?;
-        let route = Route::Typed { path: &entry.path, free_from: line.free_from };
-        self.admit(line.args, route, Some(line.sent), extras, context)
+        let call = call::read_arguments(&signature, arguments)?;
+        let line = call::build_line(&signature, &call)?;
+        self.admit(line.words, Route::Typed { path: &entry.path }, Some(line.sent), call.extras)
     }
 
     fn plan_free(&self, arguments: &Arguments, context: &Context) -> Result<Plan, String> {
         let own = Signature::own_of_hatch(self.setup.layout());
         let known: Vec<_> =
             ["args"].into_iter().chain(own.iter().map(|(name, _)| name.as_str())).collect();
-        only(arguments, &known)?;
-        let sent =
-            arguments.get("args").filter(|sent| !sent.is_null()).ok_or("`args` is required.")?;
+        let Some(sent) = arguments.get("args").filter(|sent| !sent.is_null()) else {
+            return Err(only(arguments, &known).err().unwrap_or("`args` is required.".into()));
+        };
         let args = call::words(sent).map_err(|problem| format!("`args` {problem}"))?;
-        self.admit(args, Route::Hatch, None, Extras::read(&own, arguments)?, context)
+        let words = Word::all(args, Author::Caller);
+        if let Some(recorded) = &mut context.trace().arguments {
+            *recorded = masking::free_arguments(&self.program.root, &words, arguments);
+        }
+        only(arguments, &known)?;
+        self.admit(words, Route::Hatch, None, Extras::read(&own, arguments)?)
     }
 
     fn plan_named(&self, arguments: &Arguments, context: &Context) -> Result<Plan, String> {
@@ -87,24 +94,26 @@ impl Catalog {
             Some(Value::String(json)) => serde_json::from_str(json).ok(),
             Some(sent) => sent.as_object().cloned(),
         };
-        self.plan_typed(entry, &inner.ok_or("`arguments` must be an object.")?, context)
+        let plan = self.plan_typed(entry, &inner.ok_or("`arguments` must be an object.")?, context);
+        if let Some(recorded) = &mut context.trace().arguments {
+            let inner = ("arguments".to_owned(), std::mem::take(recorded).into());
+            *recorded = Arguments::from_iter([("command".to_owned(), written.into()), inner]);
+        }
+        plan
     }
 
     fn admit(
         &self,
-        args: Vec<String>,
+        words: Vec<Word>,
         route: Route<'_>,
         sent: Option<Vec<Sent>>,
         extras: Extras,
-        context: &Context,
     ) -> Result<Plan, String> {
-        if sent.is_none() || !extras.args.is_empty() {
-            context.trace().secrets.extend(Reading::of(&self.program.root, &args).secrets(&args));
-        }
-        let admitted = self.policy.admit(&self.program.root, args, route)?;
-        let has_extra_args = !extras.args.is_empty();
-        let invocation =
-            Invocation { args: admitted.args, path: admitted.path, sent, has_extra_args };
+        let has_extra_args =
+            sent.is_some() && words.iter().any(|word| word.author == Author::Caller);
+        let admitted = self.policy.admit(&self.program.root, words, route)?;
+        let args = Word::texts(&admitted.words);
+        let invocation = Invocation { args, path: admitted.path, sent, has_extra_args };
         if let Some(host) = &self.setup.subject.host {
             host.verify(&invocation)?;
         }
@@ -119,16 +128,36 @@ impl Catalog {
                 );
             }
         }
-        Ok(Plan { invocation, extras, needs_approval: admitted.needs_approval })
+        Ok(Plan {
+            invocation,
+            words: admitted.words,
+            extras,
+            needs_approval: admitted.needs_approval,
+        })
     }
 
     fn all_args(&self, plan: &Plan) -> Vec<String> {
-        [&self.setup.subject.fixed_args[..], &plan.invocation.args].concat()
+        [&self.policy.fixed_args[..], &plan.invocation.args].concat()
     }
 
     /// The exact command line, for a person to read.
     pub(crate) fn command_line(&self, plan: &Plan) -> String {
         self.setup.runner.redact(&self.setup.subject.launcher.command_line(&self.all_args(plan)))
+    }
+
+    /// The command line for its caller to read, from the words without their secrets.
+    fn shown_line(&self, plan: &Plan, masked: &[String]) -> String {
+        let fixed = self.policy.fixed_args.iter().map(|word| {
+            if self.prefix.contains(word) { word.clone() } else { masking::without_value(word) }
+        });
+        let words = fixed.chain(masking::line_for_caller(&plan.words, masked));
+        let mut line = self.prefix[0].clone();
+        // Before the cut, which could split a secret.
+        line.extend(words.map(|word| format!(" {}", quote(&self.setup.runner.redact(&word)))));
+        if line.len() > MAX_SHOWN_LINE_BYTES {
+            line.replace_range(line.floor_char_boundary(MAX_SHOWN_LINE_BYTES).., "...");
+        }
+        visible(&line).replace('\n', "\\n")
     }
 
     pub(super) async fn execute(&self, plan: Plan, context: Context) -> Reply {
@@ -137,8 +166,11 @@ impl Catalog {
         {
             return context.refuse(reason);
         }
-        let args = self.all_args(&plan);
-        context.trace().command = Some(args.clone());
+        let masked = masking::line(&self.program.root, &plan.words);
+        let fixed =
+            masking::line(&self.program.root, &Word::all(&self.policy.fixed_args, Author::Owner));
+        context.trace().command = Some([&fixed[..], &masked].concat());
+        context.started();
         if let Some(host) =
             self.setup.subject.host.as_ref().filter(|host| host.handles(&plan.invocation.path))
         {
@@ -148,7 +180,8 @@ impl Catalog {
         let mut settings = self.command(&plan.invocation.path).settings.clone();
         settings.output_schema.take_if(|_| plan.invocation.sent.is_none());
         let job = Job {
-            args,
+            args: self.all_args(&plan),
+            shown_line: Some(self.shown_line(&plan, &masked)),
             stdin: plan.extras.stdin,
             working_dir: plan.extras.working_dir,
             settings: &settings,

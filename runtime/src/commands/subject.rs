@@ -63,6 +63,12 @@ pub trait Source: Send + Sync {
     /// # Errors
     /// Why there is none, for a model to read.
     fn help(&self, program: &Program, path: &[String]) -> Result<String, String>;
+
+    /// Whether [`help`](Self::help) asks inside a sandbox, and so may be given a path that is not
+    /// in the model.
+    fn confines_help(&self) -> bool {
+        false
+    }
 }
 
 /// What a typed call sent for one option or positional.

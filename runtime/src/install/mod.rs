@@ -15,7 +15,7 @@ use clap::Args;
 use serde_json::Value;
 
 use crate::Error;
-use crate::secret::names_a_secret;
+use crate::secrets::names_a_secret;
 use clients::{Client, Scope};
 pub(crate) use entry::{Entry, Identity};
 use file::ConfigFile;

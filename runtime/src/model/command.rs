@@ -1,6 +1,6 @@
 use serde::{Deserialize, Serialize};
 
-use super::{Opt, Positional, Settings, Syntax, is_default};
+use super::{Form, Opt, Position, Positional, Sequence, Settings, Syntax, is_default};
 
 /// All that a source learned about a program.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -12,6 +12,12 @@ pub struct Program {
     /// How many of the fixed arguments it takes to reach `root`: 1 for `gh -- pr --repo x`.
     #[serde(skip_serializing_if = "is_default")]
     pub fixed_path_len: usize,
+    /// The names of the commands among those.
+    #[serde(skip_serializing_if = "is_default")]
+    pub fixed_path: Vec<String>,
+    /// The built-in profile that corrected it.
+    #[serde(skip_serializing_if = "is_default")]
+    pub profile: Option<String>,
     /// What the source could not understand.
     #[serde(skip_serializing_if = "is_default")]
     pub notes: Vec<Note>,
@@ -40,6 +46,8 @@ pub enum Origin {
     Manual,
     /// The parser's complaints about sample values.
     Errors,
+    /// A built-in profile.
+    Profile,
     /// A spec file.
     Spec,
 }
@@ -76,9 +84,12 @@ pub struct Command {
     /// Its positional arguments, in order.
     #[serde(skip_serializing_if = "is_default")]
     pub positionals: Vec<Positional>,
-    /// Sets of positionals, by label, that some usage line accepts although earlier ones are absent.
+    /// Its usage lines, where they say more than the positionals do. The first that fits decides.
     #[serde(skip_serializing_if = "is_default")]
-    pub forms: Vec<Vec<String>>,
+    pub forms: Vec<Form>,
+    /// The options whose order carries meaning.
+    #[serde(skip_serializing_if = "is_default")]
+    pub sequences: Vec<Sequence>,
     /// Constraints between its parameters.
     #[serde(skip_serializing_if = "is_default")]
     pub rules: Vec<Rule>,
@@ -132,6 +143,11 @@ impl Command {
         by_name.or_else(|| self.subcommands.iter().position(|sub| sub.answers_to(word)))
     }
 
+    /// The subcommand that runs when none is named.
+    pub(crate) fn default_command(&self) -> Option<&Self> {
+        self.subcommand(self.default_subcommand.as_ref()?)
+    }
+
     /// The descendant that the words of `path` select.
     pub fn find(&self, path: &[impl AsRef<str>]) -> Option<&Self> {
         path.iter().try_fold(self, |command, word| command.subcommand(word.as_ref()))
@@ -153,6 +169,24 @@ impl Command {
     /// Whether calling it does work, rather than only ask for a subcommand.
     pub fn is_callable(&self) -> bool {
         self.runs_alone || self.subcommands.iter().all(|sub| sub.hidden)
+    }
+
+    /// Whether its facts were read from its parser's own objects, and so are no guesses.
+    pub(crate) fn is_exact(&self) -> bool {
+        self.origins.iter().any(|origin| matches!(origin, Origin::Parser(_)))
+    }
+
+    /// Whether its `option` takes effect when written straight after its name.
+    pub(crate) fn accepts_in_front(&self, option: &Opt) -> bool {
+        option.position == Position::Leading
+            || (self.accepts_ahead_of_options(option)
+                && !self.positionals.iter().any(|positional| positional.before_options))
+    }
+
+    /// Whether its `option` takes effect when written before any other option.
+    pub(crate) fn accepts_ahead_of_options(&self, option: &Opt) -> bool {
+        option.position <= Position::AsSent
+            && self.sequences.iter().all(|sequence| sequence.position >= option.position)
     }
 
     /// Calls `visit` with this command and each descendant, parents first, with the path to each.
@@ -181,6 +215,7 @@ impl std::fmt::Display for Origin {
             Self::Completions => out.write_str("completions"),
             Self::Manual => out.write_str("manual"),
             Self::Errors => out.write_str("parser errors"),
+            Self::Profile => out.write_str("profile"),
             Self::Spec => out.write_str("spec file"),
         }
     }

@@ -4,14 +4,18 @@
 //! derived from it. It knows neither MCP nor tokio. Its serialised form is internal to the cache.
 
 mod command;
+mod form;
 mod option;
+mod order;
 mod positional;
 mod settings;
 mod syntax;
 mod value;
 
 pub use command::{Command, Note, Origin, Program, Rule};
+pub use form::{Form, Place};
 pub use option::{Arity, Opt, Repeat};
+pub use order::{Position, Sequence};
 pub use positional::Positional;
 pub use settings::{Annotations, Settings};
 pub use syntax::{DoubleDash, Hazard, LongValue, Syntax};

@@ -1,7 +1,7 @@
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::{ValueType, is_default};
+use super::{Position, ValueType, is_default};
 
 /// How many values follow one occurrence of a flag.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -87,9 +87,21 @@ pub struct Opt {
     /// Its values may start with a dash, so an unfinished list of them may take flags and `--` too.
     #[serde(skip_serializing_if = "is_default")]
     pub takes_dashed_values: bool,
+    /// Its values may be negative numbers, though nothing else that starts with a dash.
+    #[serde(skip_serializing_if = "is_default")]
+    pub takes_negative_numbers: bool,
+    /// Nothing shows whether its list ends at a flag, so no word may follow it.
+    #[serde(skip_serializing_if = "is_default")]
+    pub runs_on: bool,
+    /// Where it stands among its command's words.
+    #[serde(skip_serializing_if = "is_default")]
+    pub position: Position,
     /// The word that ends its list of values, as `;` does for `find -exec`.
     #[serde(skip_serializing_if = "is_default")]
     pub terminator: Option<String>,
+    /// Last values that end its list by themselves, as `{} +` do for `find -exec`.
+    #[serde(skip_serializing_if = "is_default")]
+    pub closing_words: Vec<String>,
     /// The parser takes its value only when attached, as in `--x=v` or `-xv`.
     #[serde(skip_serializing_if = "is_default")]
     pub attached_only: bool,
@@ -111,6 +123,19 @@ impl Opt {
     /// The flag that is sent, and by which rules refer to the option.
     pub fn key(&self) -> &str {
         self.flags.first().map_or("", String::as_str)
+    }
+
+    /// Whether a list of its values may take the flags and the `--` that follow.
+    pub(crate) fn may_swallow_flags(&self) -> bool {
+        self.takes_dashed_values || self.runs_on
+    }
+
+    /// The index of the word among `values` with which its list ends.
+    pub(crate) fn end_of_list(&self, values: &[String]) -> Option<usize> {
+        let closes = |at: usize| {
+            !self.closing_words.is_empty() && values[..=at].ends_with(&self.closing_words)
+        };
+        (0..values.len()).find(|at| self.terminator.as_ref() == Some(&values[*at]) || closes(*at))
     }
 
     /// Every flag that sets it or turns it off.

@@ -38,6 +38,12 @@ pub struct Positional {
     /// Once it has begun, the parser takes every remaining word as it is, dashes and `--` included.
     #[serde(skip_serializing_if = "is_default")]
     pub takes_rest: bool,
+    /// It is another command with its arguments, so no option of this one may follow it.
+    #[serde(skip_serializing_if = "is_default")]
+    pub runs_command: bool,
+    /// It is written before the options, as the paths of `find` are.
+    #[serde(skip_serializing_if = "is_default")]
+    pub before_options: bool,
     /// It belongs to a group and is written before the subcommand's name.
     #[serde(skip_serializing_if = "is_default")]
     pub before_subcommand: bool,
@@ -63,6 +69,8 @@ impl Default for Positional {
             hidden: false,
             after_separator: false,
             takes_rest: false,
+            runs_command: false,
+            before_options: false,
             before_subcommand: false,
             replaced_by: Vec::new(),
             pinned: None,

@@ -26,6 +26,10 @@ pub enum Delimiter {
     Char(char),
     /// As a CSV record, so quoting protects commas.
     Csv,
+    /// The same, for `KEY=VALUE` pairs, except that a lone pair only loses the quotes around it.
+    CsvPairs,
+    /// Perhaps as a CSV record, and perhaps not at all: no spelling of a comma or a quote suits both.
+    PerhapsCsv,
 }
 
 /// One value out of a closed set.

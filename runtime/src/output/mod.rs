@@ -23,7 +23,7 @@ use std::sync::Arc;
 pub use clean::clean;
 pub use json::exact_json;
 pub(crate) use redact::Redactor;
-pub(crate) use transcript::{Ending, Transcript};
+pub(crate) use transcript::{Advice, Ending, Transcript};
 pub use typed::{typed_reply, typed_schema};
 
 /// One of a program's two outputs.
@@ -64,12 +64,16 @@ impl Outputs {
     }
 
     /// An empty transcript for a new call.
-    pub(crate) fn begin(&self, settings: &crate::model::Settings) -> Arc<Transcript> {
+    pub(crate) fn begin(
+        &self,
+        settings: &crate::model::Settings,
+        advice: Vec<Advice>,
+    ) -> Arc<Transcript> {
         let capture = |stream| {
             let spool = spool::Spool::new(excerpt::most_bytes(self.max_chars), &self.shelf);
             capture::Capture::new(stream, Arc::clone(&self.redactor), spool)
         };
-        Arc::new(Transcript::new(Stream::BOTH.map(capture), settings))
+        Arc::new(Transcript::new(Stream::BOTH.map(capture), settings, advice))
     }
 
     /// Forgets all kept output, and with it the files.

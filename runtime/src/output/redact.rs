@@ -2,9 +2,13 @@
 
 use std::fmt::Write;
 
+use base64::Engine;
+use base64::prelude::{BASE64_STANDARD_NO_PAD, BASE64_URL_SAFE_NO_PAD};
 use serde_json::Value;
 
-const MASK: &[u8] = b"[redacted]";
+use crate::options::Options;
+use crate::process::TOKEN_VARIABLE;
+use crate::secrets::MASK;
 
 /// A line of a longer secret is masked alone too, unless it is as short as `}`.
 const SHORTEST_LINE: usize = 8;
@@ -25,6 +29,19 @@ pub(super) struct Masking {
 }
 
 impl Redactor {
+    /// For the values of `--redact-env`, as we have them and as the program gets them.
+    pub(crate) fn for_server(options: &Options) -> Self {
+        /// Masking a shorter token would garble ordinary output.
+        const SHORTEST_TOKEN: usize = 16;
+        // No child is given the token, but one could print the file that it came from.
+        let token = std::env::var_os(TOKEN_VARIABLE).filter(|token| token.len() >= SHORTEST_TOKEN);
+        let ours = options.redact_env.iter().filter_map(std::env::var_os).chain(token);
+        let assigned = options.env.iter().filter_map(|assignment| assignment.split_once('='));
+        let assigned = assigned.filter(|(name, _)| options.redact_env.iter().any(|it| it == name));
+        let assigned = assigned.map(|(_, value)| value.as_bytes().to_vec());
+        Self::new(ours.map(std::ffi::OsString::into_encoded_bytes).chain(assigned))
+    }
+
     pub(crate) fn new(secrets: impl IntoIterator<Item = Vec<u8>>) -> Self {
         let mut patterns = Vec::new();
         for secret in secrets {
@@ -32,7 +49,10 @@ impl Redactor {
             let lines = text.lines().map(str::trim).filter(|line| line.len() >= SHORTEST_LINE);
             let plain = lines.chain([text.trim()]).map(str::to_owned);
             // Output is cleaned before it is masked.
-            let spellings = plain.chain([super::clean(&secret)]).chain(encodings(&text));
+            let spellings = plain
+                .chain([super::clean(&secret)])
+                .chain(encodings(&text))
+                .chain(in_base64(&secret));
             patterns.extend(spellings.map(String::into_bytes).chain([secret]));
         }
         patterns.retain(|pattern| !pattern.trim_ascii().is_empty());
@@ -80,13 +100,25 @@ impl Redactor {
                 }
             }
             if state.covered == 0 {
-                masked.extend_from_slice(if longest > 0 { MASK } else { &rest[..1] });
+                masked.extend_from_slice(if longest > 0 { MASK.as_bytes() } else { &rest[..1] });
             }
             state.covered = state.covered.max(longest).saturating_sub(1);
             at += 1;
         }
         state.held.drain(..at);
     }
+}
+
+/// The characters that `secret` alone decides in base64, wherever it stands in the encoded bytes.
+fn in_base64(secret: &[u8]) -> Vec<String> {
+    let mut spellings = Vec::new();
+    for offset in (0..3).filter(|_| secret.len() >= SHORTEST_LINE) {
+        let bytes = [&[0; 2][..offset], secret].concat();
+        let own = (offset * 8).div_ceil(6)..bytes.len() * 8 / 6;
+        let alphabets = [BASE64_STANDARD_NO_PAD, BASE64_URL_SAFE_NO_PAD];
+        spellings.extend(alphabets.map(|alphabet| alphabet.encode(&bytes)[own.clone()].to_owned()));
+    }
+    spellings
 }
 
 /// `secret` as common JSON writers, URLs and shells spell it.
@@ -146,6 +178,15 @@ mod tests {
         for spelling in [r#"p\"\u00e9/<"#, r#"p\"\u00e9\/<"#, r#"p\"é/\u003c"#, "p%22%C3%A9%2F%3C"]
         {
             assert_eq!(redactor.text(spelling), "[redacted]", "{spelling}");
+        }
+    }
+
+    #[test]
+    fn base64_is_masked_wherever_the_secret_stands_in_it() {
+        for user in ["", "a:", "ab:", "abc:"] {
+            let encoded = BASE64_STANDARD_NO_PAD.encode(format!("{user}open-sesame-1"));
+            let masked = redactor(&["open-sesame-1"]).text(&encoded);
+            assert!(masked.replace(MASK, "").len() <= 2 * user.len() + 1, "{masked}");
         }
     }
 

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use serde_json::Value;
 
 use super::transcript::Streams;
-use super::{Ending, Outputs, Stream, Transcript, exact_json, excerpt, sniff, typed};
+use super::{Advice, Ending, Outputs, Stream, Transcript, exact_json, excerpt, sniff, typed};
 use crate::toolbox::{Content, Reply};
 
 /// A larger picture is over 5 MB once encoded, which model APIs refuse.
@@ -60,9 +60,14 @@ impl View<'_> {
             if picture.is_some() { String::new() } else { self.text(Stream::Stdout, stdout_chars) };
         let stderr = self.text(Stream::Stderr, stderr_chars);
         let mut reply = Reply { content: Vec::from_iter(picture), ..Reply::default() };
-        let mut notes = Vec::from_iter(self.status());
-
         reply.is_error = self.ending.as_ref().is_some_and(|end| self.transcript.is_failure(end));
+        let applies = |advice: &&Advice| {
+            let shows = |text: &str| advice.signs.iter().any(|sign| text.contains(sign));
+            shows(&stderr) || (reply.is_error && (advice.on_any_failure || shows(&stdout)))
+        };
+        let advice = self.transcript.advice.iter().filter(applies);
+        let mut notes: Vec<_> = advice.map(|advice| format!("[{}]", advice.text)).collect();
+        notes.extend(self.status());
         match (&self.transcript.output_schema, self.ending) {
             _ if reply.is_error => {}
             (Some(schema), Some(Ending::Exited(_))) => match self.typed_result(schema) {

@@ -11,6 +11,7 @@ use tokio_util::sync::CancellationToken;
 use super::Stream;
 use super::capture::Capture;
 use crate::model::Settings;
+use crate::toolbox::Outcome;
 
 /// How a call ended.
 #[derive(Clone, Debug, PartialEq)]
@@ -37,6 +38,20 @@ impl fmt::Display for Ending {
     }
 }
 
+/// A note that a result gets when it may explain what went wrong.
+pub(crate) struct Advice {
+    pub text: String,
+    /// It is added if one of these is in stderr, or in any output of a call that failed.
+    pub signs: &'static [&'static str],
+    pub on_any_failure: bool,
+}
+
+impl Advice {
+    pub fn on_failure(text: String) -> Self {
+        Self { text, signs: &[], on_any_failure: true }
+    }
+}
+
 pub(super) struct Streams {
     captures: [Capture; 2],
     last_written: Stream,
@@ -59,13 +74,15 @@ pub(crate) struct Transcript {
     /// Asks whoever runs the call to end it.
     pub(crate) stop: CancellationToken,
     success_codes: Vec<i32>,
+    pub(super) advice: Vec<Advice>,
     pub(super) output_schema: Option<Value>,
     pub(super) handle: OnceLock<String>,
 }
 
 impl Transcript {
-    pub(super) fn new(captures: [Capture; 2], settings: &Settings) -> Self {
+    pub(super) fn new(captures: [Capture; 2], settings: &Settings, advice: Vec<Advice>) -> Self {
         Self {
+            advice,
             streams: Mutex::new(Streams { captures, last_written: Stream::Stdout, shown: None }),
             ending: watch::Sender::new(None),
             stop: CancellationToken::new(),
@@ -101,6 +118,15 @@ impl Transcript {
     /// `None` while the call runs.
     pub(super) fn ending(&self) -> Option<Ending> {
         self.ending.borrow().clone()
+    }
+
+    /// `None` while the call runs.
+    pub(crate) fn outcome(&self) -> Option<Outcome> {
+        self.ending().map(|ending| match ending {
+            Ending::Cancelled | Ending::Stopped => Outcome::Cancelled,
+            _ if self.is_failure(&ending) => Outcome::Failed,
+            _ => Outcome::Succeeded,
+        })
     }
 
     pub(super) async fn ended(&self) {

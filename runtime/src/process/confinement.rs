@@ -7,6 +7,7 @@ use super::Launcher;
 use super::scratch::Scratch;
 use crate::Error;
 use crate::options::Options;
+use crate::output::Advice;
 use crate::sandbox::{Purpose, Rules, Sandbox};
 
 /// The limits on a server's calls. The default is none.
@@ -16,6 +17,8 @@ pub(super) struct Confinement {
     roots: Vec<PathBuf>,
     /// With the private `TMPDIR`, which all of this server's calls share.
     sandbox: Option<(Sandbox, Scratch)>,
+    /// The limit in force, for a caller to read.
+    limit: Option<String>,
 }
 
 impl Confinement {
@@ -47,7 +50,28 @@ impl Confinement {
             Error::new(format!("{flag} cannot be enforced: {error}"))
                 .hint(format!("drop {flag}, and confine the whole server in a container instead"))
         })?;
-        Ok(Self { roots, sandbox: Some(sandbox) })
+        let limit = match purpose {
+            Purpose::ReadOnly { network: true } => {
+                "--read-only, so it can write only in $TMPDIR".into()
+            }
+            Purpose::ReadOnly { .. } => {
+                "--read-only, so it can write only in $TMPDIR and has no network".into()
+            }
+            _ => {
+                let roots: Vec<_> = roots.iter().map(|root| root.to_string_lossy()).collect();
+                format!("--root, so it can write only in {} and $TMPDIR", roots.join(", "))
+            }
+        };
+        Ok(Self { roots, sandbox: Some(sandbox), limit: Some(limit) })
+    }
+
+    /// Says which limit is in force. A program words a refusal by the kernel as it likes.
+    pub(super) fn advice(&self) -> Option<Advice> {
+        Some(Advice {
+            text: format!("the server's owner runs this program under {}", self.limit.as_ref()?),
+            signs: &["Permission denied", "permission denied", "not permitted", "EACCES", "EPERM"],
+            on_any_failure: true,
+        })
     }
 
     pub(super) fn sandbox(&self) -> Option<&Sandbox> {

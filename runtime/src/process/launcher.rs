@@ -126,9 +126,14 @@ impl Launcher {
 
     /// The value that was set for a variable, or else ours.
     pub(crate) fn variable(&self, name: &str) -> Option<OsString> {
+        self.assigned(name).or_else(|| std::env::var_os(name))
+    }
+
+    /// The value that the owner's options give a variable.
+    pub(super) fn assigned(&self, name: &str) -> Option<OsString> {
         let far = self.remote.iter().flat_map(|remote| &remote.env);
         let set = self.env.iter().chain(far).rfind(|(key, _)| key == name);
-        set.map(|(_, value)| value.clone()).or_else(|| std::env::var_os(name))
+        set.map(|(_, value)| value.clone())
     }
 
     pub(super) fn prepare(&self, start: &Start<'_>) -> io::Result<(Command, Input)> {
@@ -158,7 +163,7 @@ impl Launcher {
 }
 
 /// One word for a POSIX shell.
-pub(super) fn quote(word: &str) -> String {
+pub(crate) fn quote(word: &str) -> String {
     let plain = |c: char| c.is_ascii_alphanumeric() || "-_./:,@%+=".contains(c);
     if !word.is_empty() && !word.starts_with('=') && word.chars().all(plain) {
         word.to_owned()

@@ -2,6 +2,7 @@
 
 mod child;
 mod confinement;
+mod editor;
 mod launcher;
 #[cfg(feature = "wrap")]
 mod probe;
@@ -14,7 +15,7 @@ mod tree;
 
 pub use child::Child;
 pub use launcher::Launcher;
-pub(crate) use launcher::split as split_launcher;
+pub(crate) use launcher::{quote, split as split_launcher};
 #[cfg(feature = "wrap")]
 pub(crate) use probe::probes_stopped;
 #[cfg(feature = "wrap")]

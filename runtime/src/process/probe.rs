@@ -29,6 +29,8 @@ pub struct Probe {
     pub files: Vec<(String, String)>,
     /// `HOME` is the scratch folder too, for a program that must write there or start a daemon.
     pub scratch_home: bool,
+    /// It starts in an empty folder, where a command that runs by mistake finds nothing to do.
+    pub in_empty_folder: bool,
     /// The time after which it is killed.
     pub timeout: Duration,
     /// The caller can do without the answer, so running out of time is no setback.
@@ -56,6 +58,7 @@ impl Default for Probe {
             executable: None,
             files: Vec::new(),
             scratch_home: false,
+            in_empty_folder: false,
             timeout: Duration::from_secs(10),
             may_time_out: false,
             max_bytes: 2 << 20,
@@ -90,6 +93,8 @@ pub struct Prober {
     setbacks: AtomicUsize,
     /// Held by the one running probe of a gentle prober.
     turn: Option<Mutex<()>>,
+    /// If there are any, probes start in a scratch folder that holds these files.
+    folder_files: Vec<(String, String)>,
 }
 
 impl Prober {
@@ -102,6 +107,7 @@ impl Prober {
             sandboxed,
             setbacks: AtomicUsize::new(0),
             turn: None,
+            folder_files: Vec::new(),
         }
     }
 
@@ -109,6 +115,11 @@ impl Prober {
     #[must_use]
     pub fn gentle(self) -> Self {
         Self { turn: Some(Mutex::new(())), ..self }
+    }
+
+    /// Starts probes among these files, by relative path and contents; with none, in our own folder.
+    pub(crate) fn in_folder(self, folder_files: Vec<(String, String)>) -> Self {
+        Self { folder_files, ..self }
     }
 
     /// How many probes so far ran out of time, could not start, or were stopped.
@@ -172,8 +183,16 @@ impl Prober {
     fn run_in_scratch(&self, launcher: &Launcher, probe: &Probe) -> io::Result<Answer> {
         let scratch = Scratch::new()?;
         let folder = scratch.path();
-        for (name, contents) in &probe.files {
-            let path = folder.join(name);
+        let is_moved =
+            (probe.in_empty_folder || !self.folder_files.is_empty()) && !launcher.is_remote();
+        let work = folder.join("work");
+        if is_moved {
+            fs::create_dir(&work)?;
+        }
+        let files = probe.files.iter().map(|(name, contents)| (folder.join(name), contents));
+        for (path, contents) in files
+            .chain(self.folder_files.iter().map(|(name, contents)| (work.join(name), contents)))
+        {
             fs::create_dir_all(path.parent().unwrap_or(folder))?;
             fs::write(path, contents)?;
         }
@@ -185,7 +204,9 @@ impl Prober {
         let sandbox = self.sandboxed.then(|| Sandbox::new(rules)).transpose()?;
         let args: Vec<String> = probe.args.iter().map(|arg| with_scratch(arg, folder)).collect();
         let env = environment(probe, folder, launcher.is_remote());
-        let start = Start { args: &args, env: &env, sandbox: sandbox.as_ref(), ..Start::default() };
+        let working_dir = is_moved.then_some(work.as_path());
+        let start =
+            Start { args: &args, env: &env, sandbox: sandbox.as_ref(), working_dir, stdin: None };
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
         runtime.block_on(async {
             let (child, pump) = Pump::start(launcher, &start)?;

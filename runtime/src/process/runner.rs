@@ -1,5 +1,6 @@
 //! Running the calls of one server.
 
+use std::ffi::OsString;
 use std::io;
 use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
@@ -13,12 +14,12 @@ use super::confinement::Confinement;
 use super::launcher::Start;
 use super::pump::Pump;
 use super::supervise::Running;
-use super::{Launcher, TOKEN_VARIABLE};
+use super::{Launcher, editor};
 use crate::Error;
 use crate::model::Settings;
 use crate::options::Options;
-use crate::output::{Outputs, Redactor, Transcript};
-use crate::toolbox::{Arguments, Content, Context, Reply, Tool};
+use crate::output::{Advice, Outputs, Redactor, Transcript};
+use crate::toolbox::{Arguments, Content, Context, Outcome, Reply, Tool};
 
 const DEFAULT_MAX_OUTPUT: usize = 40_000;
 /// Past this many detached calls, a long call keeps its caller waiting instead.
@@ -28,6 +29,8 @@ const MOST_DETACHED: u32 = 16;
 pub struct Job<'a> {
     /// The words after the launcher, fixed arguments included.
     pub args: Vec<String>,
+    /// The command line that a failure shows, without its secrets.
+    pub shown_line: Option<String>,
     /// Its input; without any it reads from the null device.
     pub stdin: Option<String>,
     /// The folder that it starts in.
@@ -42,6 +45,7 @@ pub struct Job<'a> {
 pub struct Runner {
     launcher: Launcher,
     confinement: Confinement,
+    editors: Vec<(OsString, OsString)>,
     outputs: Outputs,
     time_limit: Option<Duration>,
     detach_after: Option<Duration>,
@@ -66,6 +70,7 @@ impl Runner {
             outputs: Outputs::new(max_chars, detach_after.is_some(), redactor(&launcher, options)?),
             confinement: Confinement::new(&launcher, options)?,
             detach_after,
+            editors: editor::variables(&launcher),
             detached: Arc::new(Semaphore::new(MOST_DETACHED as usize)),
             closing: CancellationToken::new(),
             read_output_tool: OnceLock::new(),
@@ -83,7 +88,9 @@ impl Runner {
             Err(why) => return context.refuse(self.redact(&why)),
         };
         let tool = self.read_output_tool.get_or_init(|| job.read_output_tool.to_owned());
-        let transcript = self.outputs.begin(job.settings);
+        let line = job.shown_line.map(|line| Advice::on_failure(format!("command: {line}")));
+        let advice = [line, self.confinement.advice(), Some(editor::advice())];
+        let transcript = self.outputs.begin(job.settings, advice.into_iter().flatten().collect());
         match self.detach_after {
             Some(patience) => self.run_for(patience, running, &transcript, context).await,
             None => running.supervise(&transcript, context).await,
@@ -101,7 +108,7 @@ impl Runner {
         };
         let start = Start {
             args: &job.args,
-            env: &self.confinement.env(),
+            env: &[self.confinement.env(), self.editors.clone()].concat(),
             stdin: job.stdin.as_deref(),
             working_dir: working_dir.as_deref(),
             sandbox: self.confinement.sandbox(),
@@ -149,10 +156,14 @@ impl Runner {
             place = place => place,
         };
         let (cancel, closing) = (attachment.disarm(), self.closing.clone());
+        let (lease, transcript) = (context.trace().lease.clone(), Arc::clone(transcript));
         tokio::spawn(async move {
             if closing.run_until_cancelled(&mut task).await.is_none() {
                 cancel.cancel();
                 task.await.ok();
+            }
+            if let Some(lease) = lease {
+                lease.ended(transcript.outcome().unwrap_or(Outcome::Failed));
             }
             drop(place);
         });
@@ -211,30 +222,24 @@ fn seconds(flag: &str, value: Option<f64>) -> Result<Option<Duration>, Error> {
 }
 
 fn redactor(launcher: &Launcher, options: &Options) -> Result<Redactor, Error> {
-    /// Masking a shorter token would garble ordinary output.
-    const SHORTEST_TOKEN: usize = 16;
-    // No child is given the token, but one could print the file that it came from.
-    let mut secrets = Vec::from_iter(
-        std::env::var_os(TOKEN_VARIABLE).filter(|token| token.len() >= SHORTEST_TOKEN),
-    );
     for name in &options.redact_env {
         if name.is_empty() || name.contains(['=', '\0']) {
             return Err(Error::new("--redact-env takes a variable's name, without a value"));
         }
-        let values = [launcher.variable(name), std::env::var_os(name)];
-        if values[0].is_none() && launcher.is_remote() {
-            return Err(Error::new(format!(
-                "--redact-env {name} cannot be enforced: its value is not known here"
-            ))
-            .hint(format!("set {name} on this side too")));
-        } else if values[0].is_none() {
-            eprintln!(
+        match launcher.variable(name) {
+            Some(_) => {}
+            None if launcher.is_remote() => {
+                return Err(Error::new(format!(
+                    "--redact-env {name} cannot be enforced: its value is not known here"
+                ))
+                .hint(format!("set {name} on this side too")));
+            }
+            None => eprintln!(
                 "warning: --redact-env {name} masks nothing, because that variable is not set"
-            );
+            ),
         }
-        secrets.extend(values.into_iter().flatten());
     }
-    Ok(Redactor::new(secrets.into_iter().map(std::ffi::OsString::into_encoded_bytes)))
+    Ok(Redactor::for_server(options))
 }
 
 #[cfg(all(test, unix))]
@@ -248,6 +253,7 @@ mod tests {
         let args = vec!["-c".into(), script.into()];
         let job = Job {
             args,
+            shown_line: None,
             stdin: None,
             working_dir: None,
             settings: &settings,

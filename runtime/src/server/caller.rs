@@ -9,12 +9,14 @@ use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::sync::{Arc, OnceLock};
 
 use rmcp::model::{
-    CallToolRequestParams, ElicitRequest, ElicitRequestParams, ElicitResult, ElicitationAction,
-    ElicitationSchema, InputRequest, InputRequiredResult, InputResponses, LoggingLevel,
-    LoggingMessageNotificationParam, ProgressNotificationParam, ProgressToken, ProtocolVersion,
+    BooleanSchema, CallToolRequestParams, ElicitRequest, ElicitRequestParams, ElicitResult,
+    ElicitationAction, ElicitationSchema, InputRequest, InputRequiredResult, InputResponses,
+    LoggingLevel, LoggingMessageNotificationParam, PrimitiveSchemaDefinition,
+    ProgressNotificationParam, ProgressToken, ProtocolVersion,
 };
 use rmcp::service::{Peer, RequestContext};
 use rmcp::{ErrorData, RoleServer};
+use serde_json::Value;
 use tokio::sync::{mpsc, watch};
 use tokio_util::sync::CancellationToken;
 
@@ -23,6 +25,8 @@ use crate::toolbox::{Approval, BoxFuture, Caller, Level};
 
 /// Messages past this many, unread by the client, are dropped.
 const BACKLOG: usize = 4096;
+/// The one field of a question.
+const APPROVE: &str = "approve";
 
 pub(super) enum Message {
     Progress(ProgressNotificationParam),
@@ -148,11 +152,16 @@ impl Caller for Client {
         let form = ElicitRequestParams::FormElicitationParams {
             meta: None,
             message: question.to_owned(),
-            requested_schema: ElicitationSchema::new(Default::default()),
+            requested_schema: approval_form(),
         };
-        let verdict = |result: &ElicitResult| match result.action {
-            ElicitationAction::Accept => Approval::Given,
-            _ => Approval::Declined,
+        let verdict = |result: &ElicitResult| {
+            let answer = result.content.as_ref().and_then(|content| content.get(APPROVE));
+            match (&result.action, answer) {
+                (ElicitationAction::Accept, Some(Value::Bool(true))) => Approval::Given,
+                // The client answered by itself.
+                (ElicitationAction::Accept, None) => Approval::CannotAsk,
+                _ => Approval::Declined,
+            }
         };
         Box::pin(async move {
             match &self.era {
@@ -200,4 +209,14 @@ impl Caller for Client {
             }
         })
     }
+}
+
+/// Some clients accept a form that has no fields without showing it to anyone.
+fn approval_form() -> ElicitationSchema {
+    let field = BooleanSchema::new().title("Yes, go ahead");
+    let mut form = ElicitationSchema::new(
+        [(APPROVE.to_owned(), PrimitiveSchemaDefinition::Boolean(field))].into(),
+    );
+    form.required = Some(vec![APPROVE.to_owned()]);
+    form
 }

@@ -1,7 +1,7 @@
 //! What every call passes on its way to the toolbox: the queue and the audit log.
 
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use tokio::sync::OnceCell;
 use tokio_util::sync::CancellationToken;
@@ -9,6 +9,7 @@ use tokio_util::task::TaskTracker;
 
 use super::approvals::Approvals;
 use super::audit::Audit;
+use super::lease::CallLease;
 use super::queue::Queue;
 use crate::Error;
 use crate::options::Options;
@@ -24,7 +25,7 @@ pub(crate) struct Desk {
     /// The calls that have not ended.
     pub(super) calls: TaskTracker,
     queue: Queue,
-    audit: Option<Audit>,
+    audit: Option<Arc<Audit>>,
     checked: OnceCell<Result<(), Error>>,
     closed: OnceCell<()>,
 }
@@ -37,7 +38,7 @@ impl Desk {
             exiting: CancellationToken::new(),
             calls: TaskTracker::new(),
             queue: Queue::new(options)?,
-            audit: Audit::open(options)?,
+            audit: Audit::open(options)?.map(Arc::new),
             checked: OnceCell::new(),
             closed: OnceCell::new(),
         }))
@@ -50,15 +51,25 @@ impl Desk {
         arguments: Arguments,
         context: Context,
     ) -> Option<Reply> {
-        let started = Instant::now();
-        let audited = self.audit.as_ref().map(|audit| (audit, arguments.clone()));
-        let reply = match self.queue.turn(&context).await {
-            Ok(_turn) => self.toolbox.call(name, arguments, context.clone()).await,
-            Err(reason) => Some(context.refuse(reason)),
+        let lease = CallLease::begin(self.audit.clone(), name, &arguments, &context);
+        let sent = self.audit.is_some().then(|| arguments.clone());
+        let admission = async {
+            if !self.toolbox.skips_queue(name) {
+                lease.hold(self.queue.turn(&context).await?);
+            }
+            Ok::<(), String>(())
         };
-        if let Some((audit, arguments)) = audited {
-            audit.record(name, arguments, reply.as_ref(), &context, started.elapsed());
-        }
+        let reply = match admission.await {
+            Ok(()) => {
+                context.started();
+                self.toolbox.call(name, arguments, context.clone()).await
+            }
+            Err(reason) => {
+                context.trace().withhold_arguments();
+                Some(context.refuse(reason))
+            }
+        };
+        lease.replied(reply.as_ref(), sent.as_ref(), &context);
         reply
     }
 

@@ -7,6 +7,7 @@ mod desk;
 mod handler;
 #[cfg(feature = "http")]
 mod http;
+mod lease;
 mod queue;
 mod runtime;
 mod stdio;

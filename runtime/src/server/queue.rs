@@ -1,6 +1,8 @@
 //! Bounds how many calls run and how many wait. Those that wait are served in order of arrival.
 
-use tokio::sync::{Semaphore, SemaphorePermit};
+use std::sync::Arc;
+
+use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
 use crate::Error;
 use crate::options::Options;
@@ -11,15 +13,15 @@ const DEFAULT_WAITING: usize = 128;
 const MOST_OF_EITHER: usize = 1_000_000;
 
 pub(super) struct Queue {
-    running: Semaphore,
+    running: Arc<Semaphore>,
     /// Held by running and waiting calls alike.
-    admitted: Semaphore,
+    admitted: Arc<Semaphore>,
     limits: (usize, usize),
 }
 
 /// A call's turn to run, until it is dropped.
-pub(super) struct Turn<'a> {
-    _permits: [SemaphorePermit<'a>; 2],
+pub(super) struct Turn {
+    _permits: [OwnedSemaphorePermit; 2],
 }
 
 impl Queue {
@@ -31,14 +33,15 @@ impl Queue {
                 "--max-calls must be at least 1, and both at most {MOST_OF_EITHER}"
             )));
         }
-        let (running, admitted) = (Semaphore::new(calls), Semaphore::new(calls + waiting));
+        let (running, admitted) =
+            (Semaphore::new(calls).into(), Semaphore::new(calls + waiting).into());
         Ok(Self { running, admitted, limits: (calls, waiting) })
     }
 
     /// Waits for a turn, or says why there will be none.
-    pub async fn turn(&self, context: &Context) -> Result<Turn<'_>, String> {
+    pub async fn turn(&self, context: &Context) -> Result<Turn, String> {
         let (calls, waiting) = self.limits;
-        let place = self.admitted.try_acquire().map_err(|_| {
+        let place = self.admitted.clone().try_acquire_owned().map_err(|_| {
             format!(
                 "The server is busy: {calls} calls are running and {waiting} are waiting. \
                  Nothing ran; try again shortly."
@@ -47,7 +50,7 @@ impl Queue {
         tokio::select! {
             biased;
             () = context.cancelled() => Err("The call was cancelled before it ran.".into()),
-            Ok(turn) = self.running.acquire() => Ok(Turn { _permits: [place, turn] }),
+            Ok(turn) = self.running.clone().acquire_owned() => Ok(Turn { _permits: [place, turn] }),
         }
     }
 }

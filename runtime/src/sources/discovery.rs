@@ -13,7 +13,9 @@ use crate::Error;
 use crate::commands::{Learned, Source, outgrows_listing};
 use crate::model::{Command, Note, Program};
 use crate::options::{SourceChoice, WrapOptions};
-use crate::process::{Launcher, Prober, probes_stopped};
+use crate::output::clean;
+use crate::process::{Launcher, Probe, Prober, probes_stopped};
+use crate::spec::Profile;
 
 /// How long the first listing and calls have the machine to themselves.
 const RECHECK_DELAY: Duration = Duration::from_secs(1);
@@ -42,6 +44,9 @@ pub(super) struct Target {
     pub(super) excluded: Vec<Vec<String>>,
     help_only: bool,
     trust_help: bool,
+    no_profile: bool,
+    /// The files of the folder in which it is asked, where the owner named any.
+    probe_files: Vec<(String, String)>,
     /// The files that are known to matter before anything has run.
     files: Vec<PathBuf>,
 }
@@ -64,6 +69,8 @@ impl Discovery {
             excluded,
             help_only: options.source == Some(SourceChoice::Help),
             trust_help: options.trust_help,
+            no_profile: options.no_profile,
+            probe_files: Vec::new(),
         };
         Self { target, refresh: options.refresh, one_use: false }
     }
@@ -73,6 +80,12 @@ impl Discovery {
     #[must_use]
     pub fn for_one_use(self) -> Self {
         Self { one_use: true, ..self }
+    }
+
+    /// Asks for help in a scratch folder that holds these files, if there are any.
+    pub(crate) fn with_probe_files(mut self, files: Vec<(String, String)>) -> Self {
+        self.target.probe_files = files;
+        self
     }
 
     fn may_serve(&self, hit: &Hit) -> bool {
@@ -86,8 +99,11 @@ impl Discovery {
         cache: Option<&Cache>,
         partial: &mut dyn FnMut(&Program),
     ) -> Result<(Arc<Program>, bool), Error> {
-        let (prober, started) = (Arc::new(prober), SystemTime::now());
-        let (program, mut files) = self.target.learn(&prober, partial)?;
+        let started = SystemTime::now();
+        let profile = self.target.profile(&prober);
+        let prober = Arc::new(prober.in_folder(self.target.probe_files(profile.as_ref())));
+        let (mut program, mut files) = self.target.learn(&prober, partial)?;
+        profile.iter().for_each(|profile| profile.apply(&mut program));
         let sound = prober.setbacks() == 0 && !program.root.unexplored;
         files.extend_from_slice(&self.target.files);
         if let Some(cache) = cache.filter(|_| sound)
@@ -160,17 +176,31 @@ impl Source for Discovery {
     }
 
     fn help(&self, program: &Program, path: &[String]) -> Result<String, String> {
-        let help =
-            self.target.help_below(&Arc::new(self.target.prober()), &[]).help(program, path)?;
+        let profile = program.profile.as_deref().and_then(Profile::for_name);
+        let prober = self.target.prober().in_folder(self.target.probe_files(profile.as_ref()));
+        let help = self.target.help_below(&Arc::new(prober), &[]).help(program, path)?;
         let command = program.root.find(path).unwrap_or(&program.root);
         Ok(native::without_withheld_defaults(&help, command))
+    }
+
+    fn confines_help(&self) -> bool {
+        self.target.prober().is_sandboxed()
     }
 }
 
 impl Target {
-    /// The fixed arguments that lead to the root of `program`.
-    pub(super) fn fixed_path(&self, program: &Program) -> &[String] {
-        self.fixed_args.get(..program.fixed_path_len).unwrap_or(&self.fixed_args)
+    /// The profile whose name and mark both match.
+    fn profile(&self, prober: &Prober) -> Option<Profile> {
+        let profile = Profile::for_name(&self.name).filter(|_| !self.no_profile)?;
+        let answer = prober.run(&Probe::new(&profile.ask)).ok()?;
+        profile.matches(&clean(&[answer.stdout, answer.stderr].concat())).then_some(profile)
+    }
+
+    fn probe_files(&self, profile: Option<&Profile>) -> Vec<(String, String)> {
+        match profile {
+            Some(profile) if self.probe_files.is_empty() => profile.probe_files(),
+            _ => self.probe_files.clone(),
+        }
     }
 
     fn prober(&self) -> Prober {

@@ -17,6 +17,7 @@ pub(super) fn fill(program: &mut Program, target: &Target, prober: &Prober) {
                 trials::find_repeats(&mut program.root, &survey);
             }
             trials::find_types(&mut program.root, &survey);
+            trials::find_list_ends(&mut program.root, &survey);
         }
         Family::Cobra => completions::cobra::enrich(&mut program.root, &survey),
         family => {

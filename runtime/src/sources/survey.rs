@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use std::num::NonZero;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::thread;
+use std::time::Duration;
 
 use crate::model::{Command, DoubleDash, LongValue, Opt, Origin, Syntax};
 use crate::output;
@@ -56,12 +57,21 @@ impl<'a> Survey<'a> {
     /// Runs the program with `args`, unless that is unsafe or futile: `--trust-help` vouches for
     /// help alone, and after one question has hung the others would too.
     pub(super) fn ask(&self, args: impl IntoIterator<Item = impl Into<String>>) -> Option<Said> {
+        self.run(Probe::new(args))
+    }
+
+    /// The same for a line that may run the command, which then gets little time and nothing to work on.
+    pub(super) fn risk(&self, args: impl IntoIterator<Item = impl Into<String>>) -> Option<Said> {
+        let timeout = Duration::from_secs(2);
+        self.run(Probe { in_empty_folder: true, timeout, may_time_out: true, ..Probe::new(args) })
+    }
+
+    fn run(&self, probe: Probe) -> Option<Said> {
         if !self.prober.is_sandboxed() || self.prober.setbacks() > self.earlier_setbacks {
             return None;
         }
         let env = vec![("LC_ALL".into(), "C".into())];
-        let answer =
-            self.prober.run(&Probe { env, max_bytes: 8 << 20, ..Probe::new(args) }).ok()?;
+        let answer = self.prober.run(&Probe { env, max_bytes: 8 << 20, ..probe }).ok()?;
         Some(Said {
             succeeded: answer.code? == 0,
             stdout: output::clean(&answer.stdout),

@@ -104,6 +104,34 @@ pub(super) fn find_repeats(root: &mut Command, survey: &Survey<'_>) {
     ask_about_options(root, &Origin::Errors, wanted, ask, apply);
 }
 
+/// Finds out which lists of a clap program end at a flag, by asking for help after one.
+///
+/// Where the list takes `--help` too the command runs, though in the sandbox and an empty folder.
+pub(super) fn find_list_ends(root: &mut Command, survey: &Survey<'_>) {
+    let ask = |path: &[String], option: &Opt| {
+        let value = option.value.choices.first().map_or("true", |choice| &choice.value);
+        let words = [option.key(), value, "--help"].map(str::to_owned);
+        let said = survey.risk(survey.line(path).into_iter().chain(words))?;
+        // A complaint about the sample comes either way, and tells nothing.
+        let is_help = said.succeeded
+            && said.stdout.contains(option.key())
+            && said.stdout.to_lowercase().contains("usage:");
+        let is_unclear = said.stderr.starts_with("error:")
+            && !said.stderr.contains("value '--help'")
+            && !said.stderr.contains("required arguments");
+        (!is_unclear).then_some(is_help)
+    };
+    let wanted = |command: &Command, option: &Opt| option.runs_on && answers_long_help(command);
+    let apply = |option: &mut Opt, ends_at_flag: &bool| {
+        (option.runs_on, option.takes_dashed_values) = (false, !ends_at_flag);
+    };
+    ask_about_options(root, &Origin::Errors, wanted, ask, apply);
+}
+
+fn answers_long_help(command: &Command) -> bool {
+    command.help_args.last().is_none_or(|last| last == "--help")
+}
+
 /// Whether the parser accepts `option` with each of `values`, or how it complains.
 fn offer(
     survey: &Survey<'_>,
@@ -117,7 +145,7 @@ fn offer(
 }
 
 fn can_be_tried(command: &Command, option: &Opt) -> bool {
-    command.help_args.last().is_none_or(|last| last == "--help")
+    answers_long_help(command)
         && matches!(option.arity, Arity::One | Arity::Optional)
         && option.key().starts_with("--")
 }

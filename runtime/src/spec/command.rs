@@ -5,9 +5,9 @@ use super::mistake::Mistake;
 use super::parameter::Surroundings;
 use super::read::{NOT_A_DURATION, is_duration};
 use super::values::schema;
-use super::{check_name, set};
+use super::{check_name, order, set};
 use crate::commands::{resolve, split_path};
-use crate::model::{Command, Opt, Origin, Rule, Settings};
+use crate::model::{Command, Opt, Origin, Positional, Rule, Settings};
 use crate::suggest::did_you_mean;
 
 const LONGEST_TOOL_NAME: usize = 46;
@@ -17,6 +17,8 @@ const DEEPEST_PATH: usize = 32;
 /// What holds for every entry of a file.
 pub(super) struct Scope<'a> {
     pub complete: bool,
+    /// The file is a profile, which skips what this version of the program lacks.
+    pub is_profile: bool,
     /// The words that lead to the root, with which a path may start.
     pub prefix: &'a [String],
     /// The commands that were not probed, since they are out of reach anyway.
@@ -39,29 +41,52 @@ impl CommandEntry {
     }
 
     pub(super) fn apply(&self, root: &mut Command, scope: &Scope<'_>) -> Result<(), Mistake> {
-        let Some(path) = self.locate(root, scope)? else { return Ok(()) };
+        match self.locate(root, scope)? {
+            Some(path) => self.apply_at(root, &path, scope),
+            None => Ok(()),
+        }
+    }
+
+    pub(super) fn apply_at(
+        &self,
+        root: &mut Command,
+        path: &[String],
+        scope: &Scope<'_>,
+    ) -> Result<(), Mistake> {
         // In a complete file, only the first entry for a command describes it; others correct it.
-        let complete = scope.complete && root.find(&path).is_some_and(|it| it.origins.is_empty());
+        let complete = scope.complete && root.find(path).is_some_and(|it| it.origins.is_empty());
         let needs_ancestors = !complete || self.names_other_parameters();
-        let inherited = if needs_ancestors { inherited(root, &path) } else { Vec::new() };
-        let is_excluded = is_excluded(root, &path, scope);
-        let Some(command) = root.find_mut(&path) else { return Ok(()) };
+        let inherited = if needs_ancestors { inherited(root, path) } else { Vec::new() };
+        let is_excluded = is_excluded(root, path, scope);
+        let Some(command) = root.find_mut(path) else { return Ok(()) };
 
         self.apply_to_settings(&mut command.settings)?;
         if is_excluded && command.unexplored {
             return Ok(());
         }
-        self.apply_to_command(command);
-        let around = Surroundings { path: &path, inherited: &inherited, complete };
+        self.apply_to_command(
+            command,
+            if scope.is_profile { Origin::Profile } else { Origin::Spec },
+        );
+        let around = Surroundings { path, inherited: &inherited, complete };
         for (index, parameter) in self.parameters.iter().enumerate() {
-            parameter.apply(command, &around).map_err(|at| at.in_element("parameter", index))?;
+            match parameter.apply(command, &around) {
+                Err(mistake) if !scope.is_profile => {
+                    return Err(mistake.in_element("parameter", index));
+                }
+                _ => {}
+            }
         }
-        self.link(command, &inherited)
+        self.link(command, &inherited, scope)
     }
 
     fn names_other_parameters(&self) -> bool {
         let has_replacements = self.parameters.iter().any(|entry| entry.replaced_by.is_some());
-        self.rules.is_some() || self.forms.is_some() || has_replacements
+        self.rules.is_some()
+            || self.forms.is_some()
+            || self.usage.is_some()
+            || !self.sequences.is_empty()
+            || has_replacements
     }
 
     /// The path of its command, which it adds if it may. `None` below an excluded command.
@@ -132,7 +157,19 @@ impl CommandEntry {
         Ok(())
     }
 
-    fn apply_to_command(&self, command: &mut Command) {
+    fn apply_to_command(&self, command: &mut Command, origin: Origin) {
+        if let Some(labels) = &self.positionals {
+            let known = std::mem::take(&mut command.positionals);
+            let positional = |label: &String| {
+                known
+                    .iter()
+                    .find(|it| it.label == *label)
+                    .cloned()
+                    .unwrap_or_else(|| Positional::labelled(label))
+            };
+            command.positionals = labels.iter().map(positional).collect();
+            command.forms.clear();
+        }
         set(&mut command.aliases, self.aliases.clone());
         set(&mut command.summary, self.summary.clone());
         set(&mut command.description, self.details.clone());
@@ -147,7 +184,7 @@ impl CommandEntry {
         if let Some(syntax) = &self.syntax {
             command.visit_mut(&mut |_, command| syntax.apply(&mut command.syntax));
         }
-        for origin in self.read_from.clone().map(Origin::Parser).into_iter().chain([Origin::Spec]) {
+        for origin in self.read_from.clone().map(Origin::Parser).into_iter().chain([origin]) {
             if !command.origins.contains(&origin) {
                 command.origins.push(origin);
             }
@@ -155,7 +192,12 @@ impl CommandEntry {
     }
 
     /// Sets what refers to parameters, each of which the model knows by its key or label.
-    fn link(&self, command: &mut Command, inherited: &[(usize, Opt)]) -> Result<(), Mistake> {
+    fn link(
+        &self,
+        command: &mut Command,
+        inherited: &[(usize, Opt)],
+        scope: &Scope<'_>,
+    ) -> Result<(), Mistake> {
         let options = command.options.iter().chain(inherited.iter().map(|(_, option)| option));
         let flags = options.flat_map(|option| option.spellings().map(|flag| (flag, option.key())));
         let labels = command.positionals.iter().map(|place| (&*place.label, &*place.label));
@@ -169,12 +211,22 @@ impl CommandEntry {
                     Err(Mistake::at(key, format!("this command has no parameter `{name}`.{near}")))
                 }
             };
-            names.iter().map(key_of).collect()
+            names.iter().map(key_of).filter(|key| key.is_ok() || !scope.is_profile).collect()
         };
 
         if let Some(forms) = &self.forms {
+            let form =
+                |labels: &Vec<String>| Ok(order::form_of_labels(command, keys("forms", labels)?));
+            command.forms = forms.iter().map(form).collect::<Result<_, _>>()?;
+        }
+        if let Some(lines) = &self.usage {
             command.forms =
-                forms.iter().map(|form| keys("forms", form)).collect::<Result<_, _>>()?;
+                lines.iter().map(|line| order::form(line, &keys)).collect::<Result<_, _>>()?;
+        }
+        for (index, entry) in self.sequences.iter().enumerate() {
+            let sequence = entry.read(&keys).map_err(|at| at.in_element("sequence", index))?;
+            command.sequences.retain(|known| known.name != sequence.name);
+            command.sequences.push(sequence);
         }
         if let Some(rules) = &self.rules {
             let rule = |rule: &RuleEntry| match rule {

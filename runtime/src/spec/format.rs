@@ -34,6 +34,12 @@ pub(super) struct File {
     /// In a complete file: how many of the fixed arguments lead to the root command.
     #[serde(default, skip_serializing_if = "is_default")]
     pub fixed_path_length: usize,
+    /// In a complete file: the names of the commands among those.
+    pub fixed_path: Option<Vec<String>>,
+    /// Ask for help in a scratch folder that holds these files, by relative path and contents, for a
+    /// program whose help depends on where it starts.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub probe_files: BTreeMap<String, String>,
     /// What a model should know first, in place of the server's usual words.
     pub instructions: Option<String>,
     /// The options of `wrap`, named as their flags are.
@@ -106,6 +112,12 @@ pub(super) struct CommandEntry {
     pub help_args: Option<Vec<String>>,
     /// Sets of positionals that are accepted although earlier ones are absent.
     pub forms: Option<Vec<Vec<String>>>,
+    /// Its usage lines as far as any `--`, each a list of `LABEL`, `[LABEL]`, `LABEL...` and `[LABEL]...`,
+    /// and of the flags that select the line, as `-d|-D`. The first that has room for a call's words
+    /// must put each in the place that it was sent for.
+    pub usage: Option<Vec<Vec<String>>>,
+    /// The labels of all its positionals, in order. Others are removed, and missing ones added.
+    pub positionals: Option<Vec<String>>,
     /// Constraints between its parameters, by flag or positional label.
     pub rules: Option<Vec<RuleEntry>>,
     /// How its parser, and that of the commands below it, reads a command line.
@@ -113,6 +125,44 @@ pub(super) struct CommandEntry {
     /// The options and positionals to change or add.
     #[serde(default, rename = "parameter", skip_serializing_if = "Vec::is_empty")]
     pub parameters: Vec<ParameterEntry>,
+    /// Options whose order carries meaning.
+    #[serde(default, rename = "sequence", skip_serializing_if = "Vec::is_empty")]
+    pub sequences: Vec<SequenceEntry>,
+}
+
+/// Options whose order carries meaning. They get one parameter that is a list of words.
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields, rename_all = "kebab-case")]
+pub(super) struct SequenceEntry {
+    /// That parameter's name.
+    pub name: String,
+    /// That parameter's description.
+    pub description: String,
+    /// The options, by flag, in sets. Options of two sets can be sent as parameters of their own
+    /// only if they differ in `position`, and are sent in that order.
+    pub sets: Vec<Vec<String>>,
+    /// Where the list's words stand.
+    pub position: Option<PositionEntry>,
+    /// Words without a dash that the list may hold, such as `!`.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub operators: Vec<String>,
+    /// The words to write before and after the list, such as `["(", ")"]`.
+    pub brackets: Option<[String; 2]>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub(super) enum PositionEntry {
+    /// Before all else, even a positional with `before-options`.
+    Leading,
+    /// Before the other options.
+    First,
+    /// Among the options, in the order in which they were sent.
+    AsSent,
+    /// After the other options.
+    Last,
+    /// After the positionals.
+    Trailing,
 }
 
 #[derive(Debug, Serialize, Deserialize, JsonSchema)]
@@ -173,7 +223,7 @@ pub(super) struct ParameterEntry {
     pub minimum: Option<Value>,
     /// The largest number accepted; in quotes if it is too large for TOML.
     pub maximum: Option<Value>,
-    /// The character at which the program splits a value, `csv`, or `""` for none.
+    /// The character at which the program splits a value; `csv`, `csv-pairs` or `perhaps-csv`; or `""` for none.
     pub delimiter: Option<String>,
     /// The value is kept out of audit logs.
     pub secret: Option<bool>,
@@ -200,14 +250,26 @@ pub(super) struct ParameterEntry {
     pub attached_only: Option<bool>,
     /// The option's values may start with a dash.
     pub takes_dashed_values: Option<bool>,
+    /// The option's values may be negative numbers.
+    pub takes_negative_numbers: Option<bool>,
+    /// The option's list may take even the flags after it, so it is written at the end of the line.
+    pub runs_on: Option<bool>,
+    /// Where the option stands.
+    pub position: Option<PositionEntry>,
     /// The word that ends the option's list of values, such as `;`.
     pub terminator: Option<String>,
+    /// Last values that end the option's list by themselves, such as `["{}", "+"]`.
+    pub closing_words: Option<Vec<String>>,
     /// For an ancestor's option that is pinned here: how many words of the path come before it.
     pub written_at: Option<usize>,
     /// `--` is written before the positional.
     pub after_separator: Option<bool>,
     /// The positional takes every remaining word as it is.
     pub takes_rest: Option<bool>,
+    /// The positional is another command with its arguments, so no option may follow it.
+    pub runs_command: Option<bool>,
+    /// The positional is written before the options.
+    pub before_options: Option<bool>,
     /// The positional is written before the subcommand's name.
     pub before_subcommand: Option<bool>,
     /// Options that take the positional's place when given.

@@ -5,7 +5,10 @@
 mod command;
 mod format;
 mod mistake;
+mod order;
 mod parameter;
+#[cfg(feature = "wrap")]
+mod profile;
 mod read;
 mod setup;
 mod source;
@@ -17,7 +20,7 @@ mod write;
 
 use std::collections::HashMap;
 use std::io::Read;
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 
 use schemars::generate::SchemaSettings;
 use schemars::transform::RecursiveTransform;
@@ -25,10 +28,13 @@ use serde_json::Value;
 use toml_edit::Document;
 
 use crate::Error;
+use crate::commands::command_words;
 use crate::model::Program;
 use command::Scope;
 use format::File;
 use mistake::Mistake;
+#[cfg(feature = "wrap")]
+pub(crate) use profile::Profile;
 pub(crate) use setup::Setup;
 pub(crate) use write::write;
 
@@ -80,6 +86,17 @@ impl Spec {
             let message = "a complete file needs a [[command]]; `cli2mcp spec PROGRAM` writes them";
             return Err(Mistake::at("complete", message));
         }
+        let stays_inside = |path: &String| {
+            Path::new(path).components().all(|part| matches!(part, Component::Normal(_)))
+        };
+        if let Some(path) =
+            self.file.probe_files.keys().find(|path| path.is_empty() || !stays_inside(path))
+        {
+            return Err(Mistake::at(
+                "probe-files",
+                format!("`{path}` must be a relative path without `.` or `..`"),
+            ));
+        }
         let mut named = HashMap::new();
         for (index, command) in self.file.commands.iter().enumerate() {
             let words = command.words().map_err(|at| at.in_element("command", index))?;
@@ -99,6 +116,8 @@ impl Spec {
             Mistake::at("program", "this app serves itself; remove `program`")
         } else if !fixed_args.is_empty() {
             Mistake::at("fixed-args", "this app takes no fixed arguments; use `pin`")
+        } else if !self.file.probe_files.is_empty() {
+            Mistake::at("probe-files", "this app is never asked for help; remove `probe-files`")
         } else if options.wrap != Default::default() {
             Mistake::at("options", "options on starting or learning a program are only for `wrap`")
         } else {
@@ -124,6 +143,12 @@ impl Spec {
         skipped.map(|command| command.path.as_str())
     }
 
+    /// The files of the folder in which the program is to be asked for help.
+    #[cfg(feature = "wrap")]
+    pub fn probe_files(&self) -> Vec<(String, String)> {
+        self.file.probe_files.clone().into_iter().collect()
+    }
+
     fn apply(&self, program: &mut Program, scope: &Scope<'_>) -> Result<(), Mistake> {
         for (index, command) in self.file.commands.iter().enumerate() {
             command
@@ -135,9 +160,13 @@ impl Spec {
 
     /// The model that the file describes by itself.
     fn model(&self) -> Result<Program, Error> {
+        let File { fixed_args, fixed_path_length, fixed_path, .. } = &self.file;
+        let fixed_path =
+            fixed_path.clone().unwrap_or_else(|| command_words(&fixed_args[..*fixed_path_length]));
         let mut program =
-            Program { fixed_path_len: self.file.fixed_path_length, ..Program::default() };
-        let scope = Scope { complete: self.file.complete, prefix: &[], excluded: &[] };
+            Program { fixed_path_len: *fixed_path_length, fixed_path, ..Program::default() };
+        let scope =
+            Scope { complete: self.file.complete, is_profile: false, prefix: &[], excluded: &[] };
         self.apply(&mut program, &scope).map_err(|mistake| self.report(&mistake))?;
         Ok(program)
     }

@@ -6,7 +6,7 @@ use super::format::ParameterEntry;
 use super::mistake::Mistake;
 use super::{check_name, path_text, set};
 use crate::commands::{Target, check_pin};
-use crate::model::{Arity, Command, Kind, Opt, Positional, Repeat, Syntax, ValueType};
+use crate::model::{Arity, Command, Kind, Opt, Positional, Repeat, ValueType};
 use crate::suggest::did_you_mean;
 
 const LONGEST_NAME: usize = 64;
@@ -36,12 +36,32 @@ impl ParameterEntry {
             (Some(flag), None) => {
                 self.refuse_keys_of_positionals()?;
                 let Some(index) = self.find_option(flag, command, around)? else { return Ok(()) };
-                self.apply_to_option(flag, &mut command.options[index], &command.syntax)
+                self.apply_to_option(flag, &mut command.options[index])?;
+                let option = &command.options[index];
+                self.check(Target::Option(option), option.arity, &option.value, command)
             }
             (None, Some(label)) => {
                 self.refuse_keys_of_options()?;
                 let index = self.find_positional(label, command, around)?;
-                self.apply_to_positional(&mut command.positionals[index], &command.syntax)
+                if !around.complete {
+                    self.part_command_from_arguments(&mut command.positionals, index);
+                }
+                let was = command.positionals[index].clone();
+                self.apply_to_positional(&mut command.positionals[index])?;
+                let place = &command.positionals[index];
+                if !around.complete && (was.arity, was.required) != (place.arity, place.required) {
+                    // What was learned of its usage lines must not overrule the correction.
+                    for known in command
+                        .forms
+                        .iter_mut()
+                        .flat_map(|form| &mut form.places)
+                        .filter(|it| it.label == place.label)
+                    {
+                        known.repeats = place.arity != Arity::One;
+                        known.optional &= !place.required;
+                    }
+                }
+                self.check(Target::Positional(place), place.arity, &place.value, command)
             }
             _ => Err(Mistake::at("flag", "a parameter needs either `flag` or `positional`")),
         }
@@ -111,12 +131,22 @@ impl ParameterEntry {
         Ok(command.positionals.len() - 1)
     }
 
-    fn apply_to_option(
-        &self,
-        flag: &str,
-        option: &mut Opt,
-        syntax: &Syntax,
-    ) -> Result<(), Mistake> {
+    /// `COMMAND [ARG]...` is learned as one list. An entry that pins the command, or speaks of its
+    /// arguments, needs the two apart.
+    fn part_command_from_arguments(&self, positionals: &mut [Positional], index: usize) {
+        let is_meant = index + 1 == positionals.len()
+            || (index + 2 == positionals.len() && self.pin.as_ref().is_some_and(Value::is_string));
+        if let [.., command, arguments] = positionals
+            && is_meant
+            && command.runs_command
+            && arguments.hidden
+        {
+            (command.arity, command.help) = (Arity::One, String::new());
+            (arguments.hidden, arguments.runs_command) = (false, true);
+        }
+    }
+
+    fn apply_to_option(&self, flag: &str, option: &mut Opt) -> Result<(), Mistake> {
         check_flags("flag", [flag])?;
         check_flags("aliases", self.aliases.iter().flatten().map(String::as_str))?;
         check_flags("negations", self.negations.iter().flatten().map(String::as_str))?;
@@ -145,10 +175,14 @@ impl ParameterEntry {
         set(&mut option.written_at, self.written_at.map(Some));
         set(&mut option.terminator, self.terminator.clone().map(Some));
         set(&mut option.pinned, self.pin.clone().map(Some));
-        self.check(Target::Option(option), option.arity, &option.value, syntax)
+        set(&mut option.takes_negative_numbers, self.takes_negative_numbers);
+        set(&mut option.runs_on, self.runs_on);
+        set(&mut option.closing_words, self.closing_words.clone());
+        set(&mut option.position, self.position.map(Into::into));
+        Ok(())
     }
 
-    fn apply_to_positional(&self, place: &mut Positional, syntax: &Syntax) -> Result<(), Mistake> {
+    fn apply_to_positional(&self, place: &mut Positional) -> Result<(), Mistake> {
         place.arity = self.arity(place.arity)?;
         if matches!(place.arity, Arity::Switch | Arity::Optional) {
             let message = "a positional takes \"one\" or \"many\"; see also `required`";
@@ -166,7 +200,9 @@ impl ParameterEntry {
         set(&mut place.before_subcommand, self.before_subcommand);
         set(&mut place.replaced_by, self.replaced_by.clone());
         set(&mut place.pinned, self.pin.clone().map(Some));
-        self.check(Target::Positional(place), place.arity, &place.value, syntax)
+        set(&mut place.runs_command, self.runs_command);
+        set(&mut place.before_options, self.before_options);
+        Ok(())
     }
 
     fn check(
@@ -174,7 +210,7 @@ impl ParameterEntry {
         target: Target<'_>,
         arity: Arity,
         value: &ValueType,
-        syntax: &Syntax,
+        command: &Command,
     ) -> Result<(), Mistake> {
         if self.types.as_ref().is_some_and(|types| arity != Arity::Fixed(types.len())) {
             return Err(Mistake::at("types", "`types` needs a `count` of the same length"));
@@ -194,7 +230,7 @@ impl ParameterEntry {
                 "put this value in quotes, so that it is sent as written",
             ));
         }
-        check_pin(target, syntax, pin)
+        check_pin(target, command, pin)
             .map_err(|problem| Mistake::at("pin", format!("this pin does not fit: it {problem}")))
     }
 
@@ -209,6 +245,10 @@ impl ParameterEntry {
             ("greedy", self.greedy.is_some()),
             ("attached-only", self.attached_only.is_some()),
             ("takes-dashed-values", self.takes_dashed_values.is_some()),
+            ("takes-negative-numbers", self.takes_negative_numbers.is_some()),
+            ("runs-on", self.runs_on.is_some()),
+            ("closing-words", self.closing_words.is_some()),
+            ("position", self.position.is_some()),
             ("written-at", self.written_at.is_some()),
             ("terminator", self.terminator.is_some()),
         ];
@@ -219,6 +259,8 @@ impl ParameterEntry {
         let keys = [
             ("after-separator", self.after_separator.is_some()),
             ("takes-rest", self.takes_rest.is_some()),
+            ("runs-command", self.runs_command.is_some()),
+            ("before-options", self.before_options.is_some()),
             ("before-subcommand", self.before_subcommand.is_some()),
             ("replaced-by", self.replaced_by.is_some()),
         ];

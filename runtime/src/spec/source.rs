@@ -14,7 +14,7 @@ struct SpecSource {
     spec: Arc<Spec>,
     learner: Arc<dyn Source>,
     name: String,
-    fixed_args: Vec<String>,
+
     excluded: Vec<Vec<String>>,
 }
 
@@ -26,7 +26,7 @@ impl Spec {
             spec: Arc::clone(self),
             learner: Arc::clone(&subject.source),
             name: subject.name.clone(),
-            fixed_args: subject.fixed_args.clone(),
+
             excluded,
         });
     }
@@ -73,12 +73,17 @@ impl Source for SpecSource {
             help => help,
         }
     }
+
+    fn confines_help(&self) -> bool {
+        self.spec.file.complete || self.learner.confines_help()
+    }
 }
 
 impl SpecSource {
     fn amended(&self, learned: &Program) -> Result<Program, Error> {
-        let prefix = path_prefix(&self.name, &self.fixed_args, learned);
-        let scope = Scope { complete: false, prefix: &prefix, excluded: &self.excluded };
+        let prefix = path_prefix(&self.name, learned);
+        let scope =
+            Scope { complete: false, is_profile: false, prefix: &prefix, excluded: &self.excluded };
         let mut program = learned.clone();
         self.spec.apply(&mut program, &scope).map_err(|mistake| self.spec.report(&mistake))?;
         Ok(program)
@@ -101,7 +106,7 @@ impl SpecSource {
             ("confirm", |options| &mut options.confirm),
             ("deny-option", |options| &mut options.deny_option),
         ];
-        let prefix = path_prefix(&self.name, &self.fixed_args, &program);
+        let prefix = path_prefix(&self.name, &program);
         let mut written = self.spec.file.options.serve.clone();
         for (key, field) in fields {
             for (index, rule) in field(&mut written).drain(..).enumerate() {

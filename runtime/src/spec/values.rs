@@ -145,6 +145,8 @@ fn delimiter(written: &str) -> Result<Option<Delimiter>, Mistake> {
     match (written, written.parse()) {
         ("", _) => Ok(None),
         ("csv", _) => Ok(Some(Delimiter::Csv)),
+        ("csv-pairs", _) => Ok(Some(Delimiter::CsvPairs)),
+        ("perhaps-csv", _) => Ok(Some(Delimiter::PerhapsCsv)),
         (_, Ok(character)) => Ok(Some(Delimiter::Char(character))),
         _ => Err(Mistake::at("delimiter", "expected one character, \"csv\", or \"\" for none")),
     }

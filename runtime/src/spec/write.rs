@@ -6,13 +6,15 @@ use serde_json::{Number, Value};
 use toml_edit::{Item, Table};
 
 use super::format::{
-    CommandEntry, File, OptionsTable, ParameterEntry, RuleEntry, SyntaxEntry, Takes, Type, VERSION,
+    CommandEntry, File, OptionsTable, ParameterEntry, PositionEntry, RuleEntry, SequenceEntry,
+    SyntaxEntry, Takes, Type, VERSION,
 };
+use super::order::usage_line;
 use super::values::is_plain;
 use super::{Setup, changed, path_text};
 use crate::Error;
 use crate::model::{
-    Annotations, Arity, Command, Delimiter, Opt, Origin, Positional, Program, Repeat, Rule,
+    Annotations, Arity, Command, Delimiter, Form, Opt, Origin, Positional, Program, Repeat, Rule,
     Settings, Syntax, ValueType,
 };
 
@@ -30,6 +32,8 @@ pub(crate) fn write(setup: &Setup, program: &Program) -> Result<String, Error> {
         fixed_args: setup.fixed_args.clone(),
         complete: true,
         fixed_path_length: program.fixed_path_len,
+        fixed_path: given(&program.fixed_path),
+        probe_files: BTreeMap::new(),
         instructions: setup.instructions.clone(),
         options: OptionsTable { wrap: setup.wrap.clone(), serve: setup.options.clone() },
         commands: Vec::new(),
@@ -52,7 +56,7 @@ fn unfold(table: &mut Table) {
         let folded = std::mem::take(item);
         *item = match key.get() {
             "options" | "syntax" => folded.into_table().map_or_else(|item| item, Item::Table),
-            "command" | "parameter" => {
+            "command" | "parameter" | "sequence" => {
                 folded.into_array_of_tables().map_or_else(|item| item, Item::ArrayOfTables)
             }
             _ => folded,
@@ -90,6 +94,7 @@ fn command_entry(chain: &[&Command]) -> CommandEntry {
         options,
         positionals,
         forms,
+        sequences,
         rules,
         subcommands: _,
         default_subcommand,
@@ -123,6 +128,7 @@ fn command_entry(chain: &[&Command]) -> CommandEntry {
         Rule::AtMostOne(names) => RuleEntry::AtMostOne(existing(names)),
         Rule::AtLeastOne(names) => RuleEntry::AtLeastOne(existing(names)),
     };
+    let is_selectable = |form: &&Form| form.needs.iter().all(|keys| existing(keys) == *keys);
     let mut keys = HashSet::new();
     let options = options.iter().filter(|option| keys.insert(option.key())).map(option_entry);
     let positionals = positionals.iter().map(|place| positional_entry(place, &existing));
@@ -157,7 +163,10 @@ fn command_entry(chain: &[&Command]) -> CommandEntry {
             _ => None,
         }),
         help_args: given(help_args),
-        forms: given(forms).map(|forms| forms.iter().map(|form| existing(form)).collect()),
+        forms: None,
+        usage: given(&forms.iter().filter(is_selectable).map(usage_line).collect()),
+        positionals: None,
+        sequences: sequences.iter().map(|it| SequenceEntry::of(it, existing)).collect(),
         rules: given(rules).map(|rules| rules.iter().map(rule).collect()),
         syntax: (syntax != SyntaxEntry::default()).then_some(syntax),
         parameters: positionals.chain(options).collect(),
@@ -182,7 +191,11 @@ fn option_entry(option: &Opt) -> ParameterEntry {
         greedy,
         attached_only,
         takes_dashed_values,
+        takes_negative_numbers,
+        runs_on,
+        position,
         terminator,
+        closing_words,
         pinned,
         written_at,
     } = option;
@@ -201,7 +214,11 @@ fn option_entry(option: &Opt) -> ParameterEntry {
         greedy: given(greedy),
         attached_only: given(attached_only),
         takes_dashed_values: given(takes_dashed_values),
+        takes_negative_numbers: given(takes_negative_numbers),
+        runs_on: given(runs_on),
+        position: PositionEntry::of(*position),
         terminator: terminator.clone(),
+        closing_words: given(closing_words),
         written_at: *written_at,
         ..value_entry(*arity, value, default.as_ref(), pinned.as_ref())
     }
@@ -223,6 +240,8 @@ fn positional_entry(
         hidden,
         after_separator,
         takes_rest,
+        runs_command,
+        before_options,
         before_subcommand,
         replaced_by,
         pinned,
@@ -236,6 +255,8 @@ fn positional_entry(
         hidden: given(hidden),
         after_separator: given(after_separator),
         takes_rest: given(takes_rest),
+        runs_command: given(runs_command),
+        before_options: given(before_options),
         before_subcommand: given(before_subcommand),
         replaced_by: given(&existing(replaced_by)),
         ..value_entry(*arity, value, default.as_ref(), pinned.as_ref())
@@ -288,6 +309,8 @@ fn value_entry(
         delimiter: delimiter.map(|delimiter| match delimiter {
             Delimiter::Char(character) => character.to_string(),
             Delimiter::Csv => "csv".to_owned(),
+            Delimiter::CsvPairs => "csv-pairs".to_owned(),
+            Delimiter::PerhapsCsv => "perhaps-csv".to_owned(),
         }),
         secret: given(secret),
         default: default.filter(|value| is_plain(value)).cloned(),

@@ -67,6 +67,12 @@ impl Context {
         self.trace.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
+    /// Says that the call has begun, with what the trace holds by now.
+    pub(crate) fn started(&self) {
+        let trace = self.trace();
+        trace.lease.iter().for_each(|lease| lease.started(&trace));
+    }
+
     /// The reply to a call that was refused before anything ran.
     pub(crate) fn refuse(&self, reason: impl Into<String>) -> Reply {
         self.trace().refused = true;

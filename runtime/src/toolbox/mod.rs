@@ -17,7 +17,7 @@ pub(crate) use context::Caller;
 pub use context::{Approval, Context, Level};
 pub use reply::{Content, Reply};
 pub use tool::Tool;
-pub(crate) use trace::{Trace, for_each_text};
+pub(crate) use trace::{Lease, Outcome, Trace, mask_arguments};
 
 /// A boxed future, as the methods of [`Toolbox`] return.
 pub type BoxFuture<'a, T> = Pin<Box<dyn Future<Output = T> + Send + 'a>>;
@@ -53,6 +53,12 @@ pub trait Toolbox: Send + Sync + 'static {
         arguments: Arguments,
         context: Context,
     ) -> BoxFuture<'a, Option<Reply>>;
+
+    /// Whether a call of this tool only looks at other calls. It then does not wait its turn, since
+    /// they may hold every turn.
+    fn skips_queue(&self, _name: &str) -> bool {
+        false
+    }
 
     /// Signals each change of the list, for a toolbox whose list can change.
     fn changes(&self) -> Option<watch::Receiver<()>> {

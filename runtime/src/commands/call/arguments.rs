@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use super::{Bound, Setting, coerce, quoted};
 use crate::commands::parameters::{Own, Signature, Target};
-use crate::model::Rule;
+use crate::model::{Rule, Sequence};
 use crate::suggest::nearest;
 use crate::toolbox::Arguments;
 
@@ -38,21 +38,29 @@ impl Extras {
     }
 }
 
-/// The parameters that `arguments` or a pin sets, in the signature's order.
+/// A typed call, matched with its tool's parameters.
+pub(in crate::commands) struct Call<'s, 'a> {
+    /// What is pinned, and then what was sent, in the order in which it was sent.
+    pub bound: Vec<Bound<'s, 'a>>,
+    /// The words of each ordered list that was sent.
+    pub sequences: Vec<(&'a Sequence, Vec<String>)>,
+    pub extras: Extras,
+}
+
 pub(in crate::commands) fn read<'s, 'a>(
     signature: &'s Signature<'a>,
     arguments: &Arguments,
-) -> Result<(Vec<Bound<'s, 'a>>, Extras), String> {
+) -> Result<Call<'s, 'a>, String> {
     let offered = signature.offered().map(|parameter| parameter.name.as_str());
-    let known: Vec<_> =
-        offered.chain(signature.own.iter().map(|(name, _)| name.as_str())).collect();
+    let ordered = signature.sequences.iter().map(|(name, _)| name.as_str());
+    let own = signature.own.iter().map(|(name, _)| name.as_str());
+    let known: Vec<_> = offered.chain(ordered).chain(own).collect();
     let strangers = arguments.keys().filter(|name| !known.contains(&name.as_str()));
     let mut mistakes: Vec<_> = strangers
         .take(MOST_MISTAKES_SHOWN)
         .map(|name| unknown_parameter(name, &known, spelled_as_flag(signature, name)))
         .collect();
-    let extra_args = signature.own.iter().find(|(_, own)| *own == Own::ExtraArgs);
-    if let Some((name, _)) = extra_args.filter(|_| !mistakes.is_empty()) {
+    if let Some(name) = signature.extra_args().filter(|_| !mistakes.is_empty()) {
         mistakes.push(format!("An option that has no parameter can go in `{name}`."));
     }
 
@@ -69,14 +77,30 @@ pub(in crate::commands) fn read<'s, 'a>(
             Err(problem) => mistakes.push(format!("`{}` {problem}", parameter.name)),
         }
     }
+    let place_of =
+        |set: &Bound<'_, '_>| arguments.keys().position(|name| *name == set.parameter.name);
+    bound.sort_by_cached_key(place_of);
+    let mut sequences = Vec::new();
+    for (name, sequence) in &signature.sequences {
+        match coerce::words(arguments.get(name).unwrap_or(&Value::Null)) {
+            Ok(words) if words.is_empty() => {}
+            Ok(words) => sequences.push((*sequence, words)),
+            Err(problem) => mistakes.push(format!("`{name}` {problem}")),
+        }
+    }
     let extras = Extras::read(&signature.own, arguments).unwrap_or_else(|mistake| {
         mistakes.push(mistake);
         Extras::default()
     });
     if mistakes.is_empty() {
-        mistakes = broken_rules(signature, &bound, !extras.args.is_empty());
+        mistakes =
+            broken_rules(signature, &bound, !extras.args.is_empty() || !sequences.is_empty());
     }
-    if mistakes.is_empty() { Ok((bound, extras)) } else { Err(mistakes.join("\n")) }
+    if mistakes.is_empty() {
+        Ok(Call { bound, sequences, extras })
+    } else {
+        Err(mistakes.join("\n"))
+    }
 }
 
 /// The parameter for which `name` is one of the program's own flags, such as `m` for `message`.
@@ -110,7 +134,7 @@ pub(in crate::commands) fn unknown_parameter(
 fn broken_rules(
     signature: &Signature<'_>,
     bound: &[Bound<'_, '_>],
-    has_extra_args: bool,
+    has_free_words: bool,
 ) -> Vec<String> {
     let mut broken = Vec::new();
     for (depth, rule) in signature.rules() {
@@ -126,7 +150,7 @@ fn broken_rules(
                     broken.push(format!("{} cannot be used together. Send one.", list(names)));
                 }
             }
-            Rule::AtLeastOne(_) if !has_extra_args && !members.is_empty() && set.count() == 0 => {
+            Rule::AtLeastOne(_) if !has_free_words && !members.is_empty() && set.count() == 0 => {
                 let names = members.iter().map(|member| member.name.as_str()).collect();
                 broken.push(format!("One of {} is required.", list(names)));
             }

@@ -29,7 +29,7 @@ pub(super) fn setting(
     let occurrences = match (parameter.arity(), parameter.target) {
         (Arity::Switch, Target::Option(option)) => return switch(option, syntax, sent),
         (Arity::Optional, Target::Option(option))
-            if *sent == Value::Bool(false) && !takes_truth_values(value) =>
+            if truth(sent) == Some(false) && !takes_truth_values(value) =>
         {
             return Ok((!option.negations.is_empty()).then_some(Setting::Off));
         }
@@ -109,7 +109,7 @@ fn switch(option: &Opt, syntax: &Syntax, sent: &Value) -> Result<Option<Setting>
 fn singles(parameter: &Parameter<'_>, sent: &Value) -> Result<Vec<Vec<String>>, String> {
     let value = parameter.value();
     let items = match sent {
-        _ if parameter.is_list() => list(sent),
+        _ if parameter.is_list() => list(value, sent)?,
         _ if value.json_schema.is_some() => Cow::Borrowed(std::slice::from_ref(sent)),
         Value::Array(items) if items.len() <= 1 || parameter.repeat() == Repeat::Unknown => {
             Cow::Borrowed(items.as_slice())
@@ -119,8 +119,11 @@ fn singles(parameter: &Parameter<'_>, sent: &Value) -> Result<Vec<Vec<String>>, 
     };
     let is_optional = parameter.arity() == Arity::Optional;
     let occurrence = |item: &Value| {
-        if is_optional && (item == true || item == "true") && !takes_truth_values(value) {
+        let switched = truth(item).filter(|_| is_optional && !takes_truth_values(value));
+        if switched == Some(true) {
             Ok(Vec::new())
+        } else if switched.is_some() {
+            Err("cannot hold false in a list. Send false alone, or leave it out.".into())
         } else if is_optional && item == "" {
             Err("cannot be empty. Send true for the bare flag, or leave it out.".into())
         } else {
@@ -136,7 +139,7 @@ fn several(
     max: Option<usize>,
     sent: &Value,
 ) -> Result<Vec<Vec<String>>, String> {
-    let items = list(sent);
+    let items = list(value, sent)?;
     match (items.len(), max) {
         (0, _) => Ok(Vec::new()),
         (count, _) if count < min => Err(format!("takes at least {min} values, not {count}.")),
@@ -163,7 +166,9 @@ fn tuples(
         let kind = |place: usize| value.kinds_by_place.get(place).copied().unwrap_or(value.kind);
         items.iter().enumerate().map(|(place, item)| scalar(value, kind(place), item)).collect()
     };
-    let items = list(sent);
+    // One value cannot fill a tuple, so a string can only be the whole of it as JSON.
+    let decoded = sent.as_str().and_then(|text| serde_json::from_str(text).ok());
+    let items = list(value, decoded.as_ref().filter(|it: &&Value| it.is_array()).unwrap_or(sent))?;
     match items.iter().map(Value::as_array).collect::<Option<Vec<_>>>() {
         None => Ok(vec![tuple(&items)?]),
         Some(lists) if lists.len() > 1 && parameter.repeat() == Repeat::No => {
@@ -174,12 +179,21 @@ fn tuples(
 }
 
 /// The items of a list, which may have come as JSON in a string, or as a lone item.
-fn list(sent: &Value) -> Cow<'_, [Value]> {
+///
+/// Text such as the pattern `[12]` is JSON too, so only a list of strings is taken for a list of text.
+fn list<'a>(value: &ValueType, sent: &'a Value) -> Result<Cow<'a, [Value]>, String> {
     if let Value::Array(items) = sent {
-        return Cow::Borrowed(items);
+        return Ok(Cow::Borrowed(items));
     }
-    let decoded = sent.as_str().and_then(|text| serde_json::from_str::<Vec<Value>>(text).ok());
-    decoded.map_or(Cow::Borrowed(std::slice::from_ref(sent)), Cow::Owned)
+    let is_text = value.kind == Kind::String && value.json_schema.is_none();
+    match sent.as_str().and_then(|text| serde_json::from_str::<Vec<Value>>(text).ok()) {
+        Some(items) if is_text && items.is_empty() => Err(
+            r#"cannot be "[]", which may mean no items or that text. Send a list: [] or ["[]"]."#
+                .into(),
+        ),
+        Some(items) if !is_text || items.iter().all(Value::is_string) => Ok(Cow::Owned(items)),
+        _ => Ok(Cow::Borrowed(std::slice::from_ref(sent))),
+    }
 }
 
 /// A list of words for a command line.
@@ -187,7 +201,8 @@ pub(in crate::commands) fn words(sent: &Value) -> Result<Vec<String>, String> {
     if sent.is_null() || sent == "" {
         return Ok(Vec::new());
     }
-    list(sent).iter().map(|item| scalar(&ValueType::default(), Kind::String, item)).collect()
+    let text = ValueType::default();
+    list(&text, sent)?.iter().map(|item| scalar(&text, Kind::String, item)).collect()
 }
 
 /// One word of the given kind, within the limits of `value`.
@@ -217,11 +232,17 @@ pub(in crate::commands) fn scalar(
     choose(value, kind, word)
 }
 
-/// Text as it is; a number or a truth value as JSON writes it.
+/// Text as it is; a whole number or a truth value as JSON writes it.
+///
+/// A fraction has lost its spelling, here or already in the client: `3.10` arrives as `3.1`.
 pub(in crate::commands) fn text(sent: &Value) -> Result<String, String> {
     match sent {
         Value::String(text) => Ok(text.clone()),
-        Value::Bool(_) | Value::Number(_) if !has_lost_digits(sent) => Ok(sent.to_string()),
+        _ if has_lost_digits(sent) => Err(expected("text", sent)),
+        _ if sent.is_f64() => Err(format!(
+            "is text, and the number {sent} may have lost a digit, as 3.10 does. Send it as a string."
+        )),
+        Value::Bool(_) | Value::Number(_) => Ok(sent.to_string()),
         _ => Err(expected("text", sent)),
     }
 }
@@ -231,7 +252,7 @@ fn has_lost_digits(sent: &Value) -> bool {
 }
 
 fn integer(sent: &Value) -> Option<String> {
-    let written = text(sent).ok()?;
+    let written = number(sent).filter(|_| !has_lost_digits(sent)).or_else(|| text(sent).ok())?;
     let (whole, fraction) = written.trim().split_once('.').unwrap_or((written.trim(), ""));
     let digits = whole.strip_prefix(['-', '+']).unwrap_or(whole);
     let is_whole = !digits.is_empty()

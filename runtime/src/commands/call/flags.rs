@@ -2,7 +2,7 @@
 
 use super::{Bound, Setting, quoted};
 use crate::commands::names::is_short;
-use crate::model::{Arity, Delimiter, Hazard, LongValue, Opt, Repeat, Syntax};
+use crate::model::{Arity, Command, Delimiter, Hazard, LongValue, Opt, Repeat, Syntax};
 
 /// The words of one option.
 pub(super) struct Spelled {
@@ -14,9 +14,15 @@ pub(super) struct Spelled {
 pub(super) fn spell(
     bound: &Bound<'_, '_>,
     option: &Opt,
-    syntax: &Syntax,
+    command: &Command,
 ) -> Result<Spelled, String> {
-    let mut speller = Speller { option, syntax, words: Vec::new(), is_open: false };
+    // Help does not tell whether `-x a b` means what `-x a -x b` does, and a command line never does.
+    let may_split = command.is_exact()
+        && option.repeat == Repeat::Yes
+        && option.terminator.is_none()
+        && !option.may_swallow_flags();
+    let mut speller =
+        Speller { option, syntax: &command.syntax, may_split, words: Vec::new(), is_open: false };
     match (&bound.setting, option.negations.first()) {
         (Setting::Off, Some(negation)) => speller.words.push(negation.clone()),
         (Setting::Off, None) => speller.words.push(format!("{}=false", option.key())),
@@ -29,14 +35,20 @@ pub(super) fn spell(
 
 /// Whether the parser would read `word`, standing alone, as a flag.
 pub(super) fn looks_like_flag(syntax: &Syntax, word: &str) -> bool {
-    let Some(rest) = word.strip_prefix('-') else { return false };
-    let is_number = rest.ends_with(|c: char| c.is_ascii_digit())
-        && rest.replacen('.', "", 1).bytes().all(|byte| byte.is_ascii_digit());
-    !(rest.is_empty() || (syntax.negative_numbers && is_number))
+    word.len() > 1
+        && word.starts_with('-')
+        && !(syntax.negative_numbers && is_negative_number(word))
+}
+
+fn is_negative_number(word: &str) -> bool {
+    word.strip_prefix('-').is_some_and(|rest| {
+        rest.ends_with(|c: char| c.is_ascii_digit())
+            && rest.replacen('.', "", 1).bytes().all(|byte| byte.is_ascii_digit())
+    })
 }
 
 /// Why `value` cannot be sent as a word of its own, dashes apart.
-pub(super) fn check_lone_word(syntax: &Syntax, value: &str) -> Result<(), String> {
+pub(in crate::commands) fn check_lone_word(syntax: &Syntax, value: &str) -> Result<(), String> {
     for hazard in &syntax.hazards {
         let effect = match hazard {
             Hazard::ArgumentFile(sign) if value.starts_with(*sign) => {
@@ -64,10 +76,20 @@ pub(super) fn protect(delimiter: Option<Delimiter>, value: &str) -> Result<Strin
             "{} Send separate items in a list.",
             undeliverable(value, &format!("split it at {sign:?}"))
         )),
-        Some(Delimiter::Csv) if value.contains('\r') => {
+        Some(Delimiter::PerhapsCsv) if value.contains([',', '"', '\n', '\r']) => Err(format!(
+            "cannot be {}: the program may or may not split it at commas and remove its quotes. \
+Send separate items in a list, or write the option in the extra arguments.",
+            quoted(value)
+        )),
+        Some(Delimiter::CsvPairs) if value.contains('"') => {
+            Err(undeliverable(value, "change its quotes"))
+        }
+        Some(Delimiter::Csv | Delimiter::CsvPairs) if value.contains('\r') => {
             Err(undeliverable(value, "change its line ends"))
         }
-        Some(Delimiter::Csv) if value.is_empty() || value.contains([',', '"', '\n']) => {
+        Some(Delimiter::Csv | Delimiter::CsvPairs)
+            if value.is_empty() || value.contains([',', '"', '\n']) =>
+        {
             Ok(format!("\"{}\"", value.replace('"', "\"\"")))
         }
         _ => Ok(value.to_owned()),
@@ -78,7 +100,7 @@ pub(super) fn protect(delimiter: Option<Delimiter>, value: &str) -> Result<Strin
 pub(super) fn join(delimiter: Delimiter, values: &[String]) -> String {
     match delimiter {
         Delimiter::Char(sign) => values.join(sign.encode_utf8(&mut [0; 4])),
-        Delimiter::Csv => values.join(","),
+        Delimiter::Csv | Delimiter::CsvPairs | Delimiter::PerhapsCsv => values.join(","),
     }
 }
 
@@ -89,6 +111,8 @@ pub(super) fn undeliverable(value: &str, effect: &str) -> String {
 struct Speller<'a> {
     option: &'a Opt,
     syntax: &'a Syntax,
+    /// A list may be written as one occurrence for each value.
+    may_split: bool,
     words: Vec<String>,
     is_open: bool,
 }
@@ -140,10 +164,7 @@ impl Speller<'_> {
             }
             (Arity::One | Arity::Optional, [value]) => self.single(value),
             (Arity::Many { min, max }, _) => {
-                // A list that has a terminator is one thing, such as a command.
-                let may_split =
-                    self.option.repeat == Repeat::Yes && self.option.terminator.is_none();
-                let can_go_singly = min <= 1 && (values.len() == 1 || may_split);
+                let can_go_singly = min <= 1 && (values.len() == 1 || self.may_split);
                 let is_open = max.is_none_or(|max| values.len() < max);
                 // An attached value ends the list, which nothing else may be able to do.
                 let must_attach = self.option.attached_only
@@ -197,11 +218,19 @@ impl Speller<'_> {
         let takes_dashes = self.option.takes_dashed_values
             || (self.syntax.takes_dashed_value
                 && matches!(self.option.arity, Arity::One | Arity::Fixed(_)));
-        if let Some(end) = self.option.terminator.as_ref().filter(|end| values.contains(end)) {
-            return Err(undeliverable(end, "end the list there"));
-        }
+        let is_open = match self.option.end_of_list(values) {
+            None => is_open,
+            Some(at)
+                if at + 1 == values.len()
+                    && self.option.terminator.as_ref() != Some(&values[at]) =>
+            {
+                false
+            }
+            Some(at) => return Err(undeliverable(&values[at], "end the list there")),
+        };
         for value in values {
-            if !takes_dashes && looks_like_flag(self.syntax, value) {
+            let is_number = self.option.takes_negative_numbers && is_negative_number(value);
+            if !takes_dashes && !is_number && looks_like_flag(self.syntax, value) {
                 return Err(undeliverable(value, "read it as an option"));
             }
             check_lone_word(self.syntax, value)?;

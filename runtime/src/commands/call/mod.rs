@@ -3,17 +3,20 @@
 mod arguments;
 mod coerce;
 mod flags;
+mod level;
 mod line;
+mod order;
 mod places;
 
-pub(super) use arguments::{Extras, read as read_arguments, unknown_parameter};
+pub(super) use arguments::{Call, Extras, read as read_arguments, unknown_parameter};
 pub(super) use coerce::{is_empty, scalar, takes_truth_values, text, words};
-pub(super) use line::{build as build_line, pinned_words};
+pub(super) use flags::check_lone_word;
+pub(super) use line::{Author, Word, build as build_line, pinned_words};
 
 use serde_json::Value;
 
 use super::parameters::{Parameter, Target};
-use crate::model::Syntax;
+use crate::model::Command;
 
 /// What a call sets one parameter to.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -45,11 +48,11 @@ impl Bound<'_, '_> {
 }
 
 /// Why `pin` could never be sent, in words that follow the parameter's name.
-pub(crate) fn check_pin(target: Target<'_>, syntax: &Syntax, pin: &Value) -> Result<(), String> {
+pub(crate) fn check_pin(target: Target<'_>, command: &Command, pin: &Value) -> Result<(), String> {
     let parameter = &Parameter { name: String::new(), depth: 0, target };
-    match (coerce::setting(parameter, syntax, pin)?, target) {
+    match (coerce::setting(parameter, &command.syntax, pin)?, target) {
         (Some(setting), Target::Option(option)) => {
-            flags::spell(&Bound { parameter, setting }, option, syntax)
+            flags::spell(&Bound { parameter, setting }, option, command)
                 .map(drop)
                 .map_err(|refusal| refusal.trim_start_matches(['`', ' ']).to_owned())
         }

@@ -6,7 +6,7 @@ use super::prose::{append, shorten};
 use crate::commands::call;
 use crate::commands::names::{is_short, snake_case};
 use crate::commands::parameters::{Own, Parameter, Signature, Target};
-use crate::model::{Annotations, Arity, Kind, Origin, Repeat, Rule, ValueType};
+use crate::model::{Annotations, Arity, Kind, Repeat, Rule, ValueType};
 
 const LONGEST_SUMMARY: usize = 300;
 const LONGEST_PROSE: usize = 600;
@@ -38,7 +38,7 @@ pub(in crate::commands) fn description(
     {
         append(&mut text, &sentence);
     }
-    if let Some((name, _)) = signature.own.iter().find(|(_, own)| *own == Own::ExtraArgs) {
+    if let Some(name) = signature.extra_args() {
         if command.unexplored {
             append(&mut text, &format!("Its arguments are not known: pass them in {name}."));
         } else if signature.omits_inherited {
@@ -82,6 +82,11 @@ pub(in crate::commands) fn input_schema(signature: &Signature<'_>) -> Object {
     let described =
         |parameter: &Parameter<'_>| (parameter.name.clone(), property(signature, parameter).into());
     let mut properties: Object = signature.offered().map(described).collect();
+    for (name, sequence) in &signature.sequences {
+        let mut schema = list_of(typed("string"), 0, None);
+        schema.insert("description".into(), sequence.description.clone().into());
+        properties.insert(name.clone(), schema.into());
+    }
     properties.extend(own_properties(&signature.own));
     let required = signature.offered().filter(|parameter| parameter.is_required());
     object_schema(properties, required.map(|parameter| parameter.name.as_str()))
@@ -222,7 +227,7 @@ fn parameter_description(signature: &Signature<'_>, parameter: &Parameter<'_>) -
     let command = signature.chain[parameter.depth];
     let limit = if parameter.depth + 1 < signature.chain.len() {
         LONGEST_INHERITED_HELP
-    } else if command.origins.iter().any(|origin| matches!(origin, Origin::Parser(_))) {
+    } else if command.is_exact() {
         LONGEST_AUTHORED_HELP
     } else {
         LONGEST_HELP

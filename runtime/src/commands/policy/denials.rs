@@ -20,9 +20,11 @@ pub(in crate::commands) struct Denial {
 pub(in crate::commands) struct Denials(pub Vec<Denial>);
 
 impl Denial {
+    /// Whether it holds for the last command of `chain`, or for the one that this runs by default.
     fn covers(&self, chain: &[&Command]) -> bool {
-        chain.len() > self.path.len()
-            && self.path.iter().zip(&chain[1..]).all(|(word, c)| *word == c.name)
+        let default = chain.last().and_then(|command| command.default_command());
+        let mut names = chain[1..].iter().copied().chain(default).map(|command| &command.name);
+        self.path.iter().all(|word| names.next() == Some(word))
     }
 }
 
@@ -41,31 +43,41 @@ impl Denials {
         })
     }
 
-    /// The first of `words[from..]` that might set a denied or pinned option, with that option.
+    /// Whether a `--deny-option` rule holds for the last command of `chain`, or for one below it.
+    pub fn has_rule_within(&self, chain: &[&Command]) -> bool {
+        let is_on_the_way = |denial: &Denial| {
+            denial.path.iter().zip(&chain[1..]).all(|(word, it)| *word == it.name)
+        };
+        self.0.iter().any(|denial| !denial.root_only && is_on_the_way(denial))
+    }
+
+    /// The first suspect word, by its index, that might set a denied or pinned option, with that option.
     ///
     /// A word counts wherever it stands. Only the program knows for certain which words are values.
     pub fn first_breach<'w>(
         &self,
         reading: &Reading<'_>,
         words: &'w [String],
-        from: usize,
+        is_suspect: impl Fn(usize) -> bool,
     ) -> Option<(&'w str, String)> {
         let banned = self.banned(reading);
         let first = banned.first()?;
         let mut banned_at_end = banned.clone();
         banned_at_end.retain(|flag| !self.is_reused(&reading.chain, flag));
-        words.iter().enumerate().skip(from).find_map(|(index, word)| {
-            let chain = reading.chain_at(index);
-            let is_sure = reading.doubt.is_none_or(|doubt| index < doubt);
-            let reached = if is_opaque(&reading.chain, word) {
-                Some(first)
-            } else if reading.doubt.is_none() && chain.len() == reading.chain.len() {
-                reached(&banned_at_end, chain, word)
-            } else {
-                reached(&banned, if is_sure { chain } else { &[] }, word)
-            };
-            reached.map(|flag| (word.as_str(), flag.clone()))
-        })
+        words.iter().enumerate().filter(|(index, _)| is_suspect(*index)).find_map(
+            |(index, word)| {
+                let chain = reading.chain_at(index);
+                let is_sure = reading.doubt.is_none_or(|doubt| index < doubt);
+                let reached = if is_opaque(&reading.chain, word) {
+                    Some(first)
+                } else if reading.doubt.is_none() && chain.len() == reading.chain.len() {
+                    reached(&banned_at_end, chain, word)
+                } else {
+                    reached(&banned, if is_sure { chain } else { &[] }, word)
+                };
+                reached.map(|flag| (word.as_str(), flag.clone()))
+            },
+        )
     }
 
     /// Whether `flag` is a bare letter of the root's to which the last command gives its own meaning.

@@ -1,12 +1,14 @@
 //! Takes what the fixed arguments already set out of the callers' hands.
 
+use serde_json::Value;
+
 use super::denials::Denial;
 use super::reading::{could_be_command, is_flag, read_flag, read_tail};
 use crate::Error;
-use crate::model::{Arity, Command, DoubleDash, Origin, Rule};
+use crate::model::{Arity, Command, DoubleDash, Rule};
 
-/// The names of the commands among `leading`, the fixed arguments that lead to the root.
-pub(in crate::commands) fn command_words(leading: &[String]) -> Vec<String> {
+/// A guess at the names of the commands among `leading`, the fixed arguments that lead to the root.
+pub(crate) fn command_words(leading: &[String]) -> Vec<String> {
     let follows_a_flag = |index: usize| {
         index > 0 && is_flag(&leading[index - 1]) && !leading[index - 1].contains('=')
     };
@@ -19,10 +21,10 @@ pub(in crate::commands) fn command_words(leading: &[String]) -> Vec<String> {
 /// Refuses `own`, the root's fixed arguments, if their last option would take a caller's words.
 pub(super) fn check_closed(root: &Command, own: &[String]) -> Result<(), Error> {
     // Help may be wrong about how many values a flag takes, which must not stop the start.
-    let is_certain = root.origins.iter().any(|origin| matches!(origin, Origin::Parser(_)));
+    let is_certain = root.is_exact();
     let takes_words = !root.positionals.is_empty() || !root.subcommands.is_empty();
-    let tail = read_tail(&[root], own);
-    match tail.hungry.or(tail.open) {
+    let tail = read_tail(&[root], own, &[]);
+    match tail.hungry.or(tail.open).or(tail.endless) {
         Some(flag) if is_certain && takes_words && !own.iter().any(|word| word == "--") => {
             Err(Error::new(format!(
                 "the fixed argument `{flag}` would take a call's words as its values"
@@ -31,6 +33,39 @@ pub(super) fn check_closed(root: &Command, own: &[String]) -> Result<(), Error> 
         }
         _ => Ok(()),
     }
+}
+
+/// Makes pins of the options among `own` that would miss their aim in front of a call's words, as
+/// `-maxdepth 2` would before a path. Returns the words that stay.
+pub(super) fn pin_misplaced(root: &mut Command, own: &[String]) -> Vec<String> {
+    let (mut kept, mut rest) = (Vec::new(), own);
+    while let Some((word, following)) = rest.split_first().filter(|(word, _)| *word != "--") {
+        let flag = read_flag(&[root], word).filter(|_| is_flag(word));
+        let (values, later) =
+            following.split_at(flag.as_ref().map_or(0, |it| it.values_among(following)));
+        rest = later;
+        let (name, attached) =
+            word.split_once('=').map_or((&**word, None), |(name, value)| (name, Some(value)));
+        let index =
+            root.options.iter().position(|option| option.flags.iter().any(|flag| flag == name));
+        let Some(index) = index.filter(|index| !root.accepts_in_front(&root.options[*index]))
+        else {
+            kept.push(word.clone());
+            kept.extend_from_slice(values);
+            continue;
+        };
+        let option = &mut root.options[index];
+        let values = values.iter().filter(|value| option.terminator.as_ref() != Some(value));
+        let values: Vec<Value> =
+            attached.into_iter().chain(values.map(String::as_str)).map(Value::from).collect();
+        option.pinned = Some(match option.pinned.take() {
+            _ if values.is_empty() => true.into(),
+            Some(Value::Array(earlier)) => [earlier, values].concat().into(),
+            _ => values.into(),
+        });
+    }
+    kept.extend_from_slice(rest);
+    kept
 }
 
 /// Removes the positionals that `fixed` fills, and returns the options that it sets.
@@ -63,6 +98,7 @@ pub(super) fn apply(root: &mut Command, fixed: &[String], path_len: usize) -> Ve
     });
     root.positionals
         .retain(|positional| !positional.replaced_by.iter().any(|key| flags.contains(key)));
+    select_forms(root, &flags);
     fill(root, filled);
     if options_ended {
         // Whatever is added now is a positional, and a second `--` would be one too.
@@ -72,11 +108,38 @@ pub(super) fn apply(root: &mut Command, fixed: &[String], path_len: usize) -> Ve
     flags.into_iter().map(|flag| Denial { path: Vec::new(), flag, root_only: true }).collect()
 }
 
+/// Leaves the usage lines that the fixed `flags` select, if they select any.
+fn select_forms(root: &mut Command, flags: &[String]) {
+    let is_met = |keys: &Vec<String>| keys.iter().any(|key| flags.contains(key));
+    if root.forms.iter().any(|form| !form.needs.is_empty() && form.needs.iter().all(is_met)) {
+        root.forms.retain(|form| !form.needs.is_empty());
+    }
+    for form in &mut root.forms {
+        form.needs.retain(|keys| !is_met(keys));
+    }
+}
+
 fn fill(root: &mut Command, mut words: usize) {
     while words > 0 && !root.positionals.is_empty() {
         words = match root.positionals[0].arity {
             Arity::Many { .. } => {
                 root.positionals[0].required = false;
+                // The list has begun, so without the place after it its last word would fill that.
+                let ends_a_form = |label: &str| {
+                    root.forms.iter().any(|form| {
+                        form.needs.is_empty()
+                            && form
+                                .places
+                                .last()
+                                .is_some_and(|last| last.label == label && !last.optional)
+                    })
+                };
+                if let Some(next) =
+                    root.positionals.get_mut(1).filter(|next| ends_a_form(&next.label))
+                {
+                    next.required = true;
+                }
+                root.forms.clear();
                 return;
             }
             Arity::Fixed(length) => words.saturating_sub(length),

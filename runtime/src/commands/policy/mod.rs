@@ -6,17 +6,21 @@ mod reading;
 mod rules;
 
 pub(super) use denials::Denials;
-pub(super) use fixed::command_words;
-pub(super) use reading::{Reading, Tail, could_be_command, read_tail};
+pub(crate) use fixed::command_words;
+pub(super) use reading::{
+    Reading, Tail, could_be_command, is_flag, read_flag, read_tail, takes_values,
+};
 pub(crate) use rules::{check_rules, resolve, split_path};
 
-use super::call::{pinned_words, quoted};
-use crate::model::Command;
+use super::call::{Author, Word, check_lone_word, pinned_words, quoted};
+use crate::model::{Command, Position};
 
 /// What the owner and the author have ruled out, beyond the model's own settings.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Policy {
     pub denials: Denials,
+    /// The fixed arguments that go in front of every line. Any others have become pins.
+    pub fixed_args: Vec<String>,
     /// Only commands that are declared read-only may run.
     pub declared_read_only: bool,
 }
@@ -24,8 +28,8 @@ pub(super) struct Policy {
 /// Who wrote a line's words.
 #[derive(Clone, Copy)]
 pub(super) enum Route<'a> {
-    /// We did, for the command at `path`, up to the index `free_from`.
-    Typed { path: &'a [String], free_from: usize },
+    /// We did, for the command at `path`, but for any extra arguments.
+    Typed { path: &'a [String] },
     /// The caller did.
     Hatch,
 }
@@ -34,7 +38,7 @@ pub(super) enum Route<'a> {
 #[derive(Debug)]
 pub(super) struct Admitted {
     /// The words, with any pinned options added.
-    pub args: Vec<String>,
+    pub words: Vec<Word>,
     pub path: Vec<String>,
     /// The person must agree first.
     pub needs_approval: bool,
@@ -44,26 +48,32 @@ impl Policy {
     pub fn admit(
         &self,
         root: &Command,
-        args: Vec<String>,
+        words: Vec<Word>,
         route: Route<'_>,
     ) -> Result<Admitted, String> {
+        let args = Word::texts(&words);
         let reading = Reading::of(root, &args);
-        let needs_approval = self.check_commands(&reading, &args, route)?;
-        let (path, free_from) = match route {
-            Route::Typed { path, free_from } => (path.to_vec(), free_from),
-            Route::Hatch => (reading.path(), 0),
-        };
+        let free_from =
+            words.iter().position(|word| word.author == Author::Caller).unwrap_or(words.len());
+        let needs_approval = self.check_commands(&reading, &args, route, free_from)?;
+        let is_suspect = |index: usize| index >= free_from && words[index].author != Author::Owner;
         if free_from < args.len()
-            && let Some((word, flag)) = self.denials.first_breach(&reading, &args, free_from)
+            && let Some((word, flag)) = self.denials.first_breach(&reading, &args, is_suspect)
         {
             return Err(format!(
                 "{} could set `{flag}`, which this server does not allow. \
-                 If it is a value, send it through a typed parameter.",
+If it is a value, send it through a typed parameter.",
                 quoted(word)
             ));
         }
-        let args = if matches!(route, Route::Hatch) { with_pins(&reading, args)? } else { args };
-        Ok(Admitted { args, path, needs_approval })
+        Ok(match route {
+            Route::Typed { path } => Admitted { words, path: path.to_vec(), needs_approval },
+            Route::Hatch => Admitted {
+                words: with_pins(&reading, &args, words)?,
+                path: reading.path(),
+                needs_approval,
+            },
+        })
     }
 
     /// Whether `command` itself is out of reach, whatever its ancestors are.
@@ -79,9 +89,10 @@ impl Policy {
         reading: &Reading<'_>,
         args: &[String],
         route: Route<'_>,
+        free_from: usize,
     ) -> Result<bool, String> {
         let command = reading.command();
-        let default = command.default_subcommand.as_ref().and_then(|name| command.subcommand(name));
+        let default = command.default_command();
         let selected = || reading.chain.iter().copied().chain(default);
         if selected().any(|command| command.settings.skip) || self.bars(default.unwrap_or(command))
         {
@@ -101,17 +112,24 @@ impl Policy {
                 command.name
             ));
         }
+        if let Some(pinned) = default.filter(|default| has_pins(default)) {
+            return Err(format!(
+                "This runs `{}`, which has a pinned argument, so use that command's own tool.",
+                pinned.name
+            ));
+        }
         let mut needs_approval = selected().any(|command| command.settings.confirm);
         if let Some(doubt) = reading.doubt {
             // A command that the caller's own words select would run without its pins.
-            let is_free = match route {
-                Route::Typed { free_from, .. } => doubt >= free_from,
-                Route::Hatch => true,
-            };
+            let is_free = doubt >= free_from;
             let is_guarded = |below: &Command| self.bars(below) || (is_free && has_pins(below));
-            if self.declared_read_only || any_below(command, &is_guarded) {
+            // An alias can stand for any command with any options.
+            let may_hide_option = is_free
+                && !command.syntax.commands_are_exact
+                && self.denials.has_rule_within(&reading.chain);
+            if self.declared_read_only || may_hide_option || any_below(command, &is_guarded) {
                 return Err(format!(
-                    "Some commands are restricted, and {} makes it unclear which one this line runs. \
+                    "Some commands or options are restricted, and {} makes it unclear which one this line runs. \
                      Name one command, in full, and put no unknown option before it.",
                     quoted(&args[doubt])
                 ));
@@ -135,17 +153,51 @@ fn has_pinned_positional(command: &Command) -> bool {
 }
 
 /// Adds each command's pinned options after its name, since leaving one out would override it.
-fn with_pins(reading: &Reading<'_>, mut args: Vec<String>) -> Result<Vec<String>, String> {
+fn with_pins(
+    reading: &Reading<'_>,
+    args: &[String],
+    mut words: Vec<Word>,
+) -> Result<Vec<Word>, String> {
     let last = reading.command();
-    let default = last.default_subcommand.as_ref().and_then(|name| last.subcommand(name));
+
     if reading.chain.iter().any(|command| has_pinned_positional(command))
-        || default.is_some_and(has_pins)
         || last.options.iter().any(|option| option.written_at.is_some())
     {
         return Err("An argument of this command is pinned, so use the command's own tool.".into());
     }
     for (command, &start) in reading.chain.iter().zip(&reading.starts).rev() {
-        args.splice(start..start, pinned_words(command, std::ptr::eq(*command, last))?);
+        let mut pinned: Vec<_> = command
+            .options
+            .iter()
+            .filter(|option| {
+                option.pinned.is_some() && (std::ptr::eq(*command, last) || !option.local)
+            })
+            .collect();
+        pinned.sort_by_key(|option| option.position);
+        for option in pinned.into_iter().rev() {
+            let skipped = if command.accepts_in_front(option) {
+                0
+            } else {
+                words_before_options(command, &args[start..])
+            };
+            words.splice(start + skipped..start + skipped, pinned_words(command, option)?);
+        }
     }
-    Ok(args)
+    Ok(words)
+}
+
+/// How many of `args` are leading options, or positionals that precede the options.
+fn words_before_options(command: &Command, args: &[String]) -> usize {
+    let mut at = 0;
+    while let Some(word) = args.get(at) {
+        let is_leading = |flag: &reading::Flag<'_>| {
+            flag.options.iter().all(|it| it.position == Position::Leading)
+        };
+        match read_flag(&[command], word).filter(is_leading) {
+            Some(flag) => at += 1 + flag.values_among(&args[at + 1..]),
+            None if !is_flag(word) && check_lone_word(&command.syntax, word).is_ok() => at += 1,
+            None => break,
+        }
+    }
+    at
 }

@@ -1,6 +1,6 @@
 //! Reads words that a caller wrote against the model, and says where it stops being sure.
 
-use crate::model::{Arity, Command, DoubleDash, Hazard, Opt, Origin};
+use crate::model::{Arity, Command, DoubleDash, Hazard, Opt};
 
 /// The commands that a line selects.
 pub(in crate::commands) struct Reading<'a> {
@@ -47,23 +47,6 @@ impl<'a> Reading<'a> {
 
     pub fn path(&self) -> Vec<String> {
         self.chain[1..].iter().map(|command| command.name.clone()).collect()
-    }
-
-    /// The values that `words` gives to options that are declared secret.
-    pub fn secrets(&self, words: &[String]) -> Vec<String> {
-        let mut secrets = Vec::new();
-        for (index, word) in words.iter().enumerate().filter(|(_, word)| is_flag(word)) {
-            let flag = read_flag(self.chain_at(index), word);
-            let is_secret = |flag: &Flag<'_>| flag.options.last().is_some_and(|o| o.value.secret);
-            let Some(flag) = flag.filter(is_secret) else { continue };
-            let following = &words[index + 1..];
-            match flag.values_among(following) {
-                // The value, if there is one, is attached.
-                0 => secrets.push(word.clone()),
-                count => secrets.extend_from_slice(&following[..count]),
-            }
-        }
-        secrets
     }
 
     /// The commands whose options may stand at `index`.
@@ -164,20 +147,28 @@ pub(in crate::commands) struct Flag<'a> {
     pub options: Vec<&'a Opt>,
     /// How many more words the last of them needs.
     needs: usize,
-    /// How many plain words it takes beyond those, if they are there.
+    /// How many more words it takes beyond those, if they are there.
     may_take: usize,
 }
 
 impl Flag<'_> {
-    /// How many of the words that follow are its values.
+    /// How many of the words that follow are its values, with the word that ends them.
     pub fn values_among(&self, following: &[String]) -> usize {
         let needed = self.needs.min(following.len());
-        needed
-            + following[needed..]
-                .iter()
-                .take(self.may_take)
-                .take_while(|word| !is_flag(word))
-                .count()
+        let rest = &following[needed..];
+        let rest = &rest[..self.may_take.min(rest.len())];
+        let takes_flags = self.list().is_some_and(|list| list.takes_dashed_values);
+        let available = rest.iter().take_while(|word| takes_flags || !is_flag(word)).count();
+        needed + self.terminator_in(&rest[..available]).map_or(available, |end| end + 1)
+    }
+
+    /// The option whose list the next words belong to.
+    fn list(&self) -> Option<&Opt> {
+        self.options.last().copied().filter(|_| self.may_take > 0)
+    }
+
+    fn terminator_in(&self, values: &[String]) -> Option<usize> {
+        self.list()?.end_of_list(values)
     }
 
     /// Parsers agree on a lone flag with a fixed number of values, and differ on the rest.
@@ -217,7 +208,7 @@ pub(in crate::commands) fn read_flag<'a>(chain: &[&'a Command], word: &str) -> O
     None
 }
 
-pub(super) fn takes_values(option: &Opt, flag: &str) -> bool {
+pub(in crate::commands) fn takes_values(option: &Opt, flag: &str) -> bool {
     option.arity != Arity::Switch && !option.negations.iter().any(|negation| negation == flag)
 }
 
@@ -236,45 +227,66 @@ fn span<'a>(chain: &[&Command], options: Vec<&'a Opt>, flag: &str, has_value: bo
     Flag { options, needs, may_take: if option.greedy { usize::MAX } else { may_take } }
 }
 
-/// How `extra_args` would bear on the words after them.
+/// How words that a caller wrote among the options would bear on the words after them.
 #[derive(Default)]
-pub(in crate::commands) struct Tail<'w> {
+pub(in crate::commands) struct Tail<'w, 'a> {
+    /// The keys of the options that they turn on.
+    pub keys: Vec<&'a str>,
     /// A word that is certainly a positional.
     pub stray: Option<&'w str>,
     /// A word that the model cannot account for: an unknown flag may or may not take a value.
     pub doubtful: Option<&'w str>,
+    /// The second plain word after an unknown flag, which is a positional or part of a list.
+    pub surplus: Option<&'w str>,
     /// A flag that lacks its value.
     pub hungry: Option<&'w str>,
     /// A last flag that would take one more plain word.
     pub open: Option<&'w str>,
+    /// A flag whose list may take all that follows, even flags.
+    pub endless: Option<&'w str>,
 }
 
 /// Help omits flags, so only a parser's own list shows that `word` is no flag in its own right.
 fn abbreviates_valued_flag(command: &Command, word: &str) -> bool {
-    let is_complete = command.origins.iter().any(|origin| matches!(origin, Origin::Parser(_)));
     let valued = command.options.iter().filter(|option| option.arity != Arity::Switch);
-    is_complete
+    command.is_exact()
         && word.len() > "--".len()
         && valued.flat_map(|option| &option.flags).any(|flag| flag.starts_with(word))
 }
 
-pub(in crate::commands) fn read_tail<'w>(chain: &[&Command], words: &'w [String]) -> Tail<'w> {
+/// Reads `words`, among which `operators` are neither flags nor positionals.
+pub(in crate::commands) fn read_tail<'w, 'a>(
+    chain: &[&'a Command],
+    words: &'w [String],
+    operators: &[String],
+) -> Tail<'w, 'a> {
     let mut tail = Tail::default();
     let mut rest = words;
     while let Some((word, following)) = rest.split_first() {
         let mut taken = 0;
-        if !is_flag(word) {
+        if operators.contains(word) {
+        } else if !is_flag(word) {
             tail.stray.get_or_insert(word);
         } else if let Some(flag) = read_flag(chain, word) {
+            let is_on = |option: &&&Opt| !option.negations.contains(word);
+            tail.keys.extend(flag.options.iter().filter(is_on).map(|option| option.key()));
             taken = flag.values_among(following);
+            let has_room = taken.saturating_sub(flag.needs) < flag.may_take
+                && flag.terminator_in(&following[..taken]).is_none();
             if taken < flag.needs {
                 tail.hungry = Some(word);
-            } else if taken == following.len() && taken - flag.needs < flag.may_take {
+            } else if has_room && flag.list().is_some_and(Opt::may_swallow_flags) {
+                tail.endless.get_or_insert(word);
+            } else if has_room && taken == following.len() {
                 tail.open = Some(word);
             }
         } else if !word.contains('=') {
             tail.doubtful.get_or_insert(word);
-            taken = following.iter().take_while(|word| !is_flag(word)).count();
+            taken = following
+                .iter()
+                .take_while(|word| !is_flag(word) && !operators.contains(word))
+                .count();
+            tail.surplus = tail.surplus.or(following[..taken].get(1).map(String::as_str));
             if following.is_empty() && abbreviates_valued_flag(chain[chain.len() - 1], word) {
                 tail.hungry = Some(word);
             }

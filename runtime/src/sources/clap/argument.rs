@@ -56,8 +56,8 @@ pub(super) fn option(scope: Scope<'_>, arg: &Arg) -> Opt {
         global: arg.is_global_set() && !local,
         local,
         attached_only: arg.is_require_equals_set(),
-        takes_dashed_values: arg.is_allow_hyphen_values_set()
-            || arg.is_allow_negative_numbers_set(),
+        takes_dashed_values: arg.is_allow_hyphen_values_set(),
+        takes_negative_numbers: arg.is_allow_negative_numbers_set(),
         terminator: arg.get_value_terminator().map(ToString::to_string),
         ..Opt::new(flags(arg), arity)
     };

@@ -17,7 +17,6 @@ const USUAL_NAMES: [&str; 2] = ["completions", "generate-completions"];
 
 /// Marks each option as repeating or not. Returns whether there was a script to tell.
 pub(crate) fn enrich(program: &mut Program, target: &Target, survey: &Survey<'_>) -> bool {
-    let fixed_path = target.fixed_path(program);
     let script = installed(target)
         .or_else(|| {
             advertised(&mut program.root)
@@ -25,7 +24,7 @@ pub(crate) fn enrich(program: &mut Program, target: &Target, survey: &Survey<'_>
                 .find_map(|words| printed(survey, survey.line(words)))
         })
         .or_else(|| unadvertised(program, target, survey));
-    script.is_some_and(|script| apply(&mut program.root, &script, fixed_path))
+    script.is_some_and(|script| apply(&mut program.root, &script, &program.fixed_path))
 }
 
 fn installed(target: &Target) -> Option<Repeats> {
@@ -117,19 +116,11 @@ fn hidden(survey: &Survey<'_>, guess: &str) -> Option<String> {
 
 /// Returns whether the script knows the command that `fixed_path` leads to.
 fn apply(root: &mut Command, script: &Repeats, fixed_path: &[String]) -> bool {
-    // The fixed arguments may hold options as well as the names of commands.
-    let mut base = Vec::new();
-    for word in fixed_path {
-        base.push(word.clone());
-        if !script.contains_key(&base) {
-            base.pop();
-        }
-    }
-    if base.is_empty() && !fixed_path.is_empty() {
+    if !fixed_path.is_empty() && !script.contains_key(fixed_path) {
         return false;
     }
     root.visit_mut(&mut |path, command| {
-        let Some(flags) = script.get(&[&base, path].concat()) else { return };
+        let Some(flags) = script.get(&[fixed_path, path].concat()) else { return };
         let mut told = false;
         for option in command.options.iter_mut().filter(|option| !option.hidden) {
             let Some(&repeats) = flags.get(option.key()) else { continue };

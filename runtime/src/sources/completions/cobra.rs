@@ -17,7 +17,8 @@ pub(crate) fn enrich(root: &mut Command, survey: &Survey<'_>) {
             && option.key().starts_with("--")
             && option.value.kind == Kind::String
             && option.value.choices.is_empty()
-            && !TYPE_NAMES.contains(&option.value.label.as_str())
+            && (!TYPE_NAMES.contains(&option.value.label.as_str())
+                || option.value.delimiter == Some(Delimiter::PerhapsCsv))
     };
     let ask = |path: &[String], option: &Opt| type_of(survey, path, option.key());
     ask_about_options(root, &Origin::Completions, hides_type, ask, Type::apply);
@@ -82,7 +83,7 @@ impl Type {
                 option.repeat = Repeat::Yes;
                 option.value.delimiter = Some(Delimiter::Csv);
             }
-            Self::Array => option.repeat = Repeat::Yes,
+            Self::Array => (option.repeat, option.value.delimiter) = (Repeat::Yes, None),
             Self::Integer => option.value.kind = Kind::Integer,
             Self::Switch => (option.arity, option.value) = (Arity::Switch, ValueType::default()),
         }

@@ -2,6 +2,7 @@
 
 use super::ask::{Asker, Outcome, Target};
 use super::page::Page;
+use crate::commands::command_words;
 use crate::model::Arity;
 
 /// The root, and what came of asking for its help.
@@ -10,23 +11,27 @@ pub(super) struct Root {
     pub outcome: Outcome,
     /// How many of the fixed arguments it takes to reach it.
     pub fixed_path_len: usize,
+    /// The names of the commands among those.
+    pub names: Vec<String>,
 }
 
 pub(super) fn find_root(asker: &Asker) -> Root {
     let fixed = asker.fixed_args();
     let Some(last_word) = fixed.iter().rposition(|word| !word.starts_with('-')) else {
         let target = Target::default();
-        return Root { outcome: asker.ask(&target), target, fixed_path_len: 0 };
+        return Root { outcome: asker.ask(&target), target, fixed_path_len: 0, names: Vec::new() };
     };
     let mut root = Root {
         target: Target::default(),
         outcome: asker.with_fixed_args(&[]).ask(&Target::default()),
         fixed_path_len: 0,
+        names: Vec::new(),
     };
     while let Outcome::Help(page, _) = &root.outcome
         && let Some((place, name)) = next_command(page, &fixed[root.fixed_path_len..])
     {
         root.fixed_path_len += place + 1;
+        root.names.push(name.clone());
         let above = std::mem::take(&mut root.target);
         let stub = page.command.subcommand(&name).cloned().unwrap_or_default();
         root.target = Target {
@@ -61,16 +66,20 @@ pub(super) fn find_root(asker: &Asker) -> Root {
                 path: [target.path.clone(), vec![fixed[last_word].clone()]].concat(),
                 ..target.clone()
             };
+            let mut names = root.names;
+            names.extend(command_words(&fixed[root.fixed_path_len..=last_word]));
             match asker.ask(&named) {
                 Outcome::Help(page, args) if !page.is_foreign => Root {
                     target: named,
                     outcome: Outcome::Help(page, args),
                     fixed_path_len: last_word + 1,
+                    names,
                 },
                 _ => Root {
                     target,
                     outcome: Outcome::Help(page, args),
                     fixed_path_len: last_word + 1,
+                    names,
                 },
             }
         }

@@ -54,7 +54,12 @@ pub(super) fn learn(
     let mut walk = Walk {
         asker,
         excluded,
-        program: Program { root: stub, fixed_path_len: root.fixed_path_len, notes: Vec::new() },
+        program: Program {
+            root: stub,
+            fixed_path_len: root.fixed_path_len,
+            fixed_path: root.names,
+            ..Program::default()
+        },
         framework: if let Outcome::Help(page, _) = &root.outcome {
             page.framework
         } else {

@@ -25,7 +25,7 @@ const MOST_EXECUTABLE_BYTES: u64 = 64 << 20;
 pub(super) fn enrich(program: &mut Program, target: &Target, installation: &Installation) {
     let shelf = Shelf::of(installation, &target.launcher);
     let executable = LazyCell::new(|| installation.contents(MOST_EXECUTABLE_BYTES));
-    let base = command_names(target.fixed_path(program));
+    let base = program.fixed_path.clone();
     program.root.visit_mut(&mut |path, command| {
         let path = [&base, path].concat();
         let Some(page) = is_known(command).then(|| shelf.page(&path)).flatten() else { return };
@@ -43,16 +43,6 @@ pub(super) fn enrich(program: &mut Program, target: &Target, installation: &Inst
             credit(command, &Origin::Manual);
         }
     });
-}
-
-/// The words of `-C dir remote add` that are neither flags nor their values. The last is a name.
-fn command_names(words: &[String]) -> Vec<String> {
-    let may_take_value = |word: &String| word.starts_with('-') && !word.contains('=');
-    let is_name = |&at: &usize| {
-        let follows_flag = words[..at].last().is_some_and(may_take_value);
-        at + 1 == words.len() || !(words[at].starts_with('-') || follows_flag)
-    };
-    (0..words.len()).filter(is_name).map(|at| words[at].clone()).collect()
 }
 
 /// Whether the page documents most of the options that help shows.

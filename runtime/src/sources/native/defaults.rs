@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 use serde_json::Value;
 
 use crate::model::{Arity, Command, Kind, ValueType};
-use crate::secret::{is_suspect_name, names_a_secret, password_in_url};
+use crate::secrets::{is_suspect_name, names_a_secret, password_in_url};
 
 /// Stands for a parameter's default in its help.
 const PLACEHOLDER: char = '\u{e000}';

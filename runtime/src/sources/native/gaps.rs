@@ -10,7 +10,9 @@ use std::{mem, thread};
 use super::injection::Reader;
 use super::place::{Place, forget};
 use super::report::{Gap, GapAt, Report};
+use super::rooting::Rooted;
 use super::{Learnt, rooting};
+use crate::commands::command_words;
 use crate::model::{Command, Note, Origin, Program};
 use crate::sources::help::read_page;
 
@@ -50,7 +52,11 @@ impl<'a> Explorer<'a> {
 
     pub fn learn(self) -> Result<Learnt, String> {
         let report = self.reader.read(self.fixed_args)?;
-        let (mut root, fixed_path_len) = self.complete(report, &[], self.excluded);
+        let mut fixed_path =
+            command_words(&self.fixed_args[..report.words_before.min(self.fixed_args.len())]);
+        let Rooted { command: mut root, path, words_used: fixed_path_len } =
+            self.complete(report, &[], self.excluded);
+        fixed_path.extend(path);
         if root.unexplored {
             return Err(format!("the parser of `{}` could not be read", root.name));
         }
@@ -60,18 +66,13 @@ impl<'a> Explorer<'a> {
         root.hidden = false;
         let (files, mut notes) = self.found.into_inner().unwrap_or_else(PoisonError::into_inner);
         notes.sort_by(|a, b| a.path.cmp(&b.path));
-        let program = Program { root, fixed_path_len, notes };
+        let program = Program { root, fixed_path_len, fixed_path, notes, profile: None };
         Ok(Learnt { program, files: files.into_iter().collect() })
     }
 
     /// The command at `path` from a report on it or on an ancestor, and the number of the report's
     /// words that reach it. `excluded` is relative to that command.
-    fn complete(
-        &self,
-        report: Report,
-        path: &[String],
-        excluded: &[Vec<String>],
-    ) -> (Command, usize) {
+    fn complete(&self, report: Report, path: &[String], excluded: &[Vec<String>]) -> Rooted {
         let words = &report.args[..report.args.len().saturating_sub(1)];
         let skipped = report.words_before.min(words.len());
         let rooted = rooting::follow(report.root, &words[skipped..]);
@@ -105,7 +106,7 @@ impl<'a> Explorer<'a> {
                 self.name_each(place, &names);
             }
         }
-        (command, skipped + rooted.words_used)
+        Rooted { command, path: rooted.path, words_used: skipped + rooted.words_used }
     }
 
     fn fill(&self, place: Place<'_>, gap: Gap) {
@@ -266,7 +267,9 @@ impl<'a> Explorer<'a> {
             Ok(report) if !reaches_end(&report, &args) => Outcome::Parents,
             Ok(report) => {
                 let path = [&place.path[..], &[name.to_owned()]].concat();
-                Outcome::Own(Box::new(self.complete(report, &path, &place.excluded_below(name)).0))
+                Outcome::Own(Box::new(
+                    self.complete(report, &path, &place.excluded_below(name)).command,
+                ))
             }
         }
     }

@@ -115,6 +115,7 @@ impl<'a> Reader<'a> {
             scratch_home: self.needs_scratch_home.load(Ordering::Relaxed),
             timeout: TIMEOUT,
             may_time_out: false,
+            in_empty_folder: false,
             max_bytes: MAX_BYTES,
         }
     }

@@ -100,8 +100,8 @@ fn describe_stubs(
     options: &Options,
     framework: Framework,
 ) -> bool {
-    let Some((first, rest)) = form.slots.split_first() else { return false };
-    let own = [Form { slots: rest.to_vec(), ..form.clone() }];
+    let Some(first) = form.slots.first() else { return false };
+    let own = [form.after_first_slot()];
     let mut names_one = false;
     for stub in group.subcommands.iter_mut().filter(|stub| first.literals.contains(&stub.name)) {
         names_one = true;
@@ -148,7 +148,7 @@ pub(super) fn from_usage(
         let own: Vec<Form> = forms
             .iter()
             .filter(|form| literals(form).contains(name))
-            .map(|form| Form { slots: form.slots[1..].to_vec(), ..form.clone() })
+            .map(Form::after_first_slot)
             .collect();
         let mut stub = stub(name);
         let mut shown = Options::default();
@@ -167,6 +167,13 @@ pub(super) fn from_usage(
             positionals::apply(&mut stub, &own, &[], options, Framework::Unknown);
         }
         insert(command, stub);
+    }
+    let is_implied =
+        |form: &&Form| form.slots.first().is_some_and(|slot| !slot.required && !slot.is_open);
+    if let [default] =
+        forms.iter().filter(is_implied).flat_map(literals).collect::<Vec<_>>().as_slice()
+    {
+        command.default_subcommand = Some(default.clone());
     }
     // Usage lines may show only some commands, so the group stays callable.
     command.runs_alone = true;

@@ -10,6 +10,7 @@ mod layout;
 mod option;
 mod options;
 mod phrases;
+mod placement;
 mod pointers;
 mod positionals;
 mod prose;

@@ -5,6 +5,7 @@ use serde_json::Value;
 use super::framework::Framework;
 use super::head::Head;
 use super::phrases::{only_informs, says_it_repeats};
+use super::placement::{names_a_command, names_arguments};
 use super::tags::Tags;
 use super::text::{chunks, enclosed, has_any, strip_ellipsis, unquote};
 use super::values::{bare, default_value, value_type};
@@ -93,6 +94,15 @@ fn read_placeholders(option: &mut Opt, head: &Head, framework: Framework) -> Str
         _ if needed == 0 && !head.attached => Arity::Optional,
         _ => Arity::One,
     };
+    // clap's help does not show which lists take flags too, and a command line surely holds some.
+    let is_command_line = names_a_command(bare(first)) || names_arguments(bare(first));
+    option.runs_on = matches!(option.arity, Arity::Many { .. })
+        && match framework {
+            Framework::Clap => true,
+            Framework::Argparse => written == "...",
+            Framework::Commander => false,
+            _ => is_command_line,
+        };
     let is_glued_short = !head.equals && head.flags.iter().all(|flag| !flag.starts_with("--"));
     option.attached_only = head.attached
         && (head.optional
@@ -101,6 +111,7 @@ fn read_placeholders(option: &mut Opt, head: &Head, framework: Framework) -> Str
             || framework == Framework::Clap);
     if framework == Framework::Urfave && written.contains("[ -") {
         (option.arity, option.repeat) = (Arity::One, Repeat::Yes);
+        option.value.delimiter = Some(Delimiter::Char(','));
     }
     match option.arity {
         Arity::Fixed(_) => {
@@ -142,6 +153,9 @@ fn read_go_type(option: &mut Opt, written: &str) -> String {
         "strings" | "stringSlice" => {
             (option.repeat, option.value.delimiter) = (Repeat::Yes, Some(Delimiter::Csv));
         }
+        "stringToString" => {
+            (option.repeat, option.value.delimiter) = (Repeat::Yes, Some(Delimiter::CsvPairs));
+        }
         "list" | "map" | "ints" | "uints" | "bools" => option.repeat = Repeat::Yes,
         _ if has_any(name, &["Array", "Slice", "stringTo"]) => option.repeat = Repeat::Yes,
         "string" | "int" | "uint" | "float" | "duration" => option.repeat = Repeat::No,
@@ -155,7 +169,7 @@ fn read_default_as_type(option: &mut Opt, default: &str, tags: &mut Tags) -> Str
     tags.default = Some(default.into());
     option.arity = if matches!(default, "true" | "false") { Arity::Switch } else { Arity::One };
     if default.starts_with('[') {
-        option.repeat = Repeat::Yes;
+        (option.repeat, option.value.delimiter) = (Repeat::Yes, Some(Delimiter::PerhapsCsv));
     }
     if default.parse::<i64>().is_ok() { "int" } else { "" }.into()
 }

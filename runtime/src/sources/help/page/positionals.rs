@@ -2,6 +2,7 @@
 
 use super::framework::Framework;
 use super::options::Options;
+use super::placement;
 use super::rows::{self, Row};
 use super::sections::{Section, Topic};
 use super::tags::Tags;
@@ -52,10 +53,11 @@ pub(super) fn apply(
     // A later line that starts with a plain word, as in `node inspect SCRIPT`, is a mode of its own.
     let starts_plainly =
         |form: &Form| form.slots.first().is_some_and(|slot| slot.required && !slot.is_open);
-    let usual = forms.iter().filter(|form| {
+    let is_usual = |form: &&Form| {
         !starts_plainly(form) || starts_plainly(&forms[0]) || forms[0].slots.is_empty()
-    });
-    let Some(main) = usual.rev().max_by_key(|form| form.slots.len()) else { return };
+    };
+    let usual: Vec<&Form> = forms.iter().filter(is_usual).collect();
+    let Some(main) = usual.iter().rev().max_by_key(|form| form.slots.len()) else { return };
     let slots = &main.slots[..main.slots.len().min(MOST_POSITIONALS)];
     command.positionals.clear();
     command.forms.clear();
@@ -64,14 +66,13 @@ pub(super) fn apply(
         let is_last = index + 1 == slots.len();
         let at_place = || forms.iter().map(|form| form.slots.get(index));
         positional.required &= at_place().all(|other| other.is_some_and(|other| other.required));
-        // A command that the program runs comes with arguments of its own.
-        let is_command_line = framework == Framework::Unknown && stands_for_command(&slot.label);
-        let is_plural = !framework.generates_usage() && is_plural(&slot.label);
+
         let repeats_elsewhere =
             at_place().flatten().any(|other| other.repeats && other.label == slot.label);
         if repeats_elsewhere
             || is_last
-                && (is_command_line || is_plural || at_place().flatten().any(|other| other.repeats))
+                && (is_list_by_label(slot, rows, framework)
+                    || at_place().flatten().any(|other| other.repeats))
         {
             positional.arity = Arity::Many { min: 1, max: None };
         }
@@ -99,20 +100,38 @@ pub(super) fn apply(
     if main.has_remainder {
         add_remainder(command, rows);
     }
-    // In `SOURCE... DEST` the parser counts from the end, so both may be sent.
-    if let [.., list, last] = command.positionals.as_slice()
-        && matches!((list.arity, last.arity), (Arity::Many { .. }, Arity::One))
-        && slots.last().is_some_and(|slot| slot.required)
-        && !last.required
-    {
-        command.forms.push(command.positionals.iter().map(|known| known.label.clone()).collect());
-    }
     for form in forms {
-        admit(command, form, options);
+        note_replacements(command, form, options);
+    }
+    if !framework.generates_usage() {
+        note_alternatives(command, main, options);
+    }
+    if command.positionals.len() > 1 && (!framework.generates_usage() || usual.len() > 1) {
+        command.forms =
+            usual.iter().map(|form| placement::form(form, rows, options, framework)).collect();
+        command.forms.dedup();
+    }
+    placement::mark_command(command, framework);
+    if framework == Framework::Unknown {
+        placement::follow_usage_order(command, main, forms);
     }
     if framework == Framework::Unknown {
         find_replacements(command);
     }
+}
+
+/// Whether a last slot takes several words, although no dots say so.
+pub(super) fn is_list_by_label(slot: &Slot, rows: &[Row], framework: Framework) -> bool {
+    // A command that the program runs comes with arguments of its own. clap lists no argument for it.
+    let is_command_line = match framework {
+        Framework::Unknown => stands_for_command(&slot.label),
+        Framework::Cobra => placement::names_a_command(&slot.label),
+        Framework::Clap => {
+            slot.label == "COMMAND" && !rows.iter().any(|row| bare(&row.head) == "COMMAND")
+        }
+        _ => false,
+    };
+    is_command_line || (!framework.generates_usage() && is_plural(&slot.label))
 }
 
 /// Hand-written usage often says `FILES` for `FILE...`.
@@ -200,34 +219,38 @@ fn add_remainder(command: &mut Command, rows: &[Row]) {
     });
 }
 
-/// Records that `form` accepts later positionals without earlier ones.
-fn admit(command: &mut Command, form: &Form, options: &Options) {
-    let labels = |wanted: fn(&&Slot) -> bool| -> Vec<String> {
-        form.slots.iter().filter(wanted).map(|slot| slot.label.clone()).collect()
-    };
-    let needed_flags = form.flags.iter().filter(|flag| flag.required);
-    let needed_keys: Vec<&str> = needed_flags
-        .filter_map(|flag| options.get(flag.head.flags.first()?))
-        .map(|option| option.key())
-        .collect();
-    for (given, is_whole) in [(labels(|_| true), true), (labels(|slot| slot.required), false)] {
-        let places: Option<Vec<usize>> = given
-            .iter()
-            .map(|label| command.positionals.iter().position(|known| known.label == *label))
-            .collect();
-        let Some(places) = places.filter(|places| places.is_sorted()) else { continue };
-        let skipped: Vec<usize> = (0..places.last().copied().unwrap_or(0))
-            .filter(|place| !places.contains(place))
-            .collect();
-        match needed_keys.as_slice() {
-            _ if skipped.is_empty() => {}
-            [key] if is_whole => skipped
-                .iter()
-                .for_each(|place| command.positionals[*place].replaced_by.push((*key).into())),
-            _ if is_whole && !needed_keys.is_empty() => {}
-            _ if !command.forms.contains(&given) => command.forms.push(given),
-            _ => {}
+/// Records the positionals that `form` skips, if it does so for one option's sake.
+fn note_replacements(command: &mut Command, form: &Form, options: &Options) {
+    let needed = form.flags.iter().filter(|flag| flag.required);
+    let needed: Vec<_> = needed.filter_map(|flag| options.get(flag.head.flags.first()?)).collect();
+    let place =
+        |slot: &Slot| command.positionals.iter().position(|known| known.label == slot.label);
+    let places: Option<Vec<usize>> = form.slots.iter().map(place).collect();
+    if let ([option], Some(places)) =
+        (needed.as_slice(), places.filter(|places| places.is_sorted()))
+    {
+        for skipped in
+            (0..places.last().copied().unwrap_or(0)).filter(|place| !places.contains(place))
+        {
+            command.positionals[skipped].replaced_by.push(option.key().into());
         }
+    }
+}
+
+/// In `(-f FILE | TYPE NAME) LABEL...`, the labels can follow `-f` alone.
+fn note_alternatives(command: &mut Command, form: &Form, options: &Options) {
+    let followed = form
+        .slots
+        .iter()
+        .rposition(|slot| slot.alternatives.is_empty() && !slot.after_separator)
+        .unwrap_or(0);
+    for (slot, positional) in form.slots[..followed].iter().zip(&mut command.positionals) {
+        let keys = slot
+            .alternatives
+            .iter()
+            .filter_map(|flag| options.get(flag))
+            .map(|option| option.key().to_owned());
+        positional.replaced_by.extend(keys);
     }
 }
 

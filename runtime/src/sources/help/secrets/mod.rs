@@ -5,7 +5,7 @@ mod shown;
 use std::ffi::OsString;
 use std::ops::Range;
 
-use crate::secret::is_suspect_variable;
+use crate::secrets::is_suspect_variable;
 
 /// Stands for a secret that no variable of ours holds.
 pub(super) const MASK: &str = "***";

@@ -5,7 +5,7 @@
 use std::ops::Range;
 
 use super::Squeezed;
-use crate::secret::{is_suspect_name, names_a_secret, password_in_url};
+use crate::secrets::{is_suspect_name, names_a_secret, password_in_url};
 
 /// What stands right before a default, in lower case and without white space.
 const DEFAULT_MARKS: &[&str] = &["default:", "default=", "default\"", "='"];

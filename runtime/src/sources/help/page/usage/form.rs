@@ -21,6 +21,8 @@ pub(in crate::sources::help::page) struct Slot {
     pub after_separator: bool,
     /// The plain lower-case words that may stand here, which may be commands.
     pub literals: Vec<String>,
+    /// The flags that the line offers in its place, as `-f` in `(-f FILE | NAME)`.
+    pub alternatives: Vec<String>,
     /// Something other than `literals` may stand here too.
     pub is_open: bool,
 }
@@ -33,6 +35,8 @@ pub(in crate::sources::help::page) struct UsageFlag {
     pub repeats: bool,
     /// Brackets hold it and its value together, so that the value is surely its own.
     pub is_enclosed: bool,
+    /// How many positionals stand before it.
+    pub after_slots: usize,
 }
 
 /// One way to call a command.
@@ -40,6 +44,10 @@ pub(in crate::sources::help::page) struct UsageFlag {
 pub(in crate::sources::help::page) struct Form {
     pub slots: Vec<Slot>,
     pub flags: Vec<UsageFlag>,
+    /// The sets of flags of which one must be given, as in `(-d | -D)`.
+    pub flag_choices: Vec<Vec<String>>,
+    /// How many positionals stand before the first `[options]`, if there is one.
+    pub options_after: Option<usize>,
     /// `[--]` stands before all positionals.
     pub ends_options: bool,
     /// It ends in argparse's bare dots, for a subcommand's words or for all that remain.
@@ -50,6 +58,8 @@ struct Reader<'a> {
     options: &'a Options,
     framework: Framework,
     form: Form,
+    /// How many placeholders such as `[options]` it has met.
+    placeholders: usize,
 }
 
 /// What the brackets around an element say of it.
@@ -63,7 +73,7 @@ struct Scope {
 impl Form {
     /// Reads the part of a usage line after the command's name.
     pub fn read(text: &str, options: &Options, framework: Framework) -> Self {
-        let mut reader = Reader { options, framework, form: Self::default() };
+        let mut reader = Reader { options, framework, form: Self::default(), placeholders: 0 };
         let slots = reader.sequence(&grammar::parse(text), Scope::default());
         let mut form = reader.form;
         let mut separator = None;
@@ -76,6 +86,12 @@ impl Form {
             }
             slot.after_separator = separator.take().is_some();
             match form.slots.last_mut() {
+                // One list, as `A [A...] A` and `KEY_1 ... KEY_N` are.
+                Some(last)
+                    if last.repeats
+                        && !slot.after_separator
+                        && !framework.generates_usage()
+                        && unnumbered(&last.label) == unnumbered(&slot.label) => {}
                 // `FILE [FILE...]` and `file1 [file2 ...]` are one list.
                 Some(last)
                     if !slot.required
@@ -100,12 +116,29 @@ impl Form {
         }
         form
     }
+
+    /// The line as that of the subcommand which its first slot names.
+    pub fn after_first_slot(&self) -> Self {
+        let mut rest = Self { slots: self.slots[1..].to_vec(), ..self.clone() };
+        rest.options_after = self.options_after.map(|count| count.saturating_sub(1));
+        rest.flags
+            .iter_mut()
+            .for_each(|flag| flag.after_slots = flag.after_slots.saturating_sub(1));
+        rest
+    }
 }
 
 fn stem(label: &str) -> &str {
     Some(label.trim_end_matches(|char: char| char.is_ascii_digit()))
         .filter(|stem| !stem.is_empty())
         .unwrap_or(label)
+}
+
+/// `label` without the numbers, or the `N`, that tell the items of a list apart.
+fn unnumbered(label: &str) -> String {
+    let label = label.replace("_N", "").replace("_1", "");
+    stem(label.strip_suffix('N').filter(|rest| rest.contains(char::is_lowercase)).unwrap_or(&label))
+        .into()
 }
 
 impl Reader<'_> {
@@ -116,6 +149,7 @@ impl Reader<'_> {
         while let Some((node, after)) = rest.split_first() {
             rest = after;
             let count = slots.len();
+            let (flags_before, placeholders) = (self.form.flags.len(), self.placeholders);
             let inner = Scope { repeats: scope.repeats || node.repeats, ..scope };
             match &node.shape {
                 Shape::Dots if self.framework == Framework::Argparse && !scope.enclosed => {
@@ -138,7 +172,6 @@ impl Reader<'_> {
                 Shape::Flag => rest = self.flag(node, rest, inner),
                 Shape::Word => slots.extend(self.word(node, scope)),
                 Shape::Group { optional, alternatives } => {
-                    let flags_before = self.form.flags.len();
                     let group = self.group(node, *optional, alternatives, scope);
                     if group.len() == 1 && group[0].label == "..." {
                         slots.last_mut().into_iter().for_each(|last| last.repeats = true);
@@ -161,6 +194,15 @@ impl Reader<'_> {
                 }
             }
             follows_options = slots.len() == count;
+            if !scope.enclosed {
+                let before = slots[..count].iter().filter(|slot| slot.label != "--").count();
+                self.form.flags[flags_before..]
+                    .iter_mut()
+                    .for_each(|flag| flag.after_slots = before);
+                if self.placeholders > placeholders {
+                    self.form.options_after.get_or_insert(before);
+                }
+            }
         }
         slots
     }
@@ -184,8 +226,19 @@ impl Reader<'_> {
         let flags_before = self.form.flags.len();
         let scope =
             Scope { optional: outer.optional || optional, repeats: node.repeats, enclosed: true };
-        let read: Vec<Vec<Slot>> =
-            alternatives.iter().map(|nodes| self.sequence(nodes, scope)).collect();
+        let (mut read, mut flags_alone) = (Vec::new(), Vec::new());
+        for nodes in alternatives {
+            let first = self.form.flags.len();
+            let slots = self.sequence(nodes, scope);
+            if slots.is_empty() && nodes.first().is_some_and(|node| node.shape == Shape::Flag) {
+                flags_alone
+                    .extend(self.form.flags.get(first).map(|flag| flag.head.flags[0].clone()));
+            }
+            read.push(slots);
+        }
+        if is_choice && !scope.optional && flags_alone.len() == alternatives.len() {
+            self.form.flag_choices.push(flags_alone.clone());
+        }
         for flag in &mut self.form.flags[flags_before..] {
             flag.required &= !is_choice;
         }
@@ -198,6 +251,7 @@ impl Reader<'_> {
         for (index, slot) in slots.iter_mut().enumerate() {
             let others = || read.iter().map(|slots| slots.get(index));
             slot.required = others().all(|other| other.is_some_and(|other| other.required));
+            slot.alternatives.extend_from_slice(&flags_alone);
             slot.is_open = others().flatten().any(|other| other.is_open);
             slot.literals = others().flatten().flat_map(|other| other.literals.clone()).collect();
             if is_single {
@@ -235,7 +289,7 @@ impl Reader<'_> {
         self.form.flags.append(&mut flags);
     }
 
-    fn word(&self, node: &Node<'_>, scope: Scope) -> Option<Slot> {
+    fn word(&mut self, node: &Node<'_>, scope: Scope) -> Option<Slot> {
         let inside = bare(
             enclosed(node.text, '{')
                 .filter(|_| self.framework == Framework::Unknown)
@@ -246,8 +300,9 @@ impl Reader<'_> {
             .map_or("", |first| bare(first.trim()));
         let (label, has_leading_dots) =
             label.strip_prefix("...").map_or((label, false), |rest| (rest, true));
+        self.placeholders += usize::from(self.stands_for_options(label));
         if !label.contains(char::is_alphanumeric)
-            || label.starts_with(['+', '-'])
+            || label.trim_start_matches(['(', '[']).starts_with(['+', '-'])
             || self.stands_for_options(label)
         {
             return None;
@@ -356,6 +411,7 @@ impl Reader<'_> {
             required: !scope.optional,
             repeats,
             is_enclosed: scope.enclosed,
+            after_slots: 0,
         });
         self.form.flags.extend(flags);
         rest

@@ -79,6 +79,9 @@ fn node(word: &str, depth: usize) -> Node<'_> {
             Some(stem) => (stem, true),
             None => strip_ellipsis(word),
         };
+    // In `MODE[,MODE]...` the dots repeat a part of one word.
+    let repeats = repeats
+        && !(text.ends_with(']') && !text.starts_with('[') && text.rfind('[') == text.rfind("[,"));
     let group = |optional, alternatives| Shape::Group { optional, alternatives };
     let bars = split_outside(text, |char, next| {
         char == '|' && (!text.starts_with('-') || next.starts_with('-'))
@@ -91,6 +94,10 @@ fn node(word: &str, depth: usize) -> Node<'_> {
         Shape::Separator
     } else if depth >= DEEPEST {
         Shape::Word
+    } else if text.starts_with("(-") && leading_group(text).is_none_or(|(_, rest)| !rest.is_empty())
+    {
+        // `(-o|--output=)json|yaml` is one option with its value.
+        group(true, Vec::new())
     } else if bars.len() > 1 && !is_pair && (text.starts_with('-') || !bars[0].contains('=')) {
         group(false, bars.into_iter().map(|word| vec![node(word, depth + 1)]).collect())
     } else if starts_with_flag(text) {

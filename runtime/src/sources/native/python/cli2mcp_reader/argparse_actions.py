@@ -41,6 +41,7 @@ def option(action: Any, parser: Any) -> Json | None:
         help=help_of(action, parser),
         arity=arity(action.nargs),
         repeat=repeat(action),
+        takes_dashed_values=action.nargs == argparse.REMAINDER,
         value={} if is_switch else value_type(action),
         default=default(action) if shows_default else None,
         required=action.required,
@@ -72,6 +73,9 @@ def arity(nargs: Any) -> str | Json:
 def repeat(action: Any) -> str:
     """A custom action says nothing about this, unless it inherits its behaviour."""
     bases = [base.__name__ for base in type(action).__mro__]
+    if "_ExtendAction" not in bases and action.nargs in (argparse.ONE_OR_MORE, argparse.ZERO_OR_MORE):
+        # Appended lists stay apart, so one list must not be written as several.
+        return "no"
     if any(base in ACCUMULATING for base in bases):
         return "yes"
     behaviour = next(base.__name__ for base in type(action).__mro__ if "__call__" in vars(base))

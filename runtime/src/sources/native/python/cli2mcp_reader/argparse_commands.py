@@ -68,9 +68,8 @@ class CommandReader:
         if hides_everything(parser):
             options = [{**option, "hidden": False} for option in options]
         rules = exclusions(parser, keys)
-        # A REMAINDER option takes every word after it, so it goes last and leaves no room for positionals.
+        # A REMAINDER option takes every word after it, which may leave no room for positionals.
         last = [key for action, key in keys.items() if action.option_strings and action.nargs == argparse.REMAINDER]
-        options.sort(key=lambda option: option["flags"][0] in last)
         rules += [{"at_most_one": [key, each["label"]]} for key in last for each in positionals]
         subcommands = []
         if subparsers and len(path) < DEEPEST:

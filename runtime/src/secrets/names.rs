@@ -1,12 +1,11 @@
-//! Tells secrets by their names and shapes.
+//! Tells secrets by their names.
 
 const SECRET_ENDINGS: &[&str] =
     &["password", "passwd", "passphrase", "secret", "token", "credential", "authorization"];
 /// What makes a secret of a "key".
 const KEY_KINDS: &[&str] = &["api", "access", "secret", "private", "auth", "license", "signing"];
-/// A name that ends in one of these words often holds a secret, but not surely enough to mask it.
-#[cfg(feature = "wrap")]
-const SUSPECT_WORDS: &[&str] = &["pass", "pw", "pwd", "auth", "cookie"];
+/// A name that ends in one of these words often holds a secret.
+const SUSPECT_WORDS: &[&str] = &["pass", "pw", "pwd", "auth", "cookie", "bearer"];
 
 /// Whether a flag, label or variable names a secret itself, as `--api-key` does and
 /// `--token-file` does not.
@@ -20,8 +19,17 @@ pub(crate) fn names_a_secret(name: &str) -> bool {
     endings.iter().any(|ending| stem.ends_with(ending))
 }
 
-/// Whether a flag or label may name a secret, as `--db-pass` does, so that its default is withheld.
-#[cfg(feature = "wrap")]
+/// Whether a value that goes by this name must not be written down.
+pub(crate) fn may_name_a_secret(name: &str) -> bool {
+    names_a_secret(name) || is_suspect_name(name)
+}
+
+/// Whether a placeholder says that the value is or holds a secret, as `user:password` does.
+pub(crate) fn shows_a_secret(label: &str) -> bool {
+    label.split(|c: char| !c.is_alphanumeric() && !"-_".contains(c)).any(names_a_secret)
+}
+
+/// Whether a flag or label may name a secret, as `--db-pass` does.
 pub(crate) fn is_suspect_name(name: &str) -> bool {
     let last_word = name.rsplit(['-', '_']).next().unwrap_or(name);
     SUSPECT_WORDS.iter().any(|word| last_word.eq_ignore_ascii_case(word))
@@ -38,6 +46,7 @@ pub(crate) fn is_suspect_variable(name: &str) -> bool {
 }
 
 /// The password of `https://user:password@host`.
+#[cfg(feature = "wrap")]
 pub(crate) fn password_in_url(text: &str) -> Option<&str> {
     let authority = text.split_once("://")?.1.split(['/', '?', '#', ' ']).next()?;
     Some(authority.rsplit_once('@')?.0.split_once(':')?.1)

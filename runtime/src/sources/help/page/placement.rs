@@ -1,0 +1,121 @@
+//! What usage lines say about where a call's words must stand.
+
+use super::framework::Framework;
+use super::options::Options;
+use super::positionals::is_list_by_label;
+use super::rows::Row;
+use super::usage::Form;
+use crate::model::{self, Arity, Command, DoubleDash, Place, Position};
+
+/// One usage line, for checking calls against.
+pub(super) fn form(
+    form: &Form,
+    rows: &[Row],
+    options: &Options,
+    framework: Framework,
+) -> model::Form {
+    let required = form.flags.iter().filter(|flag| flag.required).map(|flag| &flag.head.flags[..1]);
+    let key = |flag: &String| {
+        options.get(flag).map_or_else(|| flag.clone(), |option| option.key().to_owned())
+    };
+    let needs = required.chain(form.flag_choices.iter().map(Vec::as_slice));
+    let mut places: Vec<Place> = Vec::new();
+    for (index, slot) in form.slots.iter().take_while(|slot| !slot.after_separator).enumerate() {
+        let is_last = index + 1 == form.slots.len();
+        let repeats = slot.repeats || (is_last && is_list_by_label(slot, rows, framework));
+        let is_taken = places.iter().any(|place| place.label == slot.label);
+        match places.last_mut() {
+            // A value of fixed length is written as its label, repeated.
+            Some(last) if last.label == slot.label && framework.generates_usage() => {
+                last.repeats = true
+            }
+            _ => {
+                let label = if is_taken {
+                    format!("{}{}", slot.label, index + 1)
+                } else {
+                    slot.label.clone()
+                };
+                places.push(Place { label, optional: !slot.required, repeats });
+            }
+        }
+    }
+    model::Form { needs: needs.map(|flags| flags.iter().map(key).collect()).collect(), places }
+}
+
+/// Whether a placeholder stands for another program, or for a whole command line.
+pub(super) fn names_a_command(label: &str) -> bool {
+    matches!(
+        &*label.to_ascii_lowercase(),
+        "command" | "cmd" | "utility" | "program" | "prog" | "executable"
+    )
+}
+
+/// Whether it stands for the arguments of one, as `ARG` and `INITIAL-ARGS` do.
+pub(super) fn names_arguments(label: &str) -> bool {
+    let label = label.to_ascii_lowercase();
+    let noun = label.rsplit(['-', '_', ' ']).next().unwrap_or_default();
+    matches!(noun.trim_end_matches('s'), "arg" | "argument")
+}
+
+/// Makes one list of `COMMAND [ARG]...`, and marks a last list that is a command line.
+pub(super) fn mark_command(command: &mut Command, framework: Framework) {
+    const HELP: &str = "The command to run and all its arguments, one word each.";
+    let list = Arity::Many { min: 1, max: None };
+    match command.positionals.as_mut_slice() {
+        [.., name, arguments]
+            if names_a_command(&name.label)
+                && names_arguments(&arguments.label)
+                && !(arguments.after_separator
+                    || arguments.takes_rest
+                    || framework.generates_usage()) =>
+        {
+            (name.arity, name.runs_command, name.help) = (list, true, HELP.into());
+            (arguments.arity, arguments.hidden) = (list, true);
+            for form in &mut command.forms {
+                form.places.retain(|place| place.label != arguments.label);
+                form.places.iter_mut().for_each(|place| place.repeats |= place.label == name.label);
+            }
+        }
+        [.., last] if matches!(last.arity, Arity::Many { .. }) => {
+            // clap's help does not show which last list takes every word after it.
+            let may_take_rest = framework == Framework::Clap && names_arguments(&last.label);
+            let is_command = names_a_command(&last.label)
+                && (framework == Framework::Clap || !framework.generates_usage());
+            last.runs_command = is_command || may_take_rest;
+            if is_command && last.help.is_empty() {
+                last.help = HELP.into();
+            }
+        }
+        _ => {}
+    }
+}
+
+/// A hand-written parser may read its words only in the order in which its usage shows them.
+pub(super) fn follow_usage_order(command: &mut Command, main: &Form, forms: &[Form]) {
+    if command.syntax.double_dash != DoubleDash::Unknown || !command.subcommands.is_empty() {
+        return;
+    }
+    let is_after = |form: &Form, count| {
+        form.slots.is_empty()
+            || (form.options_after.is_none_or(|at| at >= count)
+                && form.flags.iter().all(|flag| flag.after_slots >= count))
+    };
+    if let Some(count) =
+        main.options_after.filter(|count| forms.iter().all(|form| is_after(form, *count)))
+    {
+        let ahead = command.positionals.iter_mut().take(count);
+        ahead
+            .filter(|it| !it.runs_command && !it.after_separator)
+            .for_each(|it| it.before_options = true);
+    }
+    let front = main.slots.iter().take_while(|slot| !slot.after_separator).count();
+    for option in &mut command.options {
+        let shown = forms.iter().flat_map(|form| &form.flags);
+        let mut shown = shown
+            .filter(|flag| flag.head.flags.iter().any(|it| option.flags.contains(it)))
+            .peekable();
+        if front > 0 && shown.peek().is_some() && shown.all(|flag| flag.after_slots >= front) {
+            option.position = Position::Trailing;
+        }
+    }
+}

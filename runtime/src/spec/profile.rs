@@ -1,0 +1,116 @@
+//! Built-in partial spec files, each for one popular program. They hold what no source states.
+
+use serde::Deserialize;
+
+use super::Spec;
+use super::command::Scope;
+use crate::model::Program;
+
+macro_rules! profiles {
+    ($($file:literal $(| $alias:literal)*),* $(,)?) => {
+        &[$((&[$file $(, $alias)*], include_str!(concat!("../../profiles/", $file, ".toml")))),*]
+    };
+}
+
+/// The names of the programs that each file may be for, and its text.
+const PROFILES: &[(&[&str], &str)] = profiles![
+    "curl",
+    "docker",
+    "ffmpeg",
+    "find" | "gfind",
+    "git",
+    "grep" | "ggrep",
+    "helm",
+    "kubectl",
+    "rg",
+    "rsync",
+    "sed" | "gsed",
+    "tar" | "gtar",
+    "tofu" | "terraform",
+    "uv",
+];
+/// Divides how the program is recognised from the spec file proper.
+const DIVIDER: &str = "\n# ---\n";
+
+pub(crate) struct Profile {
+    pub name: &'static str,
+    /// The arguments that make the program say what it is.
+    pub ask: Vec<String>,
+    marks: Vec<String>,
+    spec: Spec,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Heading {
+    ask: Vec<String>,
+    marks: Vec<String>,
+}
+
+impl Profile {
+    /// The profile that a program of this name may have. Its mark decides.
+    pub fn for_name(program: &str) -> Option<Self> {
+        let (names, text) = PROFILES.iter().find(|(names, _)| names.contains(&program))?;
+        let (heading, body) = text.split_once(DIVIDER).expect("a profile has a heading");
+        let Heading { ask, marks } =
+            toml_edit::de::from_str(heading).expect("a profile's heading is valid");
+        let spec = Spec::parse(names[0], body).expect("a profile is a valid spec file");
+        Some(Self { name: names[0], ask, marks, spec })
+    }
+
+    /// Whether a program that answered [`ask`](Self::ask) in this way is the one meant.
+    pub fn matches(&self, answer: &str) -> bool {
+        self.marks.iter().any(|mark| answer.contains(mark))
+    }
+
+    pub fn probe_files(&self) -> Vec<(String, String)> {
+        self.spec.probe_files()
+    }
+
+    /// Applies each entry whose command `program` has and has read.
+    pub fn apply(&self, program: &mut Program) {
+        let scope = Scope { complete: false, is_profile: true, prefix: &[], excluded: &[] };
+        for entry in &self.spec.file.commands {
+            let words = entry.words().unwrap_or_default();
+            match words.strip_prefix(&program.fixed_path[..]) {
+                Some(path) if program.root.find(path).is_some_and(|it| !it.unexplored) => {
+                    // Only a value that no version accepts is a mistake, and a test rules those out.
+                    entry.apply_at(&mut program.root, path, &scope).ok();
+                }
+                None if program.fixed_path.starts_with(&words) => {
+                    if let Some(syntax) = &entry.syntax {
+                        program.root.visit_mut(&mut |_, command| syntax.apply(&mut command.syntax));
+                    }
+                }
+                _ => {}
+            }
+        }
+        program.profile = Some(self.name.to_owned());
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::model::{Command, Position};
+
+    #[test]
+    fn every_file_is_listed_and_valid() {
+        let files = std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/profiles")).unwrap();
+        for path in files.map(|file| file.unwrap().path()) {
+            let profile = Profile::for_name(path.file_stem().unwrap().to_str().unwrap()).unwrap();
+            assert!(!profile.matches("another program 1.0"), "{}", profile.name);
+            assert_eq!(profile.spec.file.options, Default::default(), "{}", profile.name);
+        }
+    }
+
+    #[test]
+    fn what_a_version_lacks_is_skipped_and_the_rest_applies() {
+        let option = crate::model::Opt::new(["--sandbox"], Default::default());
+        let root = Command { options: vec![option], ..Command::default() };
+        let mut program = Program { root, ..Program::default() };
+        Profile::for_name("sed").unwrap().apply(&mut program);
+        let [only] = &program.root.options[..] else { panic!("{:?}", program.root.options) };
+        assert_eq!(only.position, Position::First);
+    }
+}
