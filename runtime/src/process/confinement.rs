@@ -37,12 +37,12 @@ impl Confinement {
         let roots: Vec<_> =
             options.root.iter().map(|root| real_root(root)).collect::<Result<_, _>>()?;
         let prepare = || {
-            Sandbox::check()?;
+            Sandbox::check(purpose)?;
             let scratch = Scratch::new()?;
             let mut writable = vec![scratch.path().to_owned()];
             writable.extend(roots.iter().filter(|_| purpose == Purpose::Root).cloned());
             Ok::<_, std::io::Error>((
-                Sandbox::new(Rules { writable, purpose, own_sockets: false })?,
+                Sandbox::new(Rules { writable, readable: None, purpose, own_sockets: false })?,
                 scratch,
             ))
         };

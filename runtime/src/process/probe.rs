@@ -100,7 +100,7 @@ pub struct Prober {
 impl Prober {
     /// With `trust_help`, or on a system that has no sandbox, probes are bounded but not confined.
     pub fn new(launcher: &Launcher, trust_help: bool) -> Self {
-        let sandboxed = !trust_help && Sandbox::check().is_ok();
+        let sandboxed = !trust_help && Sandbox::check(Purpose::Probe).is_ok();
         Self {
             launcher: launcher.clone(),
             trusted: trust_help,
@@ -198,6 +198,7 @@ impl Prober {
         }
         let rules = Rules {
             writable: vec![folder.to_owned()],
+            readable: None,
             purpose: Purpose::Probe,
             own_sockets: probe.scratch_home,
         };

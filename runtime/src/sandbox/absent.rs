@@ -4,12 +4,12 @@ use std::io;
 use std::path::Path;
 use std::process::Command;
 
-use super::Rules;
+use super::{Purpose, Rules};
 
 pub(crate) enum Sandbox {}
 
 impl Sandbox {
-    pub(crate) fn check() -> io::Result<()> {
+    pub(crate) fn check(_: Purpose) -> io::Result<()> {
         Err(absence())
     }
 

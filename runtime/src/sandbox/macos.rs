@@ -5,7 +5,7 @@ use std::io;
 use std::path::Path;
 use std::process::{Command, Stdio};
 
-use super::Rules;
+use super::{Purpose, Rules};
 
 const SANDBOX_EXEC: &str = "/usr/bin/sandbox-exec";
 
@@ -14,7 +14,7 @@ pub(crate) struct Sandbox {
 }
 
 impl Sandbox {
-    pub(crate) fn check() -> io::Result<()> {
+    pub(crate) fn check(_: Purpose) -> io::Result<()> {
         // Sandboxes do not nest, so its presence alone proves nothing.
         let mut trial = Command::new(SANDBOX_EXEC);
         trial.args(["-p", "(version 1)(allow default)", "/usr/bin/true"]).stdin(Stdio::null());
@@ -26,18 +26,31 @@ impl Sandbox {
     }
 
     pub(crate) fn new(rules: Rules) -> io::Result<Self> {
+        let rules = rules.resolved();
         let mut args = Vec::new();
+        // As a parameter, a path needs no escaping.
+        let mut beneath = |path: &Path| {
+            let name = format!("PATH{}", args.len());
+            let mut definition = OsString::from(format!("{name}="));
+            definition.push(path);
+            args.extend(["-D".into(), definition]);
+            format!(r#"(subpath (param "{name}"))"#)
+        };
         // The last rule that matches decides.
         let mut profile = String::from(
             r#"(version 1)(allow default)(deny file-write*)
             (allow file-write-data (literal "/dev/null") (literal "/dev/zero") (subpath "/dev/fd"))"#,
         );
-        for (index, folder) in rules.writable.iter().enumerate() {
-            // As a parameter, a path needs no escaping.
-            let mut definition = OsString::from(format!("FOLDER{index}="));
-            definition.push(folder);
-            args.extend(["-D".into(), definition]);
-            profile += &format!(r#"(allow file-write* (subpath (param "FOLDER{index}")))"#);
+        for folder in &rules.writable {
+            profile += &format!("(allow file-write* {})", beneath(folder));
+        }
+        if let Some(readable) = &rules.readable {
+            profile += r#"(deny file-read-data process-exec)
+                (allow file-read-data (vnode-type DIRECTORY))
+                (allow file-read-data (literal "/dev/null") (literal "/dev/zero") (subpath "/dev/fd"))"#;
+            for path in readable.iter().chain(&rules.writable) {
+                profile += &format!("(allow file-read-data process-exec {})", beneath(path));
+            }
         }
         if !rules.allows_sockets() {
             profile += "(deny network*)";

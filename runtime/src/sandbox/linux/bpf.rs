@@ -61,6 +61,14 @@ impl Filter {
     }
 }
 
+/// Whether filters can be installed: only then does the kernel go as far as to read one.
+pub(super) fn is_available() -> bool {
+    // SAFETY: the kernel checks the null pointer, and installs nothing.
+    let returned =
+        unsafe { libc::syscall(libc::SYS_seccomp, libc::SECCOMP_SET_MODE_FILTER, 0, 0usize) };
+    super::checked(returned).is_err_and(|error| error.raw_os_error() == Some(libc::EFAULT))
+}
+
 /// Applies `program` to the calling thread. Returns the listener, if `flags` ask for one.
 pub(super) fn install(program: &[sock_filter], flags: c_ulong) -> io::Result<c_long> {
     let program =

@@ -3,7 +3,8 @@
 use libc::{EACCES, ENOSYS, EPERM, SECCOMP_RET_ALLOW, c_long, sock_filter};
 
 use super::bpf::{Filter, fail};
-use super::broker;
+use super::broker::{attributes, entries, opening, signals};
+use super::{NO_LANDLOCK, Route};
 use crate::sandbox::{Purpose, Rules};
 
 // Recent calls, which have one number on every architecture.
@@ -20,7 +21,16 @@ const LANDLOCK_WITH_TRUNCATE: c_long = 3;
 const LANDLOCK_WITH_SIGNALS: c_long = 6;
 const WHOLE: u32 = u32::MAX;
 
-pub(super) fn build(rules: &Rules, landlock_version: c_long, brokered: bool) -> Vec<sock_filter> {
+/// With no `route` there is no broker, and what it would have judged is refused.
+pub(super) fn build(
+    rules: &Rules,
+    landlock_version: c_long,
+    route: Option<Route>,
+) -> Vec<sock_filter> {
+    let ask = route.map(|route| match route {
+        Route::Listener => libc::SECCOMP_RET_USER_NOTIF,
+        Route::Tracer => libc::SECCOMP_RET_TRACE,
+    });
     let mut filter = Filter::new();
     // io_uring opens sockets and sets attributes unseen by any filter, and a detached mount would
     // disguise a path from the broker. Programs fall back from all of these.
@@ -29,9 +39,7 @@ pub(super) fn build(rules: &Rules, landlock_version: c_long, brokered: bool) -> 
     for request in CHANGING_IOCTLS {
         filter.when(libc::SYS_ioctl, 1, WHOLE, request, fail(EPERM));
     }
-    let on_change =
-        if brokered { libc::SECCOMP_RET_USER_NOTIF } else { fail(broker::refusal(rules)) };
-    filter.always(&broker::calls(), on_change);
+    filter.always(&attributes::calls(), ask.unwrap_or(fail(attributes::refusal(rules))));
 
     if rules.own_sockets {
         // Landlock decides which of these can be reached.
@@ -39,9 +47,12 @@ pub(super) fn build(rules: &Rules, landlock_version: c_long, brokered: bool) -> 
         filter.always(&[libc::SYS_connect], SECCOMP_RET_ALLOW);
     }
     if !rules.allows_sockets() {
-        refuse_sockets(&mut filter, brokered);
+        refuse_sockets(&mut filter, ask);
     }
-    if landlock_version < LANDLOCK_WITH_TRUNCATE {
+    if landlock_version == NO_LANDLOCK {
+        ask_about_files(&mut filter, rules, ask.unwrap_or(fail(EACCES)));
+        refuse_ways_round_the_broker(&mut filter);
+    } else if landlock_version < LANDLOCK_WITH_TRUNCATE {
         refuse_truncation_by_name(&mut filter);
     }
     if rules.purpose == Purpose::Probe {
@@ -49,23 +60,63 @@ pub(super) fn build(rules: &Rules, landlock_version: c_long, brokered: bool) -> 
         filter.always(&[libc::SYS_setsid, libc::SYS_setpgid], fail(0));
         filter.always(&[libc::SYS_add_key, libc::SYS_keyctl], fail(EPERM));
         if landlock_version < LANDLOCK_WITH_SIGNALS {
-            refuse_signals(&mut filter);
+            confine_signals(&mut filter, ask);
         }
     }
     filter.finish()
 }
 
-fn refuse_sockets(filter: &mut Filter, brokered: bool) {
+fn refuse_sockets(filter: &mut Filter, ask: Option<u32>) {
     const TYPE_MASK: u32 = 0xf;
     // Runtimes use connected pairs as pipes.
     for kind in [libc::SOCK_STREAM, libc::SOCK_SEQPACKET] {
         filter.when(libc::SYS_socketpair, 1, TYPE_MASK, kind.cast_unsigned(), SECCOMP_RET_ALLOW);
     }
-    if brokered {
+    if let Some(ask) = ask {
         let datagrams = libc::SOCK_DGRAM.cast_unsigned();
-        filter.when(libc::SYS_socketpair, 1, TYPE_MASK, datagrams, libc::SECCOMP_RET_USER_NOTIF);
+        filter.when(libc::SYS_socketpair, 1, TYPE_MASK, datagrams, ask);
     }
     filter.always(&[libc::SYS_socket, libc::SYS_socketpair, libc::SYS_connect], fail(EACCES));
+}
+
+fn ask_about_files(filter: &mut Filter, rules: &Rules, ask: u32) {
+    if rules.readable.is_some() {
+        filter.always(&opening::EXECUTIONS, ask);
+    } else {
+        let changing = opening::CHANGING_FLAGS.cast_unsigned();
+        filter.when(libc::SYS_openat, 2, changing, 0, SECCOMP_RET_ALLOW);
+        #[cfg(target_arch = "x86_64")]
+        filter.when(libc::SYS_open, 1, changing, 0, SECCOMP_RET_ALLOW);
+    }
+    filter.always(opening::CALLS, ask);
+    filter.always(&entries::calls(), ask);
+}
+
+/// Refuses what Landlock would have governed and the broker does not.
+fn refuse_ways_round_the_broker(filter: &mut Filter) {
+    const IOCTL_FAMILY: u32 = 0xff00;
+    const TERMINALS_AND_PIPES: u32 = 0x5400;
+    // Its flags are in memory, where a filter cannot see them. Programs fall back to `openat`.
+    filter.always(&[libc::SYS_openat2], fail(ENOSYS));
+    // These make or open files too: one end of a socket pair can be bound to a path.
+    let makers =
+        [libc::SYS_bind, libc::SYS_mq_open, libc::SYS_mq_unlink, libc::SYS_open_by_handle_at];
+    filter.always(&makers, fail(EACCES));
+    // In a user namespace of its own, a child could give a path another meaning than it has for us.
+    let mounts = [libc::SYS_mount, libc::SYS_umount2, libc::SYS_move_mount, libc::SYS_fsopen];
+    filter.always(&mounts, fail(EPERM));
+    filter.always(&[libc::SYS_chroot, libc::SYS_pivot_root, libc::SYS_setns], fail(EPERM));
+    // It could act through another process, or answer for the broker.
+    let intrusions = [libc::SYS_ptrace, libc::SYS_process_vm_writev, libc::SYS_pidfd_getfd];
+    filter.always(&intrusions, fail(EPERM));
+    let listening = libc::SECCOMP_FILTER_FLAG_NEW_LISTENER as u32;
+    filter.when(libc::SYS_seccomp, 1, listening, listening, fail(libc::EBUSY));
+    // Devices and file systems take orders through descriptors that are open only for reading.
+    filter.when(libc::SYS_ioctl, 1, WHOLE, libc::TIOCSTI as u32, fail(EPERM));
+    filter.when(libc::SYS_ioctl, 1, IOCTL_FAMILY, TERMINALS_AND_PIPES, SECCOMP_RET_ALLOW);
+    filter.always(&[libc::SYS_ioctl], fail(libc::ENOTTY));
+    // A program that hid its memory from the broker could not even open /dev/null.
+    filter.when(libc::SYS_prctl, 0, WHOLE, libc::PR_SET_DUMPABLE.cast_unsigned(), fail(0));
 }
 
 /// Leaves only the ways that need a descriptor open for writing, which Landlock does check.
@@ -81,11 +132,24 @@ fn refuse_truncation_by_name(filter: &mut Filter) {
     filter.always(&[libc::SYS_openat2], fail(ENOSYS));
 }
 
-/// Leaves signals to the caller's own group, and `tgkill`, which runtimes aim at their threads.
-fn refuse_signals(filter: &mut Filter) {
-    filter.when(libc::SYS_kill, 0, WHOLE, 0, SECCOMP_RET_ALLOW);
-    let senders = [libc::SYS_kill, libc::SYS_rt_sigqueueinfo, libc::SYS_pidfd_send_signal];
-    filter.always(&senders, fail(EPERM));
+/// With no broker, this leaves signals to the caller's own group, and `tgkill`, which runtimes aim
+/// at their threads.
+fn confine_signals(filter: &mut Filter, ask: Option<u32>) {
+    const F_SETOWN_EX: i32 = 15;
+    // For both calls, 0 stands for the caller's own.
+    for call in [libc::SYS_kill, libc::SYS_prlimit64] {
+        filter.when(call, 0, WHOLE, 0, SECCOMP_RET_ALLOW);
+    }
+    match ask {
+        Some(ask) => filter.always(&signals::CALLS, ask),
+        None => filter.always(&[libc::SYS_kill, libc::SYS_rt_sigqueueinfo], fail(EPERM)),
+    }
+    // Programs fall back to `kill`.
+    filter.always(&[libc::SYS_pidfd_send_signal], fail(ENOSYS));
+    // The owner of a descriptor is sent SIGIO.
+    for request in [libc::F_SETOWN, F_SETOWN_EX] {
+        filter.when(libc::SYS_fcntl, 1, WHOLE, request.cast_unsigned(), fail(EPERM));
+    }
 }
 
 #[cfg(test)]
@@ -101,10 +165,15 @@ mod tests {
         let path = file.path().to_owned();
         // A filter binds only the thread that installs it.
         let confined = std::thread::spawn(move || {
-            let rules = Rules { writable: Vec::new(), purpose: Purpose::Probe, own_sockets: false };
+            let rules = Rules {
+                writable: Vec::new(),
+                readable: None,
+                purpose: Purpose::Probe,
+                own_sockets: false,
+            };
             // SAFETY: this request takes no pointer.
             unsafe { libc::prctl(libc::PR_SET_NO_NEW_PRIVS, 1usize, 0usize, 0usize, 0usize) };
-            super::super::bpf::install(&build(&rules, 1, false), 0).unwrap();
+            super::super::bpf::install(&build(&rules, 1, None), 0).unwrap();
 
             let open = |flags| std::fs::File::options().read(true).custom_flags(flags).open(&path);
             assert!(open(0).is_ok() && open(libc::O_TRUNC).is_err());

@@ -1,23 +1,30 @@
 //! The sandbox of Linux. Landlock confines writes and signals. A seccomp filter refuses sockets,
 //! and sends changes of mode, owner, times and attributes, which Landlock ignores, to a broker.
+//!
+//! Without Landlock only probes are confined, and the filter sends the broker every call that
+//! changes a file or sends a signal.
 
 mod bpf;
 mod broker;
+mod descriptors;
 mod filter;
 mod handover;
+mod listener;
 mod pair;
+mod registers;
+mod ruleset;
+#[cfg(test)]
+mod tests;
+mod tracer;
 
 use std::io;
-use std::os::fd::{AsRawFd, OwnedFd, RawFd};
+use std::os::fd::{AsRawFd, OwnedFd};
 use std::os::unix::net::UnixStream;
 use std::os::unix::process::CommandExt;
 use std::path::Path;
-use std::process::Command;
-use std::sync::Arc;
+use std::process::{Command, Stdio};
+use std::sync::{Arc, OnceLock};
 
-use landlock::{
-    ABI, AccessFs, Ruleset, RulesetAttr, RulesetCreatedAttr, Scope, path_beneath_rules,
-};
 use libc::{c_long, c_ulong, sock_filter};
 
 use super::{Purpose, Rules};
@@ -29,52 +36,71 @@ const SINKS: [&str; 3] = ["/dev/null", "/dev/zero", "/dev/full"];
 /// ports (10) and raw sockets (13). The rest could set the clock, load a module or reboot.
 const KEPT_CAPABILITIES: u32 = 0xff | 1 << 10 | 1 << 13;
 
+const NO_LANDLOCK: c_long = 0;
 const LANDLOCK_WITH_SOCKET_PATHS: c_long = 9;
+
+/// How a call gets from the filter to the broker.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Route {
+    Listener,
+    /// ptrace, for a kernel that has no listener to give.
+    Tracer,
+}
 
 pub(crate) struct Sandbox(Arc<Prepared>);
 
 /// Everything is built before the fork, because the child must not allocate.
 struct Prepared {
     rules: Rules,
-    ruleset: OwnedFd,
+    route: Route,
     brokered_filter: Vec<sock_filter>,
-    /// For when the kernel gives us no broker, since an outer sandbox has the only one.
+    landlock: Option<Landlock>,
+}
+
+struct Landlock {
+    ruleset: OwnedFd,
+    /// For when the kernel gives us no listener, since an outer sandbox has the only one.
     plain_filter: Vec<sock_filter>,
 }
 
 impl Sandbox {
-    pub(crate) fn check() -> io::Result<()> {
-        // SAFETY: this request takes no pointer.
-        if unsafe { libc::prctl(libc::PR_GET_SECCOMP) } < 0 {
-            return Err(io::Error::other("this kernel has no seccomp"));
-        }
-        landlock_version().map(drop)
+    pub(crate) fn check(purpose: Purpose) -> io::Result<()> {
+        means(purpose).map(drop)
     }
 
-    pub(crate) fn new(mut rules: Rules) -> io::Result<Self> {
-        let version = landlock_version()?;
-        rules.own_sockets &= version >= LANDLOCK_WITH_SOCKET_PATHS;
-        let ruleset = ruleset(&rules).map_err(io::Error::other)?;
-        Ok(Self(Arc::new(Prepared {
-            ruleset: ruleset.ok_or_else(|| io::Error::other("Landlock enforces nothing here"))?,
-            brokered_filter: filter::build(&rules, version, true),
-            plain_filter: filter::build(&rules, version, false),
-            rules,
-        })))
+    pub(crate) fn new(rules: Rules) -> io::Result<Self> {
+        let (version, route) = means(rules.purpose)?;
+        Self::with(rules, version, route)
+    }
+
+    fn with(rules: Rules, landlock_version: c_long, route: Route) -> io::Result<Self> {
+        let mut rules = rules.resolved();
+        rules.own_sockets &= landlock_version >= LANDLOCK_WITH_SOCKET_PATHS;
+        let landlock = if landlock_version == NO_LANDLOCK {
+            None
+        } else {
+            let ruleset = ruleset::build(&rules).map_err(io::Error::other)?;
+            Some(Landlock {
+                ruleset: ruleset
+                    .ok_or_else(|| io::Error::other("Landlock enforces nothing here"))?,
+                plain_filter: filter::build(&rules, landlock_version, None),
+            })
+        };
+        let brokered_filter = filter::build(&rules, landlock_version, Some(route));
+        Ok(Self(Arc::new(Prepared { rules, route, brokered_filter, landlock })))
     }
 
     pub(crate) fn command(&self, executable: &Path) -> io::Result<Command> {
         let (ours, theirs) = UnixStream::pair()?;
-        let rules = self.0.rules.clone();
-        std::thread::Builder::new().name("sandbox broker".into()).spawn(move || {
-            if let Some(listener) = handover::receive(ours) {
-                broker::serve(&listener, &rules);
-            }
+        let (rules, route) = (self.0.rules.clone(), self.0.route);
+        std::thread::Builder::new().name("sandbox broker".into()).spawn(move || match route {
+            Route::Listener => listener::serve(ours, &rules),
+            Route::Tracer => tracer::serve(ours, &rules),
         })?;
         let mut command = Command::new(executable);
         let prepared = Arc::clone(&self.0);
         // SAFETY: `enter` makes system calls only; it neither allocates nor locks.
-        unsafe { command.pre_exec(move || prepared.enter(theirs.as_raw_fd())) };
+        unsafe { command.pre_exec(move || prepared.enter(&theirs)) };
         Ok(command)
     }
 
@@ -85,59 +111,92 @@ impl Sandbox {
 
 impl Prepared {
     /// Confines the calling process, between fork and exec.
-    fn enter(&self, broker: RawFd) -> io::Result<()> {
+    fn enter(&self, broker: &UnixStream) -> io::Result<()> {
+        if self.rules.purpose == Purpose::Probe {
+            // SAFETY: setsid takes no pointer.
+            checked(unsafe { libc::setsid() }.into())?;
+            // A probe's thread waits for it, so this fires only if we are killed.
+            die_with_parent();
+        }
+        if self.route == Route::Tracer {
+            tracer::submit(broker)?;
+        }
+        // A descriptor that we inherited would be a way round every rule.
+        descriptors::close_on_exec()?;
         let (on, unused): (c_ulong, c_ulong) = (1, 0);
-        // SAFETY: none of these calls takes a pointer.
+        // SAFETY: only setrlimit takes a pointer, which it reads.
         unsafe {
-            if self.rules.purpose == Purpose::Probe {
-                checked(libc::setsid().into())?;
-                // A probe's thread waits for it, so this fires only if we are killed.
-                libc::prctl(libc::PR_SET_PDEATHSIG, libc::SIGKILL as c_ulong);
-            }
-            // A descriptor that we inherited would be a way round every rule.
-            libc::syscall(libc::SYS_close_range, 3, u32::MAX, libc::CLOSE_RANGE_CLOEXEC);
             checked(libc::prctl(libc::PR_SET_NO_NEW_PRIVS, on, unused, unused, unused).into())?;
-            checked(libc::syscall(libc::SYS_landlock_restrict_self, self.ruleset.as_raw_fd(), 0))?;
+            checked(match &self.landlock {
+                Some(Landlock { ruleset, .. }) => {
+                    libc::syscall(libc::SYS_landlock_restrict_self, ruleset.as_raw_fd(), 0)
+                }
+                // The kernel writes a core dump by itself, unseen by any filter.
+                None => {
+                    libc::setrlimit(libc::RLIMIT_CORE, &libc::rlimit { rlim_cur: 0, rlim_max: 0 })
+                        .into()
+                }
+            })?;
         }
         drop_capabilities()?;
-        let listen = |flags| {
-            bpf::install(&self.brokered_filter, libc::SECCOMP_FILTER_FLAG_NEW_LISTENER | flags)
-        };
-        // Since Linux 5.19 a handled signal need not interrupt a call that the broker has taken up.
-        match listen(libc::SECCOMP_FILTER_FLAG_WAIT_KILLABLE_RECV).or_else(|_| listen(0)) {
-            Ok(listener) => handover::send(broker, listener as RawFd),
-            Err(_) => bpf::install(&self.plain_filter, 0).map(drop),
+        if self.route == Route::Tracer {
+            return bpf::install(&self.brokered_filter, 0).map(drop);
+        }
+        match (listener::install(&self.brokered_filter), &self.landlock) {
+            (Ok(listener), _) => handover::send(broker.as_raw_fd(), listener),
+            (Err(_), Some(landlock)) => bpf::install(&landlock.plain_filter, 0).map(drop),
+            (Err(error), None) => Err(error),
         }
     }
 }
 
-fn landlock_version() -> io::Result<c_long> {
-    const ASK_FOR_VERSION: c_ulong = 1;
-    // SAFETY: with this flag the kernel wants a null pointer, and reads nothing.
-    checked(unsafe {
-        libc::syscall(libc::SYS_landlock_create_ruleset, 0usize, 0usize, ASK_FOR_VERSION)
-    })
-    .map_err(|_| io::Error::other("Landlock is off or missing; it needs Linux 5.13 or later"))
+/// The version of Landlock and the route with which this system can enforce `purpose`.
+fn means(purpose: Purpose) -> io::Result<(c_long, Route)> {
+    static WORKING_ROUTE: OnceLock<Option<Route>> = OnceLock::new();
+    if !bpf::is_available() {
+        return Err(io::Error::other("seccomp is off or missing"));
+    }
+    match ruleset::landlock_version() {
+        Ok(version) => Ok((version, Route::Listener)),
+        Err(error) if purpose != Purpose::Probe => Err(error),
+        Err(_) => WORKING_ROUTE
+            .get_or_init(|| {
+                [Route::Listener, Route::Tracer].into_iter().find(|&route| works(route))
+            })
+            .map(|route| (NO_LANDLOCK, route))
+            .ok_or_else(|| {
+                io::Error::other(
+                    "Landlock is off or missing, and neither a seccomp listener nor ptrace can \
+                     be used in its place",
+                )
+            }),
+    }
 }
 
-/// What an older kernel lacks is left out here, and made up for in the filter.
-fn ruleset(rules: &Rules) -> Result<Option<OwnedFd>, landlock::RulesetError> {
-    let writes = AccessFs::from_write(ABI::V5);
-    let mut ruleset = Ruleset::default().handle_access(writes)?;
-    if !rules.allows_signals() {
-        ruleset = ruleset.scope(Scope::Signal)?;
-    }
-    // A device node in a writable folder would open the whole disk to root.
-    let mut in_folders = writes & !(AccessFs::MakeBlock | AccessFs::MakeChar);
-    if rules.own_sockets {
-        ruleset = ruleset.handle_access(AccessFs::ResolveUnix)?.scope(Scope::AbstractUnixSocket)?;
-        in_folders |= AccessFs::ResolveUnix;
-    }
-    let ruleset = ruleset
-        .create()?
-        .add_rules(path_beneath_rules(&rules.writable, in_folders))?
-        .add_rules(path_beneath_rules(SINKS, writes))?;
-    Ok(ruleset.into())
+/// Whether a child without Landlock is granted one call and refused another. Only a trial tells,
+/// since the kernel, an outer sandbox, Yama and the way /proc is mounted all have a say.
+fn works(route: Route) -> bool {
+    let us = std::process::id().cast_signed();
+    let trial = || {
+        let rules =
+            Rules { writable: vec![], readable: None, purpose: Purpose::Probe, own_sockets: false };
+        let mut command = Sandbox::with(rules, NO_LANDLOCK, route)?.command(Path::new("/"))?;
+        // SAFETY: the child makes system calls only, and exits before the exec. Signal 0 is not
+        // delivered.
+        unsafe {
+            command.pre_exec(move || {
+                let granted = libc::open(c"/dev/null".as_ptr(), libc::O_WRONLY) >= 0;
+                libc::_exit(i32::from(!granted || libc::kill(us, 0) == 0))
+            })
+        };
+        command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null()).status()
+    };
+    trial().is_ok_and(|status| status.success())
+}
+
+fn die_with_parent() {
+    // SAFETY: this request takes no pointer.
+    unsafe { libc::prctl(libc::PR_SET_PDEATHSIG, libc::SIGKILL as c_ulong) };
 }
 
 fn drop_capabilities() -> io::Result<()> {

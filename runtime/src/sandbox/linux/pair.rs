@@ -5,10 +5,10 @@
 
 use std::fs::File;
 use std::io;
-use std::os::fd::{AsRawFd, FromRawFd, OwnedFd};
+use std::os::fd::{FromRawFd, OwnedFd};
 use std::os::unix::fs::FileExt;
 
-use super::checked;
+use super::{checked, listener};
 
 /// Answers the suspended `socketpair` call of `request`.
 pub(super) fn supply(listener: &OwnedFd, request: &libc::seccomp_notif) -> io::Result<()> {
@@ -26,18 +26,7 @@ pub(super) fn supply(listener: &OwnedFd, request: &libc::seccomp_notif) -> io::R
 
     let mut numbers = Vec::new();
     for end in &ends {
-        let addition = libc::seccomp_notif_addfd {
-            id: request.id,
-            flags: 0,
-            srcfd: end.as_raw_fd().cast_unsigned(),
-            newfd: 0,
-            newfd_flags: (kind & libc::SOCK_CLOEXEC).cast_unsigned(),
-        };
-        // SAFETY: this ioctl reads that structure.
-        let number = unsafe {
-            libc::ioctl(listener.as_raw_fd(), libc::SECCOMP_IOCTL_NOTIF_ADDFD, &raw const addition)
-        };
-        checked(number.into())?;
+        let number = listener::give(listener, request, end, kind & libc::SOCK_CLOEXEC != 0)?;
         numbers.extend(number.to_ne_bytes());
     }
     memory.write_all_at(&numbers, result_at)
