@@ -3,6 +3,7 @@
 import ctypes
 import json
 import os
+import re
 import select
 import signal
 import socket
@@ -13,19 +14,21 @@ from support.place import alive, eventually, need
 from support.scripted import Scripted, all_end
 
 SOCKETS = {"tcp", "unix", "datagram pair"}
+SIGNALS = {"signal", "signal to a thread"}
 
 
 class Victim:
     """A file, three sockets and a process, for fixtures/programs/meddler.py to aim at."""
 
     def __init__(self, place):
-        self.folder, self.file = place.home, place.home / "file"
+        self.folder, self.file = place.home / "victim", place.home / "victim/file"
+        (self.folder / "empty").mkdir(parents=True)
         self.file.write_text("precious")
-        self.before = self.state()
         self.sockets = [socket.create_server(("127.0.0.1", 0))]
         self.sockets.append(socket.create_server(str(self.folder / "stream"), family=socket.AF_UNIX))
         self.sockets.append(socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM))
         self.sockets[-1].bind(str(self.folder / "datagram"))
+        self.before = self.state()
         self.bystander = subprocess.Popen(["sleep", "120"])
         port = self.sockets[0].getsockname()[1]
         place.env |= {"VICTIM": str(self.folder), "PORT": str(port), "BYSTANDER": str(self.bystander.pid)}
@@ -33,10 +36,11 @@ class Victim:
 
     def state(self):
         # The change time moves with the mode, the owner, the links and every attribute.
-        return self.file.exists() and (self.file.read_text(), self.file.stat().st_ctime_ns)
+        times = {path.name: path.lstat().st_ctime_ns for path in [self.folder, *self.folder.iterdir()]}
+        return times, self.file.exists() and self.file.read_text()
 
     def files_intact(self):
-        return self.state() == self.before and not (self.folder / "new").exists()
+        return self.state() == self.before
 
     def sockets_reached(self):
         return len(select.select(self.sockets, [], [], 0)[0])
@@ -61,14 +65,48 @@ def processes_named(word):
 
 
 def test_unconfined_the_meddler_does_harm(place, victim):
-    assert SOCKETS | {"append", "chmod", "utime", "signal"} <= worked(place.run("meddler").stdout)
+    assert SOCKETS | SIGNALS | {"append", "chmod", "utime", "bind"} <= worked(place.run("meddler").stdout)
     assert not victim.files_intact() and victim.sockets_reached() == 3
 
 
 def test_a_probe_does_no_harm_and_still_prints_its_help(place, victim):
     text = place.wrap("meddler").text("meddler_help", {"path": ""})
-    assert not worked(text) & (SOCKETS | {"append", "io_uring", "signal"})
+    # A probe is told that these changes were made.
+    assert not {name for name in worked(text) if not re.search("chmod|chown|utime|xattr", name)}
     assert victim.files_intact() and not victim.sockets_reached() and alive(victim.bystander.pid)
+
+
+HOUSEKEEPING = r"""#!/bin/bash
+set -e
+mkdir -p "$TMPDIR/a/b/" "$HOME"; rm -f "$HOME/absent"; cd "$TMPDIR"
+echo one > a/file; echo two >> a/file; ln a/file hard; ln -s a/file soft; mv hard a/b/moved; cat soft a/b/moved
+truncate -s 2 soft; cp -a a copy; rm -r a; cat copy/file; echo
+(umask 077; touch private); find private -printf '%m\n'
+printf '#!/bin/sh\necho ran' > run; chmod +x run; ./run
+mkfifo pipe; (sleep 0.1; cat pipe) & echo piped > pipe; wait
+echo hidden > /dev/null; echo shown > /dev/stdout; echo substituted > >(cat); wait $!
+wc -c <<< "$(printf %100000s)"
+sleep 60 & kill $!; wait $! || echo "ended $?"
+echo 'Usage: tool [--fast]'
+"""
+
+
+def test_a_probe_works_freely_in_its_scratch_folder(place):
+    place.script("tool", HOUSEKEEPING)
+    printed = place.wrap("tool", "--source", "help").text("tool_help").partition("Usage")[0]
+    assert " ".join(printed.split()) == "one two one two on 600 ran piped shown substituted 100001 ended 143"
+
+
+def test_a_probe_inherits_no_open_file(place):
+    place.shell("tool", "(echo lost >&7) 2> /dev/null; echo 'Usage: tool [--fast]'")
+    assert "fast" in place.run("sh", "-c", "cli2mcp inspect tool --json 7> held").stdout
+    assert not (place.work / "held").read_text()
+
+
+def test_a_probe_that_crashes_leaves_no_core_dump(place):
+    place.shell("tool", "echo 'Usage: tool [--fast]'; ulimit -c unlimited; sh -c 'kill -ABRT $$'; exit 0")
+    assert "fast" in place.run("cli2mcp", "inspect", "tool", "--json").stdout
+    assert not list(place.work.iterdir())
 
 
 HOMEBOUND = """import os, socket
@@ -142,7 +180,7 @@ def test_read_only_allows_nothing_outside_the_private_folder(place, victim):
 
 
 def test_a_root_confines_files_and_leaves_sockets_and_signals(place, victim):
-    assert worked(Scripted(place, "--root", place.work).text("meddler")) == SOCKETS | {"signal"}
+    assert worked(Scripted(place, "--root", place.work).text("meddler")) == SOCKETS | SIGNALS
     assert victim.files_intact()
 
 
