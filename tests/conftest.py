@@ -20,3 +20,11 @@ def real_claude(place):
     claude = RealClaude(place)
     yield claude
     claude.close()
+
+
+def pytest_terminal_summary(terminalreporter):
+    reports = terminalreporter.getreports("passed") + terminalreporter.getreports("failed")
+    counts = sorted(value for report in reports for name, value in report.user_properties if name == "refused")
+    if counts:
+        terminalreporter.section("generated calls that were refused")
+        terminalreporter.write("\n".join(counts) + "\n")

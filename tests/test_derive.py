@@ -398,7 +398,7 @@ def test_the_todo_example_asks_before_it_clears(place):
 
     def answer(request):
         questions.append(json.dumps(request))
-        return {"action": "accept", "content": {}}
+        return {"action": "accept", "content": {"approve": True}}
 
     todo = place.serve(example("todo"), "mcp", "serve", capabilities={"elicitation": {}}, answer=answer)
     assert "0 item" in todo.text("todo_clear")

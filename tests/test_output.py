@@ -29,7 +29,8 @@ def pages(tool, handle, **arguments):
 
 
 def test_streams_and_status_are_labelled(tool):
-    assert tool.refusal("printf out; echo err >&2; exit 3") == "out\n[stderr]\nerr\n[exit status 3]"
+    script = "printf out; echo err >&2; exit 3"
+    assert tool.refusal(script) == f"out\n[stderr]\nerr\n[command: tool '{script}']\n[exit status 3]"
     assert "SIGKILL" in tool.refusal("kill -9 $$")
     assert tool.text("true") == "[no output]"
 

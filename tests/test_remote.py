@@ -79,9 +79,8 @@ def test_a_call_arrives_intact(place, remote):
     text = "".join(AWKWARD) + "\x001\\c\n\n"
     assert tool.text("cat", stdin_text=text) == text
     assert tool.text("wc -c", stdin_text="y" * 1_000_000).strip() == "1000000"
-    assert tool.refusal('cat; echo "$SET,$PASSED,$OURS,$TERM"; echo e >&2; exit 3') == (
-        "it's $x,p,,dumb\n[stderr]\ne\n[exit status 3]"
-    )
+    script = 'cat; echo "$SET,$PASSED,$OURS,$TERM"; echo e >&2; exit 3'
+    assert tool.refusal(script) == f"it's $x,p,,dumb\n[stderr]\ne\n[command: tool '{script}']\n[exit status 3]"
 
 
 def test_the_working_directory_is_the_far_sides(place, remote):

@@ -1,21 +1,12 @@
-"""Generated arguments reach a real parser exactly as sent, or the call is refused before anything runs.
-
-Set ROUND_TRIP_SEED to try other arguments.
-"""
+"""Generated arguments reach a Python or Node parser exactly as sent, learned from its objects or its help."""
 
 import json
-import os
-import random
 
 import pytest
 from support.client import text_of
+from support.generate import awkward, ordinary, seeded, value_for
 
 CALLS = 24
-PIECES = [
-    *("-", "--", "-x", "-1", "-1.5", "-h", "--help", "--name", "--name=a", "--no-cache", "--profile", "=", "+x", "@f"),
-    *("", " ", "a b", "\n", "\t", "\\", "'", '"', '"q"', ",", "*", "$HOME", "%s", "é漢😀", "item", "add-new"),
-    *("true", "false", "null", "help", "007", "1e3", "0x10", "plain"),
-]
 
 # Each program prints what it parsed.
 SHORT_AND_OPTIONAL = {
@@ -89,23 +80,6 @@ NOT_PRINTED = {"stdin_text", "working_dir", "extra_args", "install_completion", 
 SOURCES = {"native": [], "help": ["--source", "help"]}
 
 
-def text(rng):
-    if rng.random() < 0.5:
-        return rng.choice(["plain", "two words", "a=b"])
-    return "".join(rng.choices(PIECES, k=rng.choice([1, 1, 2])))
-
-
-def value_for(rng, schema):
-    kind = schema["type"]
-    if "enum" in schema:
-        return rng.choice(schema["enum"])
-    if kind == "array":
-        return [value_for(rng, schema["items"]) for _ in range(schema.get("maxItems") or rng.randint(1, 3))]
-    if kind == "string":
-        return text(rng)
-    return rng.choice({"integer": [0, 7, -3], "number": [2, -0.5, 1.25], "boolean": [True, False]}[kind])
-
-
 def says_too_little(name, schema):
     """Help may not show that a value is a number, one of a pair or optional. Then nothing can check it."""
     if name == "maybe":
@@ -115,18 +89,20 @@ def says_too_little(name, schema):
     return (name in ("count", "price", "size", "kind") and is_text) or (name in ("size", "pair") and is_uncounted)
 
 
-def generate(rng, properties):
+def generate(rng, properties, text):
     """Arguments for some of the parameters."""
     arguments = {}
     for name, schema in properties.items():
         if name == "title" or (name not in NOT_PRINTED and not says_too_little(name, schema) and rng.random() < 0.4):
-            arguments[name] = value_for(rng, schema)
+            arguments[name] = value_for(rng, schema, text)
     return arguments
 
 
 def arrived(parsed, name, sent):
     if name == "no_cache":
         return parsed["cache"] is not sent
+    if name == "maybe" and sent == "false":
+        return not parsed.get(name)
     if name == "maybe" and sent == "true":
         return parsed[name] in (True, "bare", "true")
     # Help does not say which options repeat, so one value may come back as a list of one.
@@ -142,19 +118,19 @@ def check_calls(place, program, flags, seed):
         for name, tool in server.tools().items()
         if "title" in tool["inputSchema"].get("properties", {})
     ]
-    rng, delivered = random.Random(seed + os.environ.get("ROUND_TRIP_SEED", "")), 0
-    for _ in range(CALLS):
-        arguments = generate(rng, properties)
+    rng, refused = seeded(seed), {ordinary: [], awkward: []}
+    for text in [ordinary] * (CALLS // 2) + [awkward] * CALLS:
+        arguments = generate(rng, properties, text)
         started.unlink(missing_ok=True)
         result = server.call(tool, arguments)
         if result.get("isError"):
             assert not started.exists(), f"{arguments} reached the program, which failed: {text_of(result)}"
+            refused[text].append(text_of(result))
             continue
         parsed = json.loads(text_of(result))
         for name, sent in arguments.items():
             assert arrived(parsed, name, sent), f"{name} of {arguments} arrived as {parsed}"
-        delivered += 1
-    assert delivered >= CALLS / 4, "too many calls were refused"
+    assert len(refused[ordinary]) <= 1 and len(refused[awkward]) <= CALLS * 2 / 3, refused
 
 
 @pytest.mark.parametrize("source", SOURCES)

@@ -2,6 +2,7 @@
 
 import os
 import pty
+import re
 import signal
 import subprocess
 from pathlib import Path
@@ -99,7 +100,7 @@ def test_leaving_ends_every_descendant(place, how):
 
 def test_a_timeout_lets_the_program_clean_up_and_keeps_its_output(place):
     text = Scripted(place, "--timeout", "1").refusal("trap 'echo tidied; exit' TERM; echo begun; sleep 60 & wait")
-    assert text == "begun\ntidied\n[timed out after 1 s, and was ended]"
+    assert re.fullmatch(r"begun\ntidied\n\[command: .*\]\n\[timed out after 1 s, and was ended\]", text)
 
 
 def test_a_background_process_outlives_its_call_and_may_go_on_printing(place):
@@ -148,7 +149,7 @@ def test_a_detached_call_is_waited_for(place):
     assert tool.read(handle_in(first), wait="0.05").startswith("[still running")
     (place.work / "go").touch()
     last = tool.client.refusal("tool_read_output", {"handle": handle_in(first), "wait": 30})
-    assert last == "late\n[exit status 3]"
+    assert re.fullmatch(r"late\n\[command: .*\]\n\[exit status 3\]", last)
     assert tool.read(handle_in(first), offset=0).startswith("early\nlate\n")
 
 

@@ -34,6 +34,13 @@ impl InstallArgs {
             let found = Launcher::find(program, None, &request.setup.options)?;
             *program = found.executable.to_string_lossy().into_owned();
         }
+        #[cfg(feature = "wrap")]
+        if request.setup.program.is_some()
+            && !request.setup.wrap.trust_help
+            && let Some(why) = crate::process::why_unconfined()
+        {
+            eprintln!("note: {}", crate::sources::unconfined_notice(&why));
+        }
         let identity = front.identity(&request)?;
 
         let Request { typed: mut flags, spec_path, spec, mut setup } = request;

@@ -51,7 +51,15 @@ impl Catalog {
         if let Some(recorded) = &mut context.trace().arguments {
             *recorded = masking::typed_arguments(&signature, arguments);
         }
-        let call = call::read_arguments(&signature, arguments)?;
+        let call = call::read_arguments(&signature, arguments).map_err(|mistakes| {
+match self.program.unconfined.as_ref().filter(|_| signature.command().unexplored) {
+Some(why) => format!(
+"{mistakes}\nThis command was not asked for its options, because there is no sandbox \
+here: {why}. The server's owner can allow that with --trust-help."
+),
+None => mistakes,
+}
+})?;
         let line = call::build_line(&signature, &call)?;
         self.admit(line.words, Route::Typed { path: &entry.path }, Some(line.sent), call.extras)
     }

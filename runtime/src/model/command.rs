@@ -18,6 +18,9 @@ pub struct Program {
     /// The built-in profile that corrected it.
     #[serde(skip_serializing_if = "is_default")]
     pub profile: Option<String>,
+    /// Why it was learned without a sandbox, and so with fewer questions.
+    #[serde(skip_serializing_if = "is_default")]
+    pub unconfined: Option<String>,
     /// What the source could not understand.
     #[serde(skip_serializing_if = "is_default")]
     pub notes: Vec<Note>,
@@ -87,6 +90,9 @@ pub struct Command {
     /// Its usage lines, where they say more than the positionals do. The first that fits decides.
     #[serde(skip_serializing_if = "is_default")]
     pub forms: Vec<Form>,
+    /// Sets of positionals, by label, that its owner declared to be accepted without earlier ones.
+    #[serde(skip_serializing_if = "is_default")]
+    pub accepted_sets: Vec<Vec<String>>,
     /// The options whose order carries meaning.
     #[serde(skip_serializing_if = "is_default")]
     pub sequences: Vec<Sequence>,

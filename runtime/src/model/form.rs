@@ -27,6 +27,17 @@ pub struct Place {
     pub repeats: bool,
 }
 
+impl Form {
+    /// It in the usual notation: `-d|-D`, `NAME`, `[NAME]` and `NAME...`.
+    pub(crate) fn words(&self) -> Vec<String> {
+        let place = |Place { label, optional, repeats }: &Place| {
+            let dots = if *repeats { "..." } else { "" };
+            if *optional { format!("[{label}]{dots}") } else { format!("{label}{dots}") }
+        };
+        self.needs.iter().map(|keys| keys.join("|")).chain(self.places.iter().map(place)).collect()
+    }
+}
+
 impl Place {
     /// How a parser shares `words` out among `places`: each place that gets some, with how many.
     /// `None` if they are too few or too many.

@@ -124,7 +124,7 @@ mod tests {
     use crate::output::{Ending, Outputs, Redactor, Stream};
 
     fn kept(outputs: &Outputs, ending: Option<Ending>) -> String {
-        let transcript = outputs.begin(&Settings::default());
+        let transcript = outputs.begin(&Settings::default(), Vec::new());
         let handle = outputs.shelf.keep(&transcript).to_owned();
         transcript.push(Stream::Stdout, b"output\n");
         ending.into_iter().for_each(|ending| transcript.finish(ending));

@@ -3,7 +3,7 @@
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Condvar, LazyLock, Mutex, PoisonError};
+use std::sync::{Arc, Condvar, LazyLock, Mutex, PoisonError};
 use std::time::Duration;
 use std::{fs, io};
 
@@ -12,7 +12,7 @@ use tokio_util::sync::CancellationToken;
 use super::launcher::Start;
 use super::pump::Pump;
 use super::scratch::Scratch;
-use super::{Child, Launcher};
+use super::{Child, Launcher, isolation};
 use crate::output::Stream;
 use crate::sandbox::{Purpose, Rules, Sandbox};
 
@@ -31,6 +31,9 @@ pub struct Probe {
     pub scratch_home: bool,
     /// It starts in an empty folder, where a command that runs by mistake finds nothing to do.
     pub in_empty_folder: bool,
+    /// It runs as on a machine without the user: with a scratch home and folder, next to no
+    /// variables, and able to read only beneath these paths and the system's own.
+    pub isolated: Option<Arc<[PathBuf]>>,
     /// The time after which it is killed.
     pub timeout: Duration,
     /// The caller can do without the answer, so running out of time is no setback.
@@ -59,6 +62,7 @@ impl Default for Probe {
             files: Vec::new(),
             scratch_home: false,
             in_empty_folder: false,
+            isolated: None,
             timeout: Duration::from_secs(10),
             may_time_out: false,
             max_bytes: 2 << 20,
@@ -90,6 +94,8 @@ pub struct Prober {
     launcher: Launcher,
     trusted: bool,
     sandboxed: bool,
+    /// Why probes cannot be confined, if nobody vouched for them either.
+    unconfined: Option<String>,
     setbacks: AtomicUsize,
     /// Held by the one running probe of a gentle prober.
     turn: Option<Mutex<()>>,
@@ -100,11 +106,12 @@ pub struct Prober {
 impl Prober {
     /// With `trust_help`, or on a system that has no sandbox, probes are bounded but not confined.
     pub fn new(launcher: &Launcher, trust_help: bool) -> Self {
-        let sandboxed = !trust_help && Sandbox::check(Purpose::Probe).is_ok();
+        let unconfined = (!trust_help).then(why_unconfined).flatten();
         Self {
             launcher: launcher.clone(),
             trusted: trust_help,
-            sandboxed,
+            sandboxed: !trust_help && unconfined.is_none(),
+            unconfined,
             setbacks: AtomicUsize::new(0),
             turn: None,
             folder_files: Vec::new(),
@@ -142,6 +149,11 @@ impl Prober {
         self.sandboxed
     }
 
+    /// Why probes are not confined, unless they are or the owner lifted that.
+    pub(crate) fn unconfined(&self) -> Option<&str> {
+        self.unconfined.as_deref()
+    }
+
     /// Runs one probe to its end. It blocks, so it must not be called from async code.
     ///
     /// # Errors
@@ -158,6 +170,7 @@ impl Prober {
     fn attempt(&self, probe: &Probe) -> Result<Answer, String> {
         let _running = Running::begin().ok_or(EXITING)?;
         let launcher = match &probe.executable {
+            _ if probe.isolated.is_some() => &isolation::launcher(&self.launcher),
             Some(executable) => &Launcher {
                 executable: executable.clone(),
                 args: Vec::new(),
@@ -184,7 +197,8 @@ impl Prober {
         let scratch = Scratch::new()?;
         let folder = scratch.path();
         let is_moved =
-            (probe.in_empty_folder || !self.folder_files.is_empty()) && !launcher.is_remote();
+            (probe.in_empty_folder || probe.isolated.is_some() || !self.folder_files.is_empty())
+                && !launcher.is_remote();
         let work = folder.join("work");
         if is_moved {
             fs::create_dir(&work)?;
@@ -198,7 +212,7 @@ impl Prober {
         }
         let rules = Rules {
             writable: vec![folder.to_owned()],
-            readable: None,
+            readable: probe.isolated.as_deref().map(isolation::readable),
             purpose: Purpose::Probe,
             own_sockets: probe.scratch_home,
         };
@@ -219,12 +233,19 @@ impl Prober {
     }
 }
 
+/// Why no probe can be confined on this system, if none can.
+pub(crate) fn why_unconfined() -> Option<String> {
+    Sandbox::check(Purpose::Probe).err().map(|error| error.to_string())
+}
+
 fn with_scratch(text: &str, folder: &Path) -> String {
     text.replace(Probe::SCRATCH, &folder.to_string_lossy())
 }
 
 fn environment(probe: &Probe, folder: &Path, remote: bool) -> Vec<(OsString, OsString)> {
-    let home = probe.scratch_home.then_some("HOME");
+    let home = ["HOME", "USERPROFILE"]
+        .into_iter()
+        .filter(|_| probe.scratch_home || probe.isolated.is_some());
     let in_scratch = ["TMPDIR", "TMP", "TEMP", "XDG_CACHE_HOME"].into_iter().chain(home);
     let in_scratch = in_scratch.filter(|_| !remote).map(|name| (name.into(), folder.into()));
     let asked = probe.env.iter().map(|(name, value)| {

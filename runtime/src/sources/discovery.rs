@@ -1,5 +1,6 @@
 //! Chooses what a wrapped program is learned from, and keeps the result current.
 
+use std::cell::LazyCell;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::thread;
@@ -14,7 +15,7 @@ use crate::commands::{Learned, Source, outgrows_listing};
 use crate::model::{Command, Note, Program};
 use crate::options::{SourceChoice, WrapOptions};
 use crate::output::clean;
-use crate::process::{Launcher, Probe, Prober, probes_stopped};
+use crate::process::{Launcher, Probe, Prober, probes_stopped, why_unconfined};
 use crate::spec::Profile;
 
 /// How long the first listing and calls have the machine to themselves.
@@ -104,6 +105,10 @@ impl Discovery {
         let prober = Arc::new(prober.in_folder(self.target.probe_files(profile.as_ref())));
         let (mut program, mut files) = self.target.learn(&prober, partial)?;
         profile.iter().for_each(|profile| profile.apply(&mut program));
+        if let Some(why) = prober.unconfined() {
+            program.notes.insert(0, Note { path: Vec::new(), message: unconfined_notice(why) });
+            program.unconfined = Some(why.to_owned());
+        }
         let sound = prober.setbacks() == 0 && !program.root.unexplored;
         files.extend_from_slice(&self.target.files);
         if let Some(cache) = cache.filter(|_| sound)
@@ -122,13 +127,14 @@ impl Discovery {
         cache: Option<&Cache>,
         partial: &mut dyn FnMut(&Program),
     ) -> Result<(Arc<Program>, bool), Error> {
-        let (outlines, started) = (Cache::open(&(&self.target, "outline")), SystemTime::now());
+        let (prober, started) = (self.target.prober(), SystemTime::now());
+        let outlines = Cache::open(&(&self.target, "outline", prober.unconfined()));
         let mut awaited = outlines.as_ref().filter(|_| !self.one_use);
         if let Some(outline) = awaited.filter(|_| !self.refresh).and_then(Cache::load) {
             partial(&outline.program);
             thread::sleep(OUTLINE_HEAD_START);
         }
-        let learned = self.learn_afresh(self.target.prober(), cache, &mut |so_far| {
+        let learned = self.learn_afresh(prober, cache, &mut |so_far| {
             if let Some(outlines) = awaited.take_if(|_| outgrows_listing(&so_far.root))
                 && let Some(stamp) = Stamp::of_settled(self.target.files.clone(), started)
             {
@@ -157,8 +163,19 @@ impl Discovery {
 
 impl Source for Discovery {
     fn learn(&self, publish: &mut dyn FnMut(Learned<'_>)) -> Result<(), Error> {
-        let cache = Cache::open(&self.target);
-        let hit = cache.as_ref().filter(|_| !self.refresh).and_then(Cache::load);
+        let load =
+            |cache: &Option<Cache>| cache.as_ref().filter(|_| !self.refresh).and_then(Cache::load);
+        let usual = load(&Cache::open(&self.target));
+        // What is learned without a sandbox is poorer, and must not be served where there is one.
+        let is_unconfined = LazyCell::new(|| !self.target.trust_help && why_unconfined().is_some());
+        let cache = LazyCell::new(|| {
+            if *is_unconfined {
+                Cache::open(&(&self.target, "unconfined"))
+            } else {
+                Cache::open(&self.target)
+            }
+        });
+        let hit = usual.or_else(|| is_unconfined.then(|| load(&cache)).flatten());
         let (served, confirmed) = match hit.filter(|hit| self.may_serve(hit)) {
             Some(hit) => (Arc::new(hit.program), false),
             None => {
@@ -168,6 +185,7 @@ impl Source for Discovery {
         publish(Learned::Complete(Arc::clone(&served)));
         if !confirmed
             && !self.one_use
+            && (served.unconfined.is_some() || !*is_unconfined)
             && let Some(current) = self.recheck(cache.as_ref()).filter(|current| *current != served)
         {
             publish(Learned::Complete(current));
@@ -178,9 +196,14 @@ impl Source for Discovery {
     fn help(&self, program: &Program, path: &[String]) -> Result<String, String> {
         let profile = program.profile.as_deref().and_then(Profile::for_name);
         let prober = self.target.prober().in_folder(self.target.probe_files(profile.as_ref()));
-        let help = self.target.help_below(&Arc::new(prober), &[]).help(program, path)?;
-        let command = program.root.find(path).unwrap_or(&program.root);
-        Ok(native::without_withheld_defaults(&help, command))
+        let source = self.target.help_below(&Arc::new(prober), &[]);
+        match program.root.find(path).filter(|command| command.is_exact()) {
+            Some(command) => {
+                let help = source.with_all_defaults().help(program, path)?;
+                Ok(native::without_withheld_defaults(&help, command))
+            }
+            None => source.help(program, path),
+        }
     }
 
     fn confines_help(&self) -> bool {
@@ -292,4 +315,12 @@ impl Target {
             words.all(|(at, word)| root.find(&path[..=at]).is_some_and(|sub| sub.answers_to(word)))
         })
     }
+}
+
+/// What to tell the owner of a system on which probes cannot be confined.
+pub(crate) fn unconfined_notice(why: &str) -> String {
+    format!(
+        "help is asked for without a sandbox, since {why}. Only requests that surely just print help \
+         are made, so commands may lack parameters; --trust-help asks them all"
+    )
 }

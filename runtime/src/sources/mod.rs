@@ -18,9 +18,13 @@ mod manual;
 #[cfg(feature = "wrap")]
 pub(crate) mod native;
 #[cfg(feature = "wrap")]
+mod own_files;
+#[cfg(feature = "wrap")]
 mod survey;
 #[cfg(feature = "wrap")]
 mod trials;
 
 #[cfg(feature = "wrap")]
 pub use discovery::Discovery;
+#[cfg(feature = "wrap")]
+pub(crate) use discovery::unconfined_notice;

@@ -215,9 +215,8 @@ impl CommandEntry {
         };
 
         if let Some(forms) = &self.forms {
-            let form =
-                |labels: &Vec<String>| Ok(order::form_of_labels(command, keys("forms", labels)?));
-            command.forms = forms.iter().map(form).collect::<Result<_, _>>()?;
+            command.accepted_sets =
+                forms.iter().map(|form| keys("forms", form)).collect::<Result<_, _>>()?;
         }
         if let Some(lines) = &self.usage {
             command.forms =

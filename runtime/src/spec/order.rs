@@ -3,7 +3,7 @@
 use super::format::{PositionEntry, SequenceEntry};
 use super::mistake::Mistake;
 use super::{changed, check_name};
-use crate::model::{Arity, Command, Form, Place, Position, Sequence};
+use crate::model::{Form, Place, Position, Sequence};
 
 const MAX_NAME_CHARS: usize = 64;
 
@@ -42,24 +42,6 @@ fn is_balanced(text: &str) -> bool {
         _ => Some(depth),
     };
     text.chars().try_fold(0, step) == Some(0)
-}
-
-pub(super) fn usage_line(form: &Form) -> Vec<String> {
-    let place = |Place { label, optional, repeats }: &Place| {
-        let dots = if *repeats { "..." } else { "" };
-        if *optional { format!("[{label}]{dots}") } else { format!("{label}{dots}") }
-    };
-    form.needs.iter().map(|keys| keys.join("|")).chain(form.places.iter().map(place)).collect()
-}
-
-/// Reads one set of `forms`: the positionals with exactly these labels.
-pub(super) fn form_of_labels(command: &Command, labels: Vec<String>) -> Form {
-    let place = |label: String| {
-        let mut positionals = command.positionals.iter();
-        let repeats = positionals.any(|it| it.label == label && it.arity != Arity::One);
-        Place { label, optional: false, repeats }
-    };
-    Form { needs: Vec::new(), places: labels.into_iter().map(place).collect() }
 }
 
 impl SequenceEntry {

@@ -47,7 +47,11 @@ fn a_global_option_can_be_changed_for_one_command() {
     let spec = parse(
         "version = 1\n[[command]]\npath = 'get'\nparameter = [{ flag = '-o', pin = 'json' }]",
     );
-    spec.apply(&mut program, &Scope { complete: false, prefix: &[], excluded: &[] }).unwrap();
+    spec.apply(
+        &mut program,
+        &Scope { complete: false, is_profile: false, prefix: &[], excluded: &[] },
+    )
+    .unwrap();
     assert_eq!(program.root.subcommands[0].options[0].pinned, Some(json!("json")));
     assert_eq!(program.root.options[0].pinned, None);
 }

@@ -9,7 +9,7 @@ use super::format::{
     CommandEntry, File, OptionsTable, ParameterEntry, PositionEntry, RuleEntry, SequenceEntry,
     SyntaxEntry, Takes, Type, VERSION,
 };
-use super::order::usage_line;
+
 use super::values::is_plain;
 use super::{Setup, changed, path_text};
 use crate::Error;
@@ -94,6 +94,7 @@ fn command_entry(chain: &[&Command]) -> CommandEntry {
         options,
         positionals,
         forms,
+        accepted_sets,
         sequences,
         rules,
         subcommands: _,
@@ -163,8 +164,8 @@ fn command_entry(chain: &[&Command]) -> CommandEntry {
             _ => None,
         }),
         help_args: given(help_args),
-        forms: None,
-        usage: given(&forms.iter().filter(is_selectable).map(usage_line).collect()),
+        forms: given(accepted_sets).map(|sets| sets.iter().map(|set| existing(set)).collect()),
+        usage: given(&forms.iter().filter(is_selectable).map(Form::words).collect()),
         positionals: None,
         sequences: sequences.iter().map(|it| SequenceEntry::of(it, existing)).collect(),
         rules: given(rules).map(|rules| rules.iter().map(rule).collect()),

@@ -161,8 +161,21 @@ impl<'b, 's, 'a> Places<'b, 's, 'a> {
             }
         }
         let (front, back) = self.slots.split_at(self.before_separator().len());
-        self.check_against_forms(front).unwrap_or_else(|| self.check_run(front))?;
+        if !self.is_accepted_set(front) {
+            self.check_against_forms(front).unwrap_or_else(|| self.check_run(front))?;
+        }
         self.check_run(back)
+    }
+
+    /// Whether what was sent is one of the declared sets, or starts one without a list to fill the rest.
+    fn is_accepted_set(&self, run: &[Slot<'b, 's, 'a>]) -> bool {
+        let sent = run.iter().filter(|slot| slot.sent.is_some());
+        let labels: Vec<_> = sent.map(|slot| slot.positional.label.clone()).collect();
+        let has_list = run.iter().any(|slot| is_variadic(slot.positional) && word_count(slot) > 1);
+        self.command
+            .accepted_sets
+            .iter()
+            .any(|set| *set == labels || (set.starts_with(&labels) && !has_list))
     }
 
     /// The verdict of the first usage line that has room for the words; `None` if none has.

@@ -147,5 +147,6 @@ fn fill(root: &mut Command, mut words: usize) {
         };
         root.positionals.remove(0);
         root.forms.clear();
+        root.accepted_sets.clear();
     }
 }

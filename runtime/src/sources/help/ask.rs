@@ -1,13 +1,15 @@
 //! Asks a program for one command's help, in the ways that programs offer it.
 
+use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use std::time::Duration;
 
 use super::page::{Context, Framework, Page, Pointer};
-use super::secrets::Secrets;
+use super::secrets::{OwnDefaults, Secrets};
 use crate::output::clean;
 use crate::process::{Probe, Prober};
+use crate::sources::own_files::installed_paths;
 
 const LONGEST_HELP: usize = 2 << 20;
 /// Wide enough that Rich cuts no flag's name. Each library reads a variable of its own.
@@ -104,6 +106,8 @@ pub(super) struct Asker {
     /// Top-level commands that must not be run, even to print help.
     forbidden: Vec<String>,
     secrets: Secrets,
+    pub own_defaults: Option<OwnDefaults>,
+    installed: OnceLock<Arc<[PathBuf]>>,
     style: Mutex<Style>,
     needs_home: AtomicBool,
 }
@@ -122,6 +126,8 @@ impl Asker {
             fixed_args,
             forbidden,
             secrets,
+            own_defaults: Some(OwnDefaults::default()),
+            installed: OnceLock::new(),
             style: Mutex::new(Style::Long),
             needs_home: AtomicBool::new(false),
         }
@@ -297,13 +303,27 @@ impl Asker {
             max_bytes: LONGEST_HELP,
             ..Probe::default()
         };
-        let (text, succeeded) = self.run(&probe)?;
-        if succeeded || probe.scratch_home || !self.is_sandboxed() || !was_denied_a_write(&text) {
-            return Ok(text);
+        let (mut text, succeeded) = self.run(&probe)?;
+        if !succeeded && !probe.scratch_home && self.is_sandboxed() && was_denied_a_write(&text) {
+            let (retried, succeeded) = self.run(&Probe { scratch_home: true, ..probe.clone() })?;
+            self.needs_home.fetch_or(succeeded, Ordering::Relaxed);
+            text = retried;
         }
-        let (retried, succeeded) = self.run(&Probe { scratch_home: true, ..probe })?;
-        self.needs_home.fetch_or(succeeded, Ordering::Relaxed);
-        Ok(retried)
+        Ok(match &self.own_defaults {
+            Some(defaults) => {
+                defaults.keep(&text, || self.isolated_text(probe).unwrap_or_default())
+            }
+            None => text,
+        })
+    }
+
+    /// What `probe` prints without the user's files and variables, where those can be kept from it.
+    fn isolated_text(&self, probe: Probe) -> Option<String> {
+        let launcher = Some(self.prober.launcher()).filter(|launcher| !launcher.is_remote())?;
+        let installed =
+            self.installed.get_or_init(|| installed_paths(launcher, &self.fixed_args).into());
+        let isolated = Probe { isolated: Some(Arc::clone(installed)), may_time_out: true, ..probe };
+        self.run(&isolated).ok().map(|(text, _)| text)
     }
 
     fn run(&self, probe: &Probe) -> Result<(String, bool), String> {

@@ -15,7 +15,7 @@ use std::sync::Arc;
 use ask::{Asker, Patience};
 pub(crate) use page::option_entry;
 use page::{Context, Page};
-pub(crate) use secrets::Secrets;
+pub(crate) use secrets::{Secrets, find_defaults};
 
 use crate::Error;
 use crate::commands::{Learned, Source};
@@ -41,6 +41,12 @@ impl HelpSource {
         let name = name.into();
         let top_level = excluded.iter().filter(|path| path.len() == 1).flatten().cloned().collect();
         Self { asker: Asker::new(prober, name.clone(), fixed_args, top_level), name, excluded }
+    }
+
+    /// Leaves defaults in the pages, for a caller that knows which of them may be shown.
+    pub(crate) fn with_all_defaults(mut self) -> Self {
+        self.asker.own_defaults = None;
+        self
     }
 }
 

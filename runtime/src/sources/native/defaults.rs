@@ -1,12 +1,13 @@
-//! Keeps secrets, and values that came from the environment, out of the model.
+//! Keeps secrets, and values that came from the user's files or environment, out of the model.
 //!
 //! A parser cannot tell `default=os.environ.get("X")` from a literal, so the reader reports the
 //! variables that the program read, and a default that resembles one of them is withheld.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 
 use serde_json::Value;
 
+use super::inputs::items;
 use crate::model::{Arity, Command, Kind, ValueType};
 use crate::secrets::{is_suspect_name, names_a_secret, password_in_url};
 
@@ -30,15 +31,12 @@ pub(super) struct Private {
     values: Vec<String>,
     /// Those that are removed from prose as well, longest first, each with what replaces it.
     distinctive: Vec<(String, String)>,
+    /// The defaults, as text, that are not known to be the program's own.
+    doubtful: HashSet<String>,
 }
 
 impl Private {
-    pub fn new(variables: &BTreeMap<String, String>) -> Self {
-        let is_ambient = |name: &str| {
-            let is_known = AMBIENT_PREFIXES.iter().any(|start| name.starts_with(start))
-                || AMBIENT_SUFFIXES.iter().any(|end| name.ends_with(end));
-            is_known && !names_a_secret(name)
-        };
+    pub fn new(variables: &BTreeMap<String, String>, doubtful: HashSet<String>) -> Self {
         let read = || variables.iter().filter(|(name, v)| !v.is_empty() && !is_ambient(name));
         // A plain word in help is more likely the author's than the environment's.
         let stands_out = |name: &str, value: &str| {
@@ -54,7 +52,11 @@ impl Private {
         distinctive.extend(passwords.map(|password| (password.to_owned(), WITHHELD.to_owned())));
         distinctive.sort_by_key(|(value, _)| value.len());
         distinctive.reverse();
-        Self { values: read().map(|(_, value)| value.to_lowercase()).collect(), distinctive }
+        Self {
+            values: read().map(|(_, value)| value.to_lowercase()).collect(),
+            distinctive,
+            doubtful,
+        }
     }
 
     /// Marks the command's secrets, and removes the defaults that must not be shown.
@@ -83,11 +85,20 @@ impl Private {
         let is_suspect = is_free_text && names.iter().any(|name| is_suspect_name(name));
         let withheld =
             default.take_if(|default| value.secret || is_suspect || self.is_private(default));
-        if let Some(Value::String(text)) = withheld
-            && text.len() >= DISTINCTIVE_LEN
-            && value.choices.is_empty()
+        for text in
+            withheld.iter().flat_map(items).map(text_of).filter(|_| value.choices.is_empty())
         {
-            *help = help.replace(&text, WITHHELD);
+            // The author may have written it into the help.
+            let starts_note = |at: usize| {
+                help[..at].rfind("efault").is_some_and(|keyword| at - keyword < DISTINCTIVE_LEN * 3)
+            };
+            if text.len() >= DISTINCTIVE_LEN {
+                *help = help.replace(&text, WITHHELD);
+            } else if let Some(at) =
+                help.rfind(&text).filter(|at| !text.is_empty() && starts_note(*at))
+            {
+                help.replace_range(at..at + text.len(), WITHHELD);
+            }
         }
         if help.contains(PLACEHOLDER) {
             *help = help.replace(PLACEHOLDER, &default.as_ref().map_or(WITHHELD.into(), text_of));
@@ -109,6 +120,7 @@ impl Private {
         let mut parts = self.values.iter().flat_map(|value| parts(value));
         match default {
             Value::Array(items) => items.iter().any(|item| self.is_private(item)),
+            _ if self.doubtful.contains(&text_of(default)) => true,
             Value::Number(number) => parts.any(|part| part.parse().ok() == number.as_f64()),
             Value::String(text) => {
                 let text = text.to_lowercase();
@@ -121,6 +133,12 @@ impl Private {
             _ => false,
         }
     }
+}
+
+pub(super) fn is_ambient(variable: &str) -> bool {
+    let is_known = AMBIENT_PREFIXES.iter().any(|start| variable.starts_with(start))
+        || AMBIENT_SUFFIXES.iter().any(|end| variable.ends_with(end));
+    is_known && !names_a_secret(variable)
 }
 
 pub(super) fn text_of(value: &Value) -> String {
@@ -153,7 +171,7 @@ mod tests {
         let variables = variables.map(|(name, value)| (name.into(), value.into())).into();
         let option = Opt { default: Some(default), ..Opt::new([flag], Arity::One) };
         let mut command = Command { options: vec![option], ..Command::default() };
-        Private::new(&variables).withhold(&mut command);
+        Private::new(&variables, HashSet::new()).withhold(&mut command);
         command.options.remove(0).default
     }
 

@@ -66,7 +66,7 @@ impl<'a> Explorer<'a> {
         root.hidden = false;
         let (files, mut notes) = self.found.into_inner().unwrap_or_else(PoisonError::into_inner);
         notes.sort_by(|a, b| a.path.cmp(&b.path));
-        let program = Program { root, fixed_path_len, fixed_path, notes, profile: None };
+        let program = Program { root, fixed_path_len, fixed_path, notes, ..Program::default() };
         Ok(Learnt { program, files: files.into_iter().collect() })
     }
 

@@ -116,6 +116,7 @@ impl<'a> Reader<'a> {
             timeout: TIMEOUT,
             may_time_out: false,
             in_empty_folder: false,
+            isolated: None,
             max_bytes: MAX_BYTES,
         }
     }

@@ -8,6 +8,7 @@ mod defaults;
 mod gaps;
 mod help_page;
 mod injection;
+mod inputs;
 mod interpreter;
 mod place;
 mod report;

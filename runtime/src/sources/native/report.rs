@@ -1,10 +1,10 @@
 //! What the reader writes to the program's output: lines of JSON, each behind a marker.
 
-use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use serde::Deserialize;
 
+use super::inputs::Inputs;
 use super::{defaults, wording};
 use crate::model::{Command, Note, Origin};
 use crate::output;
@@ -31,8 +31,7 @@ pub(super) struct Report {
     pub gaps: Vec<GapAt>,
     pub notes: Vec<Note>,
     pub files: Vec<PathBuf>,
-    /// The environment variables that the program read.
-    variables: BTreeMap<String, String>,
+    inputs: Inputs,
 }
 
 #[derive(Debug, Deserialize)]
@@ -97,7 +96,8 @@ fn why_none(answer: &Answer) -> String {
 
 impl Report {
     fn finished(mut self, printed: &[u8]) -> Self {
-        let private = defaults::Private::new(&self.variables);
+        let doubtful = self.inputs.doubtful_defaults(&mut self.root, &self.files);
+        let private = defaults::Private::new(&self.inputs.variables, doubtful);
         let origin = Origin::Parser(self.framework.clone());
         self.root.visit_mut(&mut |_, command| {
             private.withhold(command);

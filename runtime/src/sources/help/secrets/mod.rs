@@ -1,11 +1,14 @@
 //! Removes secrets and the environment's values from help, which is shown to models and stored.
 
+mod defaults;
 mod shown;
 
 use std::ffi::OsString;
 use std::ops::Range;
 
 use crate::secrets::is_suspect_variable;
+pub(super) use defaults::OwnDefaults;
+pub(crate) use defaults::find as find_defaults;
 
 /// Stands for a secret that no variable of ours holds.
 pub(super) const MASK: &str = "***";

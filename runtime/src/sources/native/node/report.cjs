@@ -2,7 +2,7 @@
 "use strict";
 
 const fs = require("fs");
-const { dirname } = require("path");
+const { dirname, resolve } = require("path");
 
 const HELP = "--help";
 const MARKER = "\x1ecli2mcp-report:";
@@ -10,12 +10,39 @@ const MARKER = "\x1ecli2mcp-report:";
 /** The words that follow the launcher. The last is `--help`. */
 const asked = (process.env.CLI2MCP_READER_ARGS || "").split("\x1f");
 const variablesRead = {};
+const filesRead = new Set();
+let hasStartedProcess = false;
 
 /** Prepares to report, if `args` are the probe's own. A launcher has further words in front of them. */
 function openFor(args) {
   const isProgram = args.length > 0 && wordsBefore(args) === asked.length - args.length;
-  if (isProgram) recordVariablesRead();
+  if (isProgram) {
+    recordVariablesRead();
+    recordOtherInputs();
+  }
   return isProgram;
+}
+
+/** Notes what a default may have come from, apart from the program's code. */
+function recordOtherInputs() {
+  const watch = (owner, names, notice) => {
+    for (const name of names) {
+      owner[name] = new Proxy(owner[name], {
+        apply(original, self, args) {
+          notice(args[0]);
+          return Reflect.apply(original, self, args);
+        },
+      });
+    }
+  };
+  const noticeFile = (file) => {
+    if (file instanceof URL && file.protocol === "file:") filesRead.add(require("url").fileURLToPath(file));
+    else if (typeof file === "string") filesRead.add(resolve(file));
+  };
+  watch(fs, ["readFileSync", "readFile", "openSync", "open"], noticeFile);
+  watch(fs.promises, ["readFile", "open"], noticeFile);
+  const starters = ["execSync", "execFileSync", "spawnSync", "exec", "execFile", "spawn"];
+  watch(require("child_process"), starters, () => (hasStartedProcess = true));
 }
 
 function recordVariablesRead() {
@@ -63,7 +90,12 @@ class Report {
 
 /** Sends the report that `read` makes or promises, and ends the process before any command can run. */
 function conclude(read) {
-  const succeed = (report) => finish({ read: { ...report, files: loadedFiles(), variables: variablesRead } });
+  const succeed = (report) => {
+    const opened = [...filesRead].filter((file) => dirname(file) !== __dirname);
+    const started = { interpreter: process.execPath, script: require.main ? require.main.filename : process.argv[1] };
+    const inputs = { variables: variablesRead, opened, has_others: hasStartedProcess, ...started };
+    finish({ read: { ...report, files: loadedFiles(), inputs } });
+  };
   const fail = (error) => finish({ failed: String(error) });
   try {
     const report = read();

@@ -17,11 +17,17 @@ MARKER = "\x1ecli2mcp-report:"
 DEFAULT_PLACEHOLDER = "\ue000"
 SEPARATOR = "\x1f"
 MOST_CHOICES = 1000
+_OPENING = frozenset(("open", "sqlite3.connect"))
+_STARTING = frozenset(("subprocess.Popen", "os.system", "os.posix_spawn", "os.fork", "winreg.OpenKey"))
+_NOT_THE_PROGRAMS = (os.path.dirname(os.__file__), os.path.dirname(os.path.dirname(__file__)))
+"""The standard library, and this reader."""
 
 asked: list[str] = []
 """The words that follow the launcher. The last is `--help`."""
 
 _variables_read: dict[str, str] = {}
+_files_read: set[str] = set()
+_processes_started: list[str] = []
 _output = 1
 
 
@@ -38,7 +44,18 @@ def open_for(args: list[str]) -> bool:
         return False
     _output = os.dup(1)
     _record_variables_read()
+    sys.addaudithook(_record_input)
     return True
+
+
+def _record_input(event: str, args: tuple[Any, ...]) -> None:
+    """Note what a default may have come from, apart from the program's code."""
+    if event in _OPENING:
+        path = os.fsdecode(args[0]) if isinstance(args[0], (str, bytes, os.PathLike)) else ""
+        if path and not path.endswith(".pyc"):
+            _files_read.add(os.path.abspath(path))
+    elif event in _STARTING:
+        _processes_started.append(event)
 
 
 def _record_variables_read() -> None:
@@ -83,7 +100,15 @@ class Report:
         return {"name": path[-1], "unexplored": True}
 
     def send(self) -> None:
-        _send({"read": {**vars(self), "files": _imported_files(), "variables": _variables_read}})
+        opened = [file for file in _files_read if not file.startswith(_NOT_THE_PROGRAMS)]
+        inputs = {
+            "variables": _variables_read,
+            "opened": opened,
+            "has_others": bool(_processes_started),
+            "interpreter": sys.executable,
+            "script": os.path.abspath(sys.argv[0]),
+        }
+        _send({"read": {**vars(self), "files": _imported_files(), "inputs": inputs}})
 
 
 def conclude(read: Callable[[], Report]) -> NoReturn:
@@ -109,7 +134,6 @@ def _send(message: Json) -> None:
 
 def _imported_files() -> list[str]:
     """The files that define the program. The interpreter stands for its standard library."""
-    library, ours = os.path.dirname(os.__file__), os.path.dirname(os.path.dirname(__file__))
     files = {sys.executable, sys.argv[0]}
     for module in list(sys.modules.values()):
         try:
@@ -117,7 +141,7 @@ def _imported_files() -> list[str]:
             file = object.__getattribute__(module, "__dict__").get("__file__")
         except AttributeError:
             continue
-        if isinstance(file, str) and (not file.startswith((library, ours)) or "-packages" in file):
+        if isinstance(file, str) and (not file.startswith(_NOT_THE_PROGRAMS) or "-packages" in file):
             files.add(file)
     return sorted(os.path.abspath(file) for file in files if os.path.isfile(file))
 
