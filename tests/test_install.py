@@ -5,6 +5,7 @@ import os
 import stat
 import sys
 import tomllib
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from sound_suite_server import SoundSuite
@@ -342,3 +343,27 @@ def test_the_other_bridges_install_themselves(place, start, bridge):
     assert start(bridge).tools()
     run(place, bridge, "mcp", "uninstall")
     assert not config(place).exists()
+
+
+@pytest.mark.parametrize("client", ["zed", "codex"])
+def test_runs_at_once_all_take_effect_and_leave_no_lock_file(place, client):
+    names, path = [f"entry{number}" for number in range(30)], config(place, client=client)
+
+    def add(name):
+        return lambda: install(place, "say", "--entry", name, "--no-check", client=client)
+
+    def remove(name):
+        return lambda: uninstall(place, "say", "--entry", name, client=client)
+
+    def at_once(*runs):
+        with ThreadPoolExecutor(len(runs)) as pool:
+            list(pool.map(lambda run: run(), runs))
+
+    at_once(*map(add, names[:20]))
+    assert set(entries(path, client)) == set(names[:20])
+    at_once(*map(remove, names[:10]), *map(add, names[20:]))
+    assert set(entries(path, client)) == set(names[10:])
+    at_once(*map(remove, names[10:]))
+    assert not path.exists() or not path.read_text().strip()
+    files = {found for found in place.root.rglob("*") if found.is_file() and found.parent.name != "installs"}
+    assert files <= {path, place.bin / "say"}

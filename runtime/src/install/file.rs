@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use crate::Error;
 
 /// As many as Linux follows.
-const MOST_LINKS: usize = 40;
+const MAX_LINKS: usize = 40;
 
 /// A configuration file as it was when it was read.
 pub(super) struct ConfigFile {
@@ -34,11 +34,8 @@ impl ConfigFile {
         self.text.as_deref().unwrap_or_default()
     }
 
-    /// The file itself, past any symbolic links, whether or not it exists.
     pub fn target(&self) -> PathBuf {
-        let follow = |link: &PathBuf| Some(link.parent()?.join(fs::read_link(link).ok()?));
-        let links = std::iter::successors(Some(self.path.clone()), follow);
-        links.take(MOST_LINKS).last().unwrap_or_default()
+        target(&self.path)
     }
 
     /// Puts `text` in the file's place in one step, or with `None` deletes it.
@@ -61,6 +58,13 @@ impl ConfigFile {
             None => fs::remove_file(&target).map_err(failed),
         }
     }
+}
+
+/// The file itself, past any symbolic links, whether or not it exists.
+pub(super) fn target(path: &Path) -> PathBuf {
+    let follow = |link: &PathBuf| Some(link.parent()?.join(fs::read_link(link).ok()?));
+    let links = std::iter::successors(Some(path.to_owned()), follow);
+    links.take(MAX_LINKS).last().unwrap_or_default()
 }
 
 /// A finished copy beside `target`, with its owner and permissions. A new file is private.

@@ -4,6 +4,7 @@ mod clients;
 mod entry;
 mod file;
 mod json;
+mod lock;
 mod receipt;
 mod text;
 mod toml;
@@ -19,6 +20,7 @@ use crate::secrets::names_a_secret;
 use clients::{Client, Scope};
 pub(crate) use entry::{Entry, Identity};
 use file::ConfigFile;
+use lock::Lock;
 use receipt::Receipt;
 use text::{Format, Slot};
 use trial::Trial;
@@ -42,6 +44,17 @@ pub(crate) struct Destination {
     /// Go on even if the entry of this name starts some other server
     #[arg(long)]
     force: bool,
+}
+
+impl Destination {
+    fn path(&self) -> Result<PathBuf, Error> {
+        self.client.file(self.scope, &current_folder()?)
+    }
+
+    /// Keeps other runs from changing the file between our reading and our writing it.
+    fn lock(&self) -> Result<Option<Lock>, Error> {
+        (!self.dry_run).then(|| Lock::wait_for(&file::target(&self.path()?))).transpose()
+    }
 }
 
 fn entry_name(name: &str) -> Result<String, &'static str> {
@@ -89,6 +102,7 @@ pub(crate) fn install(
     }
     entry.flags = tried.flags;
 
+    let _lock = destination.lock()?;
     let place = Place::open(destination, &identity)?;
     let members = entry.members(destination.client, &place.ours)?;
     let new = Value::Object(members.iter().cloned().collect());
@@ -112,6 +126,7 @@ pub(crate) fn install(
 
 /// Removes the entry for `identity`. Returns what to tell the user.
 pub(crate) fn uninstall(identity: &Identity, destination: &Destination) -> Result<String, Error> {
+    let _lock = destination.lock()?;
     let place = Place::open(destination, identity)?;
     let Place { file, slot, .. } = &place;
     if place.old.is_none() {
@@ -153,7 +168,7 @@ pub(crate) fn current_folder() -> Result<PathBuf, Error> {
 impl<'a> Place<'a> {
     fn open(destination: &'a Destination, identity: &'a Identity) -> Result<Self, Error> {
         let client = destination.client;
-        let file = ConfigFile::read(client.file(destination.scope, &current_folder()?)?)?;
+        let file = ConfigFile::read(destination.path()?)?;
         let format = if client == Client::Codex { Format::Toml } else { Format::Json };
         let name = destination.entry.as_ref().unwrap_or(&identity.name);
         if name.is_empty() {
