@@ -71,11 +71,13 @@ def descriptors(pid):
 
 
 def strays(place, server):
-    """The processes that work in the place, and the server's unreaped children."""
+    """The processes that work in the place, and the server's unreaped children but for its watchdog."""
     found = []
     for entry in Path("/proc").glob("[0-9]*"):
         try:
             is_child = int((entry / "stat").read_text().rpartition(")")[2].split()[1]) == server.process.pid
+            if is_child and (entry / "comm").read_text() == "call-watchdog\n":
+                continue
             if is_child or (alive(entry.name) and (entry / "cwd").readlink() == place.work):
                 found.append(int(entry.name))
         except OSError:

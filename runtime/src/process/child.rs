@@ -14,10 +14,11 @@ use crate::Context;
 /// How long a tree has between SIGTERM and SIGKILL.
 const GRACE: Duration = Duration::from_secs(5);
 /// The same, once the server is exiting.
-const GRACE_AT_EXIT: Duration = Duration::from_secs(1);
+pub(super) const GRACE_AT_EXIT: Duration = Duration::from_secs(1);
 
 /// A child with piped streams and no controlling terminal, whose whole tree ends on request or
-/// when it is dropped. The tree includes descendants that became daemons.
+/// when it is dropped, and on Unix when this process dies. The tree includes descendants that
+/// became daemons.
 ///
 /// Read [`stdout`](Self::stdout) and [`stderr`](Self::stderr) together: a child stalls as soon as
 /// either pipe is full.
