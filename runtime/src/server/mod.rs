@@ -8,6 +8,8 @@ mod handler;
 #[cfg(feature = "http")]
 mod http;
 mod lease;
+#[cfg(target_os = "linux")]
+mod orphans;
 mod queue;
 mod runtime;
 mod stdio;

@@ -32,9 +32,11 @@ pub fn block_on<F: Future<Output: Send>>(work: impl FnOnce(Context) -> F + Send)
 /// One runtime thread answers faster than several, and a thread of its own lets us start inside
 /// `#[tokio::main]`.
 pub(super) fn on_own_thread<F: Future<Output: Send>>(work: impl FnOnce() -> F + Send) -> F::Output {
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
+    let runtime = runtime.expect("the system refused to start an async runtime");
+    #[cfg(target_os = "linux")]
+    let reaper = super::orphans::Reaper::new(&runtime);
     let run = || {
-        let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
-        let runtime = runtime.expect("the system refused to start an async runtime");
         let outcome = runtime.block_on(work());
         // A blocked read of a terminal would hold up an orderly shutdown.
         runtime.shutdown_background();
@@ -42,8 +44,12 @@ pub(super) fn on_own_thread<F: Future<Output: Send>>(work: impl FnOnce() -> F + 
     };
     std::thread::scope(|scope| {
         let thread = std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, run);
-        let outcome = thread.expect("the system refused to start a thread").join();
-        outcome.unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+        let thread = thread.expect("the system refused to start a thread");
+        #[cfg(target_os = "linux")]
+        if let Some(reaper) = reaper {
+            reaper.run();
+        }
+        thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
     })
 }
 
