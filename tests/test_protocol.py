@@ -4,6 +4,7 @@ import json
 
 import pytest
 from support.client import LEGACY, MODERN, text_of
+from support.faulty import faulty_requests
 from support.place import eventually
 
 eras = pytest.mark.parametrize("era", [LEGACY, MODERN])
@@ -12,6 +13,7 @@ GATED = """case $1 in
   --help) echo "Usage: tool NAME";;
   *) echo "$1" >> started; while [ ! -e go ]; do sleep 0.02; done; echo "done $1";;
 esac"""
+QUICK = 'case $1 in -*|help) echo "Usage: tool NAME";; *) touch started;; esac'
 
 
 @pytest.fixture
@@ -57,6 +59,56 @@ def test_bad_and_oversized_lines_are_survived(rough):
     server.write(b"{not json")
     assert "error" in server.start_call("rough_cat", {"stdin_text": "x" * (17 << 20)}).result(60)
     assert "red" in server.text("rough_colour") and not server.noise
+
+
+def answers_to(server, *lines):
+    """All that the server says in return for these lines."""
+    server.tools()
+    start = len(server.lines)
+    for line in lines:
+        server.write(line)
+    server.request("ping")
+    return [message for message in map(json.loads, server.lines[start:-1]) if "method" not in message]
+
+
+@faulty_requests
+def test_a_faulty_request_is_answered_under_its_id(place, line, number, cause):
+    place.shell("tool", QUICK)
+    (answer,) = answers_to(place.wrap("tool"), line)
+    assert answer["id"] == number and cause in answer["error"]["message"]
+    assert not (place.work / "started").exists()
+
+
+def test_faulty_notifications_and_responses_get_no_answer(place):
+    place.shell("tool", QUICK)
+    server = place.wrap("tool")
+    server.write(b'{"jsonrpc":"2.0","id":5,"result":{}}')
+    assert not answers_to(
+        server,
+        b'{"method":"notifications/initialized"}',
+        rb'{"jsonrpc":"2.0","method":"notifications/cancelled","params":{"id":5,"reason":"\ud83d"}}',
+        b'{"jsonrpc":"2.0","id":5,"result":1e999}',
+        b'{"id":5,"error":"no"}',
+        b"",
+    )
+
+
+def test_an_id_that_is_still_open_is_refused(rough):
+    params = {"name": "rough_nap", "arguments": {"seconds": 60}}
+    call = json.dumps({"jsonrpc": "2.0", "id": "twice", "method": "tools/call", "params": params}).encode()
+    (answer,) = answers_to(rough(), call, call)
+    assert answer["id"] == "twice" and "still open" in answer["error"]["message"]
+
+
+def test_null_arguments_are_no_arguments(rough):
+    server = rough()
+    server.greet()
+    assert "red" in text_of(server.request("tools/call", {"name": "rough_colour", "arguments": None}))
+
+
+def test_an_unreadable_approval_refuses_the_call(place, rough):
+    server = rough("--confirm", "wipe", capabilities=CAN_ASK, answer=lambda _: {"action": "accept", "note": "\ud83d"})
+    assert "approval" in server.refusal("rough_wipe") and not (place.work / "wiped").exists()
 
 
 def test_piped_requests_are_answered_before_the_exit(place):

@@ -7,7 +7,9 @@ mod desk;
 mod handler;
 #[cfg(feature = "http")]
 mod http;
+mod incoming;
 mod lease;
+mod memory;
 #[cfg(target_os = "linux")]
 mod orphans;
 mod queue;
@@ -33,6 +35,7 @@ use crate::toolbox::Toolbox;
 pub fn serve(toolbox: Arc<dyn Toolbox>, options: &Options) -> Result<(), Error> {
     let desk = Desk::new(toolbox, options)?;
     runtime::on_own_thread(move || async move {
+        tokio::spawn(memory::trim_after_bursts());
         let outcome = match &options.http {
             None => stdio::serve(&desk).await,
             #[cfg(feature = "http")]

@@ -1,21 +1,24 @@
 //! Serves one client on standard input and output.
 
+mod lines;
+mod outbox;
 mod streams;
+mod transport;
 
-use std::pin::{Pin, pin};
+use std::pin::pin;
 use std::sync::Arc;
-use std::task::{Context, Poll, ready};
 use std::time::Duration;
 
 use rmcp::ServiceExt;
-use tokio::io::{AsyncRead, ReadBuf};
 use tokio::time::timeout;
-use tokio_util::sync::CancellationToken;
 
 use super::Desk;
 use super::handler::Handler;
 use super::runtime::Signals;
 use crate::Error;
+use lines::Lines;
+use outbox::Outbox;
+use transport::StdioTransport;
 
 /// How long calls may go on after the end of input. A script that pipes in a quick call gets its answer.
 const LAST_CALLS: Duration = Duration::from_millis(500);
@@ -23,57 +26,52 @@ const LAST_CALLS: Duration = Duration::from_millis(500);
 const LAST_WORDS: Duration = Duration::from_millis(200);
 /// How long a server that nobody spoke to goes on checking its configuration.
 const LAST_CHECK: Duration = Duration::from_secs(5);
+/// After the end of input, a client that reads nothing for this long is taken to have left.
+const MAX_STALL: Duration = Duration::from_secs(5);
 
 pub(super) async fn serve(desk: &Arc<Desk>) -> Result<(), Error> {
     let mut signals = Signals::listen();
     let (input, output) = streams::take()
         .map_err(|error| Error::new(format!("cannot use standard input and output: {error}")))?;
-    let input_ended = CancellationToken::new();
-    let input = Watched { input, ended: input_ended.clone() };
-    let handler = Handler::new(desk.clone(), desk.toolbox.changes(), &input_ended);
+    let outbox = Outbox::new(output);
+    let transport = StdioTransport::new(Lines::new(input), outbox.clone());
+    let (input_closed, requests_ended) =
+        (transport.input_closed.clone(), transport.requests_ended.clone());
+    let handler = Handler::new(desk.clone(), desk.toolbox.changes(), &requests_ended);
     let mut session = pin!(async {
-        match handler.serve((input, output)).await {
-            Ok(service) => drop(service.waiting().await),
+        let outcome = match handler.serve(transport).await {
+            Ok(service) => {
+                drop(service.waiting().await);
+                Ok(())
+            }
             // `wrap ... </dev/null` is how people try a configuration, so find its mistakes.
-            Err(_) => return timeout(LAST_CHECK, desk.checked()).await.unwrap_or(Ok(())),
+            Err(_) => timeout(LAST_CHECK, desk.checked()).await.unwrap_or(Ok(())),
+        };
+        tokio::select! {
+            () = outbox.emptied() => {}
+            () = outbox.stalled(MAX_STALL) => {}
         }
-        Ok(())
+        outcome
     });
     // rmcp notices the end of input too, but gives calls five seconds and no time to clean up.
     let end_calls_with_input = async {
-        input_ended.cancelled().await;
+        requests_ended.cancelled().await;
         tokio::time::sleep(LAST_CALLS).await;
         desk.exiting.cancel();
         std::future::pending().await
+    };
+    let abandoned = async {
+        input_closed.cancelled().await;
+        outbox.stalled(MAX_STALL).await;
     };
     let failure = tokio::select! {
         biased;
         failure = desk.attend("stdio") => failure,
         () = signals.next() => return Ok(()),
         outcome = &mut session => return outcome,
+        () = abandoned => return Ok(()),
         never = end_calls_with_input => never,
     };
     let _ = timeout(LAST_WORDS, session).await;
     Err(failure)
-}
-
-/// Input that tells when it ends.
-struct Watched {
-    input: streams::Input,
-    ended: CancellationToken,
-}
-
-impl AsyncRead for Watched {
-    fn poll_read(
-        mut self: Pin<&mut Self>,
-        task: &mut Context<'_>,
-        buffer: &mut ReadBuf<'_>,
-    ) -> Poll<std::io::Result<()>> {
-        let room = buffer.remaining();
-        let outcome = ready!(Pin::new(&mut self.input).poll_read(task, buffer));
-        if outcome.is_err() || (room > 0 && buffer.remaining() == room) {
-            self.ended.cancel();
-        }
-        Poll::Ready(outcome)
-    }
 }
