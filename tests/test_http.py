@@ -2,12 +2,15 @@
 
 import json
 import re
+import socket
 import threading
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
 
 import pytest
 from support.client import LEGACY, MODERN, text_of
+from support.faulty import faulty_requests
 from support.place import ROOT, alive, eventually
 from support.web import TOKEN, Web, free_port, is_listening, nginx, serve_http
 
@@ -85,6 +88,59 @@ def test_a_request_past_the_limit_is_refused(place):
     web = Web(start(place)[1])
     assert web.call("tool", {"action": "env", "stdin_text": "x" * (4 << 20)}).status == 413
     assert web.call("tool", {"action": "env"}).status == 200
+
+
+@faulty_requests
+def test_a_faulty_request_is_answered_under_its_id(place, line, number, cause):
+    refused = Web(start(place)[1], LEGACY).greet().send("POST", "/mcp", line)
+    (answer,) = refused.messages
+    assert answer["id"] == number and cause in answer["error"]["message"]
+    assert refused.status == (413 if cause == "too large" else 400)
+
+
+def test_the_origin_is_checked_before_the_body(place):
+    web = Web(start(place)[1])
+    assert web.send("POST", "/mcp", b'{"id":1}', {"Origin": "https://elsewhere.example"}).status == 403
+
+
+def connect(port, opening):
+    connection = socket.create_connection(("127.0.0.1", port), timeout=30)
+    connection.sendall(opening)
+    return connection
+
+
+@pytest.mark.parametrize(
+    "opening",
+    [
+        b"",
+        b"POST /mcp HTTP/1.1\r\nHost: local",
+        b"POST /mcp HTTP/1.1\r\nHost: localhost\r\nContent-Length: 100\r\n\r\n{",
+        b"GET /health HTTP/1.1\r\nHost: localhost\r\n\r\n",
+    ],
+    ids=["silent", "slow headers", "slow body", "kept alive"],
+)
+def test_connections_without_the_token_lock_nobody_out(place, opening):
+    place.shell("tool", TOOL)
+    _, port = serve_http(place, "sh", "-c", 'ulimit -n 128; exec "$@"', "sh", "cli2mcp", "wrap", "tool")
+    web = Web(port)
+    waiting, _ = waiting_call(place, web)
+    with ExitStack() as held:
+        for _ in range(300):
+            held.enter_context(connect(port, opening))
+        assert "noted" in text_of(web.call("tool", {"action": "note", "name": "x"}).result)
+        (place.work / "go").touch()
+        assert "finished" in text_of(Web.finish(waiting).result)
+
+
+def test_only_a_connection_without_the_token_is_closed_for_idling(place):
+    web = Web(start(place)[1])
+    known = web.start("tools/list")
+    known.getresponse().read()
+    with connect(web.port, b"POST /mcp") as stranger:
+        assert stranger.recv(1) == b""
+    known.auto_open = False
+    known.request("GET", "/health")
+    assert Web.finish(known).status == 200
 
 
 def test_a_disconnect_cancels_the_call(place):

@@ -11,12 +11,15 @@ use rmcp::transport::StreamableHttpService;
 use rmcp::transport::streamable_http_server::session::local::LocalSessionManager;
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
+use tokio_util::task::task_tracker::TaskTrackerToken;
 
+use super::body::{self, Checked};
+use super::connections::Connection;
 use super::token::Token;
 use crate::server::handler::Handler;
 
-const MOST_SESSIONS: usize = 1024;
-const MOST_OPEN_REQUESTS: usize = 2048;
+const MAX_SESSIONS: usize = 1024;
+const MAX_OPEN_REQUESTS: usize = 2048;
 const SESSION_HEADER: &str = "mcp-session-id";
 /// Only requests of the 2026 era, which opens no session, carry this.
 const METHOD_HEADER: &str = "mcp-method";
@@ -62,6 +65,9 @@ impl Gate {
             return (StatusCode::UNAUTHORIZED, [(header::WWW_AUTHENTICATE, "Bearer")], advice)
                 .into_response();
         }
+        if let Some(connection) = request.extensions().get::<Connection>() {
+            connection.exempt();
+        }
         if gate.draining.is_cancelled() {
             return unavailable(
                 "The server is shutting down. Nothing ran; send the request again.\n",
@@ -71,16 +77,32 @@ impl Gate {
             !headers.contains_key(SESSION_HEADER) && !headers.contains_key(METHOD_HEADER);
         // Taken before the first await, so that a drain cannot begin unaware of this request.
         let open = (request.method() == Method::POST).then(|| gate.open.token());
-        if gate.open.len() > MOST_OPEN_REQUESTS
-            || (opens_session && gate.sessions.sessions.read().await.len() >= MOST_SESSIONS)
+        if gate.open.len() > MAX_OPEN_REQUESTS
+            || (opens_session && gate.sessions.sessions.read().await.len() >= MAX_SESSIONS)
         {
             return unavailable(
                 "The server has too many sessions or open requests. Nothing ran; try again shortly.\n",
             );
         }
-        gate.service.handle(request).await.map(|body| {
+        match open {
+            Some(open) => gate.post(request, open).await,
+            None => gate.service.handle(request).await.map(Body::new),
+        }
+    }
+
+    async fn post(&self, request: Request, open: TaskTrackerToken) -> Response {
+        let (head, body) = request.into_parts();
+        let Ok(Checked { body, refusal, memory }) = body::check(body).await else {
+            return (StatusCode::BAD_REQUEST, "The request's body broke off.\n").into_response();
+        };
+        let response = self.service.handle(Request::from_parts(head, body)).await;
+        // rmcp's checks of the headers, such as `Origin`, come before any word about the body.
+        if let Some(refusal) = refusal.filter(|_| response.status() == StatusCode::BAD_REQUEST) {
+            return refusal;
+        }
+        response.map(|body| {
             Body::new(body.map_frame(move |frame| {
-                let _held_until_the_body_ends = &open;
+                let _held_until_the_body_ends = (&open, &memory);
                 frame
             }))
         })

@@ -1,5 +1,7 @@
 //! Serves Streamable HTTP at `/mcp`, and health at `/health`.
 
+mod body;
+mod connections;
 mod door;
 mod gate;
 mod token;
@@ -54,9 +56,7 @@ pub(super) async fn serve(desk: &Arc<Desk>, address: &str, options: &Options) ->
         .route("/mcp", any(Gate::pass))
         .route("/health", get(Gate::health))
         .with_state(gate.clone());
-    let server =
-        axum::serve(door, routes).with_graceful_shutdown(streams_end.clone().cancelled_owned());
-    let server = tokio::spawn(server.into_future());
+    let server = tokio::spawn(connections::serve(door, routes, streams_end.clone()));
 
     let outcome = tokio::select! {
         failure = desk.attend("http") => Err(failure),
