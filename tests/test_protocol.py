@@ -9,6 +9,7 @@ from support.place import eventually
 
 eras = pytest.mark.parametrize("era", [LEGACY, MODERN])
 CAN_ASK = {"elicitation": {}}
+APPROVAL = {"action": "accept", "content": {"approve": True}}
 GATED = """case $1 in
   --help) echo "Usage: tool NAME";;
   *) echo "$1" >> started; while [ ! -e go ]; do sleep 0.02; done; echo "done $1";;
@@ -133,13 +134,25 @@ def test_calls_wait_their_turn_and_the_rest_are_refused(place):
     assert (place.work / "started").read_text().split() == ["a", "b", "d"]
 
 
-@pytest.mark.parametrize(("action", "runs"), [("accept", True), ("decline", False), ("cancel", False)])
-def test_the_person_is_asked_in_a_session(place, rough, action, runs):
+@pytest.mark.parametrize(
+    ("reply", "runs"),
+    [
+        (APPROVAL, True),
+        ({"action": "accept"}, False),
+        ({"action": "accept", "content": {}}, False),
+        ({"action": "accept", "content": {"approve": False}}, False),
+        ({"action": "accept", "content": {"approve": "no"}}, False),
+        (APPROVAL | {"action": "decline"}, False),
+        ({"action": "cancel"}, False),
+    ],
+)
+def test_the_person_is_asked_in_a_session(place, rough, reply, runs):
     questions = []
 
     def answer(request):
         questions.append(request["params"]["message"])
-        return {"action": action}
+        assert request["params"]["requestedSchema"]["required"] == ["approve"]
+        return reply
 
     server = rough("--confirm", "wipe", capabilities=CAN_ASK, answer=answer)
     server.text("rough_colour")
@@ -156,7 +169,7 @@ def test_an_approval_holds_for_one_call_once(place, rough):
         asked = server.call("rough_wipe", {"target": target})
         ((key, request),) = asked["inputRequests"].items()
         assert f"--target={target}" in request["params"]["message"]
-        return {"requestState": asked["requestState"], "inputResponses": {key: {"action": "accept"}}}
+        return {"requestState": asked["requestState"], "inputResponses": {key: APPROVAL}}
 
     def is_rejected(target, approval):
         again = server.start_call("rough_wipe", {"target": target}, **approval).result(30)

@@ -7,12 +7,10 @@ import sys
 import anyio
 import pytest
 from mcp import Client, StdioServerParameters
-from support.place import BUILT, need
+from support.place import BUILT, STEADY, need
 
 REPO = "git init -qb main . && for n in 1 2 3 4; do echo $n > f$((n % 2)); git add .; git commit -qm c$n; done"
 TEXT = r"printf 'b,10\n-a,9\nc,2\n' > t.csv; mkdir d; echo 1 > d/m.py; echo 2 > d/n.rs"
-WHO = {"NAME": "T", "EMAIL": "t@example.com", "DATE": "2020-01-01T00:00Z"}
-STEADY = {f"GIT_{role}_{fact}": value for role in ("AUTHOR", "COMMITTER") for fact, value in WHO.items()}
 
 # (tool, arguments, the same as a shell line, what prepares the folder, what shows its state afterwards)
 TASKS = [

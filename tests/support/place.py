@@ -17,6 +17,9 @@ TARGET = Path(os.environ.get("CARGO_TARGET_DIR", ROOT / "target"))
 BUILT = Path(os.environ.get("CLI2MCP_BUILT", TARGET / "debug"))
 TOOLS = Path(os.environ.get("CLI2MCP_TEST_TOOLS", TARGET / "test-tools"))
 NODE_MODULES = TOOLS / "node_modules"
+WHO = {"NAME": "T", "EMAIL": "t@example.com", "DATE": "2020-01-01T00:00Z"}
+# With these, git makes the same commits each time.
+STEADY = {f"GIT_{role}_{fact}": value for role in ("AUTHOR", "COMMITTER") for fact, value in WHO.items()}
 
 
 def eventually(condition, seconds=20):
@@ -76,6 +79,13 @@ class Place:
     def install(self, fixture, name):
         """Put a file of fixtures/ on PATH, the way its package manager would."""
         return (self.python if fixture.endswith(".py") else self.node)(name, (FIXTURES / fixture).read_text())
+
+    def use(self, program):
+        """Make sure of a real program. One that tests/outside/programs.txt pins is put first on PATH."""
+        if (pinned := TOOLS / "programs/bin" / program).exists():
+            self.env["PATH"] = f"{pinned.parent}{os.pathsep}{self.env['PATH']}"
+            return pinned
+        return need(program)
 
     def run(self, *argv, env=None, stdin=""):
         """Run a command to its end."""

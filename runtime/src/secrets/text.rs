@@ -17,21 +17,33 @@ const ASSIGNMENTS: [&str; 6] = ["=", ":", "%3D", "%3d", "%3A", "%3a"];
 /// `text` without the passwords of its URLs, and without the values that follow a telling name:
 /// `token=V`, `"password": "V"`, `Authorization: Bearer V`, `Cookie: id=V`, `--api-key V`.
 pub(crate) fn mask_text(text: &str) -> String {
-    let mut secrets: Vec<_> =
-        in_urls(text).chain(after_names(text)).chain(after_flags(text)).collect();
-    secrets.sort_by_key(|secret| secret.start);
-    let (mut masked, mut copied) = (String::new(), 0);
-    for secret in secrets.into_iter().filter(|secret| !secret.is_empty()) {
-        if secret.start >= copied {
-            masked.push_str(&text[copied..secret.start]);
-            masked.push_str(MASK);
-        }
-        copied = copied.max(secret.end);
-    }
-    masked + &text[copied..]
+    replace_all(text, in_urls(text).chain(after_names(text)).chain(after_flags(text)), MASK)
 }
 
-/// The same for the words of a command line whose options are not known.
+/// `text` with `mask` at each of `places`, which may overlap.
+pub(crate) fn replace_all(
+    text: &str,
+    places: impl Iterator<Item = Range<usize>>,
+    mask: &str,
+) -> String {
+    let mut places: Vec<_> = places.filter(|place| !place.is_empty()).collect();
+    places.sort_by_key(|place| place.start);
+    let (mut kept, mut copied) = (String::new(), 0);
+    for place in places {
+        if place.start >= copied {
+            kept.extend([&text[copied..place.start], mask]);
+        }
+        copied = copied.max(place.end);
+    }
+    kept + &text[copied..]
+}
+
+/// Where `part`, a slice of `whole`, begins.
+pub(crate) fn offset_in(whole: &str, part: &str) -> usize {
+    part.as_ptr().addr() - whole.as_ptr().addr()
+}
+
+/// Like [`mask_text`], for the words of a command line whose options are not known.
 pub(crate) fn mask_words(words: &[String]) -> Vec<String> {
     let options_end = words.iter().position(|word| word == "--").unwrap_or(words.len());
     let mask = |(index, word): (usize, &String)| {
@@ -75,7 +87,7 @@ fn in_urls(text: &str) -> impl Iterator<Item = Range<usize>> {
 }
 
 fn after_flags(text: &str) -> impl Iterator<Item = Range<usize>> {
-    let offset = |word: &str| word.as_ptr().addr() - text.as_ptr().addr();
+    let offset = |word: &str| offset_in(text, word);
     let pairs = text.split_whitespace().zip(text.split_whitespace().skip(1));
     pairs.filter_map(move |(flag, word)| {
         let skipped = secret_start(flag, word)?;
@@ -121,7 +133,7 @@ fn after_names(text: &str) -> Vec<Range<usize>> {
     secrets
 }
 
-/// The value that starts at `start`: the inside of its quotes, or else one word.
+/// The value that starts at `start`: the inside of its quotes, a whole object, or else one word.
 fn value_at(text: &str, start: usize) -> Range<usize> {
     let rest = &text[start..];
     if let Some(quote) = QUOTES.iter().find(|quote| rest.starts_with(**quote)) {
@@ -130,6 +142,10 @@ fn value_at(text: &str, start: usize) -> Range<usize> {
         if let Some(length) = closers.find(|at| !inside[..*at].ends_with('\\')) {
             return start + quote.len()..start + quote.len() + length;
         }
+    }
+    let mut objects = serde_json::Deserializer::from_str(rest).into_iter::<serde::de::IgnoredAny>();
+    if rest.starts_with(['{', '[']) && matches!(objects.next(), Some(Ok(_))) {
+        return start..start + objects.byte_offset();
     }
     start..start + rest.find(char::is_whitespace).unwrap_or(rest.len())
 }
@@ -150,6 +166,7 @@ mod tests {
                 r##"{"user": "me", "password": "#", "n": 1}"##,
             ),
             (r#"{\"apiKey\":\"a b\"}"#, r##"{\"apiKey\":\"#\"}"##),
+            (r#"{"auth": {"id": "a"}, "n": 1}"#, r#"{"auth": #, "n": 1}"#),
             ("Authorization: Bearer a b", "Authorization: Bearer # b"),
             ("X-Api-Key: a", "X-Api-Key: #"),
             ("Cookie: a=1; b=2; rm c", "Cookie: # rm c"),

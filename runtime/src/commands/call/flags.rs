@@ -21,8 +21,14 @@ pub(super) fn spell(
         && option.repeat == Repeat::Yes
         && option.terminator.is_none()
         && !option.may_swallow_flags();
-    let mut speller =
-        Speller { option, syntax: &command.syntax, may_split, words: Vec::new(), is_open: false };
+    let mut speller = Speller {
+        option,
+        syntax: &command.syntax,
+        may_split,
+        is_exact: command.is_exact(),
+        words: Vec::new(),
+        is_open: false,
+    };
     match (&bound.setting, option.negations.first()) {
         (Setting::Off, Some(negation)) => speller.words.push(negation.clone()),
         (Setting::Off, None) => speller.words.push(format!("{}=false", option.key())),
@@ -113,6 +119,8 @@ struct Speller<'a> {
     syntax: &'a Syntax,
     /// A list may be written as one occurrence for each value.
     may_split: bool,
+    /// The option was read from its parser's own objects.
+    is_exact: bool,
     words: Vec<String>,
     is_open: bool,
 }
@@ -218,6 +226,14 @@ impl Speller<'_> {
         let takes_dashes = self.option.takes_dashed_values
             || (self.syntax.takes_dashed_value
                 && matches!(self.option.arity, Arity::One | Arity::Fixed(_)));
+        // Help does not show a list's terminator, and this is the customary one.
+        let may_end_early =
+            !self.is_exact && self.option.terminator.is_none() && self.option.may_swallow_flags();
+        if may_end_early
+            && values.split_last().is_some_and(|(_, inner)| inner.iter().any(|it| it == ";"))
+        {
+            return Err(undeliverable(";", "perhaps end the list there"));
+        }
         let is_open = match self.option.end_of_list(values) {
             None => is_open,
             Some(at)

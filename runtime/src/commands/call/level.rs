@@ -1,7 +1,8 @@
 //! Lays out the words of one command, so that no option takes a word that is not its own.
 //!
 //! The order is: leading options, the positionals that precede options, options, extra arguments,
-//! positionals, trailing options, the separator with its positionals, and a list that runs on.
+//! last options, positionals, trailing options, the separator with its positionals, and a list that
+//! runs on.
 
 use super::flags::{Spelled, looks_like_flag};
 use super::line::{Author, Word};
@@ -105,7 +106,7 @@ impl<'p, 'b, 's, 'a> Level<'p, 'b, 's, 'a> {
         self.extra = Word::all(extra, Author::Caller);
         let Operands { front, back, .. } = &self.operands;
         let follows =
-            |item: &&Item<'_>| item.end == End::Endless || item.position == Position::Trailing;
+            |item: &&Item<'_>| item.end == End::Endless || item.position > Position::AsSent;
         let later_option = self.items.iter().find(follows).and_then(|item| item.words.first());
         let next = front.first().or(back.first()).or(later_option);
         let Some(next) = next.filter(|_| !extra.is_empty()) else { return Ok(()) };
@@ -137,7 +138,8 @@ impl<'p, 'b, 's, 'a> Level<'p, 'b, 's, 'a> {
         };
         // An unknown flag with several words after it may be a list that runs on.
         if let Some(flag) = tail.endless.or(tail.surplus.and(tail.doubtful)) {
-            if tail.stray.is_some() || !self.options_may_follow() {
+            let has_later = self.items.iter().any(|item| item.position > Position::AsSent);
+            if tail.stray.is_some() || has_later || !self.options_may_follow() {
                 return Err(takes_next(flag));
             }
             let words = std::mem::take(&mut self.extra);
@@ -172,7 +174,19 @@ impl<'p, 'b, 's, 'a> Level<'p, 'b, 's, 'a> {
         if let Some(open) = leading.last().filter(|last| last.end != End::Closed) {
             return Err(open.swallows("Give it a value, or leave it out."));
         }
-        self.close(&mut trailing)?;
+        if !self.extra.is_empty() && self.items.iter().any(|item| item.position > Position::AsSent)
+        {
+            let (words, depth) = (std::mem::take(&mut self.extra), usize::MAX);
+            self.items.push(Item {
+                name: "extra_args",
+                depth,
+                position: Position::AsSent,
+                words,
+                end: End::Closed,
+            });
+            self.items.sort_by_key(|item| item.position);
+        }
+        self.close(&mut trailing, endless.is_some())?;
 
         let Operands { ahead, front, back, needs_double_dash } = self.operands;
         let words_of = |items: Vec<Item<'s>>| items.into_iter().flat_map(|item| item.words);
@@ -224,7 +238,7 @@ impl<'p, 'b, 's, 'a> Level<'p, 'b, 's, 'a> {
     }
 
     /// Keeps the last option from taking the plain word that follows it.
-    fn close(&mut self, trailing: &mut Vec<Item<'s>>) -> Result<(), String> {
+    fn close(&mut self, trailing: &mut Vec<Item<'s>>, has_endless: bool) -> Result<(), String> {
         let Operands { front, back, needs_double_dash, .. } = &self.operands;
         let follower = match self.extra.first() {
             None if *needs_double_dash => None,
@@ -245,9 +259,14 @@ impl<'p, 'b, 's, 'a> Level<'p, 'b, 's, 'a> {
         let closes = |other: &Item<'_>| {
             other.end == End::Closed && (other.position, other.depth) == (last.position, last.depth)
         };
-        if only_positionals_follow && trailing.is_empty() && self.places.allows_double_dash() {
+        // After a `--`, no later option would be read as one.
+        let has_later_options = has_endless || !trailing.is_empty();
+        if only_positionals_follow && !has_later_options && self.places.allows_double_dash() {
             self.operands.needs_double_dash = true;
-        } else if only_positionals_follow && last.end == End::Greedy && self.options_may_trail() {
+        } else if only_positionals_follow
+            && (has_endless || last.end == End::Greedy)
+            && self.options_may_trail()
+        {
             trailing.splice(..0, self.items.drain(..));
         } else if let Some(closed) = self.items.iter().rposition(closes) {
             self.items[closed..].rotate_left(1);

@@ -10,6 +10,14 @@ pub(super) fn check(signature: &Signature<'_>, call: &Call<'_, '_>) -> Result<()
     for (name, sequence) in &signature.sequences {
         let members: Vec<_> =
             call.bound.iter().filter_map(|set| Member::of(sequence, set)).collect();
+        let extra = read_tail(&signature.chain, &call.extras.args, &sequence.operators);
+        if let Some(operator) = extra.operators.first() {
+            return Err(format!(
+                "The extra argument {} would bear on the other parameters. Use `{name}`: {}",
+                quoted(operator),
+                sequence.description
+            ));
+        }
         let mut sent = call.sequences.iter().filter(|(other, _)| std::ptr::eq(*other, *sequence));
         if let Some((_, words)) = sent.next() {
             check_words(signature, sequence, words)
@@ -67,6 +75,8 @@ fn check_words(
         Err(format!("ends before {} has all its values, or the word that ends them.", quoted(flag)))
     } else if let Some(word) = tail.stray.or(tail.surplus) {
         Err(format!("holds {}, which is neither an option nor an option's value.", quoted(word)))
+    } else if sequence.brackets.as_ref().is_some_and(|pair| !is_balanced(&tail.operators, pair)) {
+        Err("has a bracket that lacks its partner.".into())
     } else if words.iter().any(|word| word == "--") {
         Err("cannot hold `--`.".into())
     } else if let Some(flag) = unoffered.filter(|_| signature.extra_args().is_none()) {
@@ -74,4 +84,13 @@ fn check_words(
     } else {
         Ok(())
     }
+}
+
+fn is_balanced(operators: &[&str], [open, close]: &[String; 2]) -> bool {
+    let step = |depth: usize, word: &&str| match word {
+        _ if word == open => Some(depth + 1),
+        _ if word == close => depth.checked_sub(1),
+        _ => Some(depth),
+    };
+    operators.iter().try_fold(0, step) == Some(0)
 }

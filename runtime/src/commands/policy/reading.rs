@@ -232,6 +232,8 @@ fn span<'a>(chain: &[&Command], options: Vec<&'a Opt>, flag: &str, has_value: bo
 pub(in crate::commands) struct Tail<'w, 'a> {
     /// The keys of the options that they turn on.
     pub keys: Vec<&'a str>,
+    /// The operators among them, in order.
+    pub operators: Vec<&'w str>,
     /// A word that is certainly a positional.
     pub stray: Option<&'w str>,
     /// A word that the model cannot account for: an unknown flag may or may not take a value.
@@ -265,6 +267,7 @@ pub(in crate::commands) fn read_tail<'w, 'a>(
     while let Some((word, following)) = rest.split_first() {
         let mut taken = 0;
         if operators.contains(word) {
+            tail.operators.push(word);
         } else if !is_flag(word) {
             tail.stray.get_or_insert(word);
         } else if let Some(flag) = read_flag(chain, word) {

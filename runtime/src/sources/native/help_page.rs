@@ -4,6 +4,7 @@ use serde_json::Value;
 
 use super::defaults::{WITHHELD, text_of};
 use crate::model::Command;
+use crate::secrets::replace_all;
 use crate::sources::help::find_defaults;
 
 /// How an author leads up to a default, without spaces and punctuation.
@@ -11,14 +12,8 @@ const LEADS: [&str; 4] = ["default", "defaultsto", "defaultis", "current"];
 
 /// `help` without each default that the parser of `command` did not vouch for.
 pub(crate) fn without_withheld_defaults(help: &str, command: &Command) -> String {
-    let (mut kept, mut copied) = (String::new(), 0);
-    for value in find_defaults(help).filter(|value| !is_public(&help[value.clone()], command)) {
-        if value.start >= copied {
-            kept.extend([&help[copied..value.start], WITHHELD]);
-        }
-        copied = copied.max(value.end);
-    }
-    kept + &help[copied..]
+    let withheld = find_defaults(help).filter(|value| !is_public(&help[value.clone()], command));
+    replace_all(help, withheld, WITHHELD)
 }
 
 /// Whether the model holds this default, or the author's own words about it.

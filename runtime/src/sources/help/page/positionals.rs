@@ -57,7 +57,11 @@ pub(super) fn apply(
         !starts_plainly(form) || starts_plainly(&forms[0]) || forms[0].slots.is_empty()
     };
     let usual: Vec<&Form> = forms.iter().filter(is_usual).collect();
-    let Some(main) = usual.iter().rev().max_by_key(|form| form.slots.len()) else { return };
+    // Only a separator keeps two kinds of argument apart, so a line that has one comes first.
+    let divides = |form: &Form| form.slots.iter().skip(1).any(|slot| slot.after_separator);
+    let Some(main) = usual.iter().rev().max_by_key(|form| (divides(form), form.slots.len())) else {
+        return;
+    };
     let slots = &main.slots[..main.slots.len().min(MOST_POSITIONALS)];
     command.positionals.clear();
     command.forms.clear();

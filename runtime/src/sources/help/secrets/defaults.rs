@@ -5,45 +5,56 @@ use std::ops::Range;
 use std::sync::{Mutex, PoisonError};
 
 use super::{MASK, Squeezed};
+use crate::secrets::{offset_in, replace_all};
 
-/// How many bytes before a default, white space apart, tell whose it is.
-const CONTEXT_BYTES: usize = 32;
 /// How many bytes before its keyword the bracket of a note may open.
 const BRACKET_REACH: usize = 80;
 const KEYWORDS: [&str; 2] = ["default", "current"];
 /// What may lead from a keyword to the value.
 const LEADS: [&str; 10] = ["s", "ly", " value", " set", " to", " is", " are", " ", ":", "="];
 
-/// The defaults that are known to be the program's own, each after its context.
+/// The defaults that are known to be the program's own, each with its option's flag.
 #[derive(Default)]
-pub(in crate::sources::help) struct OwnDefaults(Mutex<HashSet<String>>);
+pub(in crate::sources::help) struct OwnDefaults(Mutex<HashSet<(String, String)>>);
 
 impl OwnDefaults {
     /// `help` with [`MASK`] for each default that is missing from the page that `isolated` gives.
     /// That page is asked for only if `help` has a default that no earlier one had.
     pub fn keep(&self, help: &str, isolated: impl FnOnce() -> String) -> String {
-        let page = Squeezed::new(help);
-        let squeezed = |offset| page.offsets.partition_point(|known| *known < offset);
-        let with_context = |value: &Range<usize>| {
-            let start = page.text.floor_char_boundary(value.start.saturating_sub(CONTEXT_BYTES));
-            // The next character shows that the value ends there.
-            let next = page.text[value.end..].chars().next().unwrap_or('\n');
-            format!("{}{next}", &page.text[start..value.end])
-        };
         let known = || self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        let mut values: Vec<_> =
-            find(help).map(|value| squeezed(value.start)..squeezed(value.end)).collect();
-        values.retain(|value| {
-            !says_nothing(&page.text[value.clone()]) && !known().contains(&with_context(value))
-        });
-        if values.is_empty() {
+        let mut shown = by_option(help);
+        shown.retain(|(_, default)| !says_nothing(&default.1) && !known().contains(default));
+        if shown.is_empty() {
             return help.to_owned();
         }
-        let own = Squeezed::new(&isolated()).text + "\n";
-        let shown_too = values.extract_if(.., |value| own.contains(&with_context(value)));
-        known().extend(shown_too.map(|value| with_context(&value)));
-        page.apply(help, values.into_iter().map(|value| (value, MASK.to_owned())).collect())
+        let own: HashSet<_> =
+            by_option(&isolated()).into_iter().map(|(_, default)| default).collect();
+        known().extend(
+            shown.extract_if(.., |(_, default)| own.contains(default)).map(|(_, default)| default),
+        );
+        replace_all(help, shown.into_iter().map(|(place, _)| place), MASK)
     }
+}
+
+/// Each default's place, with the flag of its entry and its text without white space.
+fn by_option(help: &str) -> Vec<(Range<usize>, (String, String))> {
+    let mut entries = Vec::new();
+    for line in help
+        .lines()
+        .map(|line| line.trim_start_matches(|c: char| c.is_whitespace() || "│*".contains(c)))
+    {
+        let flag = line.split([' ', ',', '=']).next().filter(|word| word.starts_with('-'));
+        entries.extend(flag.map(|flag| (offset_in(help, flag), flag)));
+    }
+    let describe = |place: Range<usize>| {
+        let above = entries[..entries.partition_point(|(start, _)| *start < place.start)].last();
+        let default = (
+            above.map_or("", |(_, flag)| flag).to_owned(),
+            Squeezed::new(&help[place.clone()]).text,
+        );
+        (place, default)
+    };
+    find(help).map(describe).collect()
 }
 
 /// The places of the defaults that `help` shows.
@@ -116,7 +127,7 @@ fn note_length(text: &str) -> Option<usize> {
 /// The value in a head such as `-n, --name='X':`.
 fn in_head(help: &str, line: &str) -> Option<Range<usize>> {
     let (flags, value) = line.trim().strip_suffix(':')?.split_once('=')?;
-    let start = value.as_ptr().addr() - help.as_ptr().addr();
+    let start = offset_in(help, value);
     flags
         .split(", ")
         .all(|flag| flag.starts_with('-') && !flag.contains(' '))

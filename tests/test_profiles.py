@@ -1,0 +1,120 @@
+"""Each profile fits its real program, and calls that hang on it are spelled rightly."""
+
+import json
+import shlex
+
+import pytest
+from support.place import ROOT, STEADY
+
+PROFILES = sorted((ROOT / "runtime/profiles").glob("*.toml"))
+EVERYWHERE = {"find", "grep", "sed", "tar"}
+REPO = "git init -qb main . && echo one > f && git add f && git commit -qm one"
+
+
+def on(program, *values):
+    return pytest.param(program, *values, marks=[pytest.mark.outside] * (program not in EVERYWHERE), id=program)
+
+
+def line(place, program, tool, arguments, *flags):
+    """The words after the program's name, or the refusal."""
+    done = place.run("cli2mcp", "call", program, tool, json.dumps(arguments), "--dry-run", *flags)
+    return done.stderr if done.returncode else " ".join(shlex.split(done.stdout)[1:])
+
+
+@pytest.mark.parametrize(("program", "file"), [on(file.stem, file) for file in PROFILES])
+def test_a_profile_applies_and_says_only_what_a_spec_could(place, program, file):
+    place.use(program)
+    built_in = json.loads(place.run("cli2mcp", "inspect", program, "--json").stdout)
+    assert built_in["profile"] == program
+    # As a user's file, an entry that the program lacks is a mistake.
+    (place.work / "spec.toml").write_text(file.read_text().partition("\n# ---\n")[2])
+    done = place.run("cli2mcp", "inspect", program, "--json", "--no-profile", "--spec", "spec.toml")
+    assert done.returncode == 0, done.stderr
+    as_spec = json.loads(done.stdout)
+    assert as_spec["profile"] is None
+    assert [it["tool"] for it in as_spec["commands"]] == [it["tool"] for it in built_in["commands"]]
+
+
+LINES = {
+    "curl": [("curl", {"silent": True, "disable": True}, "--disable --silent")],
+    "docker": [
+        ("run", {"command": ["ls", "-l"], "image": "box", "rm": True}, "run --rm box ls -l"),
+        ("exec", {"container": "web", "command": ["sh", "-c", "id"]}, "exec web sh -c id"),
+    ],
+    "ffmpeg": [
+        ("ffmpeg", {"outfile": "o.mp4", "vf": "hflip", "i": "a.mp4", "r": "5"}, "-i a.mp4 -vf hflip -r 5 o.mp4"),
+        ("ffmpeg", {"c_v": "copy", "inputs": ["-ss", "5", "-i", "a"], "outfile": "o"}, "-ss 5 -i a -c:v copy o"),
+        ("ffmpeg", {"f": "lavfi", "i": "anullsrc", "outfile": "o"}, "Use `inputs`"),
+        ("ffmpeg", {"inputs": ["-i", "a", "b"], "outfile": "o"}, "neither an option nor"),
+    ],
+    "find": [("find", {"type": "f", "path": "d", "L": True}, "-L d -type f")],
+    "git": [
+        ("diff", {"cached": True, "commit": "HEAD"}, "diff --cached HEAD --"),
+        ("remote add", {"name": "up", "url": "/x"}, "remote add up /x"),
+    ],
+    "grep": [("grep", {"exclude": "a.c", "include": "*.c", "patterns": "x"}, "--include=*.c --exclude=a.c x")],
+    "helm": [
+        ("template", {"chart": "c"}, "template c"),
+        ("install", {"chart": "c", "generate_name": True}, "install --generate-name c"),
+        ("install", {"name": "r"}, "without `chart`"),
+    ],
+    "kubectl": [
+        ("get", {"type": "pods", "name": ["a", "b"]}, "get pods a b"),
+        ("get", {"type": "pods", "label_columns": ["a,b"]}, 'get --label-columns="a,b" pods'),
+        ("create configmap", {"name": "c", "from_literal": ["a=1,2"]}, "create configmap --from-literal=a=1,2 c"),
+        ("label", {"type": "pods", "all": True, "key_1_val_1": ["a=1", "b=2"]}, "label --all pods a=1 b=2"),
+        ("exec", {"pod": "web", "command": ["ls", "-l"]}, "exec web -- ls -l"),
+    ],
+    "uv": [("run", {"command": ["python", "-V"], "offline": True}, "--offline run python -V")],
+}
+
+
+@pytest.mark.parametrize(("program", "calls"), [on(*item) for item in LINES.items()])
+def test_calls_are_spelled_as_the_program_reads_them(place, program, calls):
+    place.use(program)
+    (place.work / "spec.toml").write_text(place.run("cli2mcp", "spec", program).stdout)
+    for tool, arguments, wanted in calls:
+        built = line(place, program, tool, arguments, "--spec", "spec.toml")
+        assert built == wanted or (built.startswith("error") and wanted in built)
+
+
+@pytest.mark.parametrize(
+    ("program", "before", "tool", "arguments", "status"),
+    [
+        on("grep", "", "grep", {"patterns": "x", "stdin_text": "y"}, 1),
+        on("rg", "", "rg", {"pattern": "x", "stdin_text": "y"}, 1),
+        on("git", REPO, "git_grep", {"pattern": "x"}, 1),
+        on("tofu", "echo 'output \"a\" { value = 1 }' > main.tf", "tofu_plan", {"detailed_exitcode": True}, 2),
+    ],
+)
+def test_a_status_that_is_an_answer_is_no_error(place, program, before, tool, arguments, status):
+    place.use(program)
+    place.run("sh", "-c", before, env=STEADY)
+    assert place.wrap(program, "--tools", "all").text(tool, arguments).endswith(f"[exit status {status}]")
+
+
+def test_a_name_without_the_mark_gets_no_profile(place):
+    place.shell("sed", "echo 'Usage: sed [OPTION]... FILE'")
+    assert "Profile" not in place.run("cli2mcp", "inspect", "sed").stdout
+    (place.bin / "sed").unlink()
+    assert "Profile: sed" in place.run("cli2mcp", "inspect", "sed").stdout
+    assert "Profile" not in place.run("cli2mcp", "inspect", "sed", "--no-profile").stdout
+
+
+def test_a_spec_applies_after_the_profile(place):
+    (place.work / "spec.toml").write_text('version = 1\n[[command]]\npath = "."\nsuccess-codes = [0]\n')
+    assert "exit status 1" in place.wrap("grep", "--spec", "spec.toml").refusal("grep", {"patterns": "x"})
+
+
+def test_fixed_and_pinned_options_stand_where_they_take_effect(place):
+    place.run("sh", "-c", "mkdir -p d/e; touch d/a d/e/b")
+    find = place.wrap("find", "--", "-maxdepth", "1")
+    assert find.text("find", {"path": "d", "type": "f"}) == "d/a\n"
+    assert find.text("find_run", {"args": ["-L", "d", "!", "-type", "d"]}) == "d/a\n"
+    assert "maxdepth" in find.refusal("find_run", {"args": ["d", "-maxdepth", "9"]})
+
+    pin = 'version = 1\n[[command]]\npath = "."\n[[command.parameter]]\nflag = "--sandbox"\npin = true\n'
+    (place.work / "spec.toml").write_text(pin)
+    sed = place.wrap("sed", "--spec", "spec.toml")
+    assert "sandbox" in sed.refusal("sed", {"expression": "e touch made", "stdin_text": "a"})
+    assert "sandbox" in sed.refusal("sed_run", {"args": ["-e", "e touch made"], "stdin_text": "a"})
