@@ -137,6 +137,7 @@ impl Page {
         command.origins = vec![Origin::Help];
         command.syntax = framework.syntax().unwrap_or_else(|| options.implied_syntax(text));
         if forms.iter().any(|form| form.ends_options)
+            && !forms.iter().any(Form::is_divided)
             && command.syntax.double_dash == DoubleDash::Unknown
         {
             command.syntax.double_dash = DoubleDash::EndsOptions;

@@ -58,8 +58,9 @@ pub(super) fn apply(
     };
     let usual: Vec<&Form> = forms.iter().filter(is_usual).collect();
     // Only a separator keeps two kinds of argument apart, so a line that has one comes first.
-    let divides = |form: &Form| form.slots.iter().skip(1).any(|slot| slot.after_separator);
-    let Some(main) = usual.iter().rev().max_by_key(|form| (divides(form), form.slots.len())) else {
+
+    let Some(main) = usual.iter().rev().max_by_key(|form| (form.is_divided(), form.slots.len()))
+    else {
         return;
     };
     let slots = &main.slots[..main.slots.len().min(MOST_POSITIONALS)];

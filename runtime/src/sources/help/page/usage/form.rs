@@ -117,6 +117,11 @@ impl Form {
         form
     }
 
+    /// Whether `--` stands between two of its positionals.
+    pub fn is_divided(&self) -> bool {
+        self.slots.iter().skip(1).any(|slot| slot.after_separator)
+    }
+
     /// The line as that of the subcommand which its first slot names.
     pub fn after_first_slot(&self) -> Self {
         let mut rest = Self { slots: self.slots[1..].to_vec(), ..self.clone() };
