@@ -3,6 +3,8 @@
 import json
 
 import pytest
+from support.client import text_of
+from support.web import Web, serve_http
 
 ADD = "shop_item_add_new"
 
@@ -20,6 +22,9 @@ def test_the_one_possible_reading_is_taken(shop):
         ({"tag": '["a", "b"]', "size": "[3, 4]"}, {"tag": ["a", "b"], "size": [3, 4]}),
         ({"name": None, "kind": "", "price": "", "cache": ""}, {"name": None, "kind": None, "cache": True}),
         ({"name": '["a"]', "title": "null"}, {"name": '["a"]', "title": "null"}),
+        ({"tag": "[12]"}, {"tag": ["[12]"]}),
+        ({"tag": '["a", 1]'}, {"tag": ['["a", 1]']}),
+        ({"tag": ["[]"]}, {"tag": ["[]"]}),
         ({"count": 2**53 + 1}, {"count": 2**53 + 1}),
         ({"count": str(10**30)}, {"count": 10**30}),
     ]:
@@ -34,6 +39,8 @@ def test_mistakes_are_named(shop):
         ({"kind": "half"}, ["`kind`", "`half-done`"]),
         ({"count": 2.5}, ["`count`", "whole number"]),
         ({"count": 10**30}, ["`count`", "as a string"]),
+        ({"name": 3.10}, ["`name`", "as a string"]),
+        ({"tag": "[]"}, ["`tag`", "Send a list"]),
         ({"size": [1]}, ["`size`", "exactly 2"]),
         ({"name": ["a", "b"]}, ["`name`", "one value"]),
         ({"name": {"a": 1}}, ["`name`", "object"]),
@@ -85,3 +92,18 @@ def test_an_empty_list_never_becomes_the_default(place):
     server = place.wrap("tool")
     assert "default" in server.refusal("tool", {"tag": []})
     assert "('a',)" in server.text("tool", {"other": []})
+
+
+@pytest.mark.parametrize("order", ["abc", "cab", "bca"])
+def test_options_keep_their_order_by_every_route(place, order):
+    page = "Usage: tool [OPTION]...\\n\\n  -a  one\\n  -b  two\\n  -c  three\\n"
+    place.shell("tool", f'[ "$1" = --help ] && exec printf "{page}"\necho "$@"')
+    sent, server = dict.fromkeys(order, True), place.wrap("tool", "--tools", "search")
+    lines = {
+        server.text("tool", sent),
+        server.text("tool_call_command", {"arguments": sent, "command": "tool"}),
+        server.text("tool_call_command", {"command": "tool", "arguments": json.dumps(sent)}),
+        place.run("cli2mcp", "call", "tool", "tool", json.dumps(sent)).stdout,
+        text_of(Web(serve_http(place, "cli2mcp", "wrap", "tool")[1]).greet().call("tool", sent).result),
+    }
+    assert lines == {" ".join(f"-{letter}" for letter in order) + "\n"}

@@ -9,7 +9,7 @@ use super::served::{Ready, Served};
 use crate::Error;
 use crate::options::Options;
 use crate::suggest::nearest;
-use crate::toolbox::{Arguments, Content, Reply};
+use crate::toolbox::{Arguments, Content, KeyOrder, Reply};
 
 #[derive(Args, Debug)]
 pub(super) struct CallArgs {
@@ -30,10 +30,11 @@ impl CallArgs {
             .tool
             .as_ref()
             .ok_or_else(|| Error::new("no tool is named").hint("`inspect` lists the tools"))?;
-        let arguments = self.read_arguments()?;
+        let (arguments, key_order) = self.read_arguments()?;
         served.use_once(options, async |ready| {
             let entry = ready.catalog.as_ref().and_then(|catalog| catalog.entry(tool));
             let name = entry.map_or(tool, |entry| &entry.name);
+            ready.context.trace().key_order = key_order;
             if self.dry_run {
                 return dry_run(ready, name, &arguments).await;
             }
@@ -47,18 +48,20 @@ impl CallArgs {
         })
     }
 
-    fn read_arguments(&self) -> Result<Arguments, Error> {
+    fn read_arguments(&self) -> Result<(Arguments, KeyOrder), Error> {
         let text = match self.arguments.as_deref() {
-            None => return Ok(Arguments::new()),
+            None => return Ok(Default::default()),
             Some("-") => std::io::read_to_string(std::io::stdin()).map_err(|error| {
                 Error::new(format!("cannot read the arguments from standard input: {error}"))
             })?,
             Some(text) => text.to_owned(),
         };
-        serde_json::from_str(text.trim_start_matches('\u{feff}')).map_err(|error| {
+        let text = text.trim_start_matches('\u{feff}');
+        let arguments = serde_json::from_str(text).map_err(|error| {
             Error::new(format!("the arguments are not a JSON object: {error}"))
                 .hint(r#"write them as '{"name": "value"}', and quote a command of several words"#)
-        })
+        })?;
+        Ok((arguments, KeyOrder::of(text.as_bytes())))
     }
 }
 

@@ -51,7 +51,8 @@ impl Catalog {
         if let Some(recorded) = &mut context.trace().arguments {
             *recorded = masking::typed_arguments(&signature, arguments);
         }
-        let call = call::read_arguments(&signature, arguments).map_err(|mistakes| {
+        let order = std::mem::take(&mut context.trace().key_order);
+        let call = call::read_arguments(&signature, arguments, &order).map_err(|mistakes| {
 match self.program.unconfined.as_ref().filter(|_| signature.command().unexplored) {
 Some(why) => format!(
 "{mistakes}\nThis command was not asked for its options, because there is no sandbox \
@@ -102,6 +103,8 @@ None => mistakes,
             Some(Value::String(json)) => serde_json::from_str(json).ok(),
             Some(sent) => sent.as_object().cloned(),
         };
+        let order = std::mem::take(&mut context.trace().key_order);
+        context.trace().key_order = order.into_member("arguments");
         let plan = self.plan_typed(entry, &inner.ok_or("`arguments` must be an object.")?, context);
         if let Some(recorded) = &mut context.trace().arguments {
             let inner = ("arguments".to_owned(), std::mem::take(recorded).into());

@@ -8,9 +8,9 @@ use std::sync::Arc;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use rmcp::model::{
-    CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation,
-    ListToolsResult, LoggingLevel, MetaObject, PaginatedRequestParams, ServerCapabilities,
-    ServerConfig, SetLevelRequestParams, SubscriptionFilter,
+    CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Extensions,
+    Implementation, ListToolsResult, LoggingLevel, MetaObject, PaginatedRequestParams,
+    ServerCapabilities, ServerConfig, SetLevelRequestParams, SubscriptionFilter,
 };
 use rmcp::service::{NotificationContext, RequestContext, SubscriptionContext};
 use rmcp::{ErrorData, RoleServer, ServerHandler};
@@ -21,7 +21,7 @@ use tokio_util::sync::{CancellationToken, DropGuard};
 use super::Desk;
 use super::caller::{Client, Message};
 use crate::suggest::did_you_mean;
-use crate::toolbox::{Content, Context, Reply, Tool};
+use crate::toolbox::{Content, Context, KeyOrder, Reply, Tool};
 
 pub(super) struct Handler {
     desk: Arc<Desk>,
@@ -103,6 +103,8 @@ impl ServerHandler for Handler {
             Client::new(desk.clone(), &request, &context, level, cancellation.clone());
         let call_context = Context::new(client.clone(), cancellation.clone(), desk.exiting.clone());
 
+        call_context.trace().key_order =
+            key_order(&context.extensions).cloned().unwrap_or_default();
         // A task of its own is polled to its end whatever becomes of this one, and contains a panic.
         let (name, arguments) = (request.name.clone(), request.arguments.unwrap_or_default());
         let mut call =
@@ -184,6 +186,15 @@ impl ServerHandler for Handler {
         }
         Ok(())
     }
+}
+
+/// What the transport noted of a call's keys.
+fn key_order(extensions: &Extensions) -> Option<&KeyOrder> {
+    #[cfg(feature = "http")]
+    if let Some(head) = extensions.get::<axum::http::request::Parts>() {
+        return head.extensions.get();
+    }
+    extensions.get()
 }
 
 fn wire_tool(tool: &Tool) -> rmcp::model::Tool {

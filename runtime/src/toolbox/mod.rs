@@ -1,6 +1,7 @@
 //! What the server serves: anything that can list and call tools.
 
 mod context;
+mod key_order;
 mod reply;
 mod tool;
 mod trace;
@@ -15,6 +16,7 @@ use crate::Error;
 pub(crate) use context::Caller;
 
 pub use context::{Approval, Context, Level};
+pub(crate) use key_order::KeyOrder;
 pub use reply::{Content, Reply};
 pub use tool::Tool;
 pub(crate) use trace::{Lease, Outcome, Trace, mask_arguments};

@@ -2,12 +2,14 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
-use super::Arguments;
+use super::{Arguments, KeyOrder};
 use crate::secrets::{MASK, mask_text, mask_words, may_name_a_secret};
 
-/// What became of a call, beyond its reply: for the audit log and the exit status of `call`.
+/// What is known of a call beyond its arguments and its reply.
 #[derive(Default)]
 pub(crate) struct Trace {
+    /// The order in which its arguments were sent.
+    pub key_order: KeyOrder,
     /// Nothing ran.
     pub refused: bool,
     /// The call's arguments without their secrets. Present only if they will be written down.

@@ -6,7 +6,7 @@ use super::{Bound, Setting, coerce, quoted};
 use crate::commands::parameters::{Own, Signature, Target};
 use crate::model::{Rule, Sequence};
 use crate::suggest::nearest;
-use crate::toolbox::Arguments;
+use crate::toolbox::{Arguments, KeyOrder};
 
 const MOST_MISTAKES_SHOWN: usize = 10;
 const MOST_NAMES_SHOWN: usize = 40;
@@ -50,6 +50,7 @@ pub(in crate::commands) struct Call<'s, 'a> {
 pub(in crate::commands) fn read<'s, 'a>(
     signature: &'s Signature<'a>,
     arguments: &Arguments,
+    order: &KeyOrder,
 ) -> Result<Call<'s, 'a>, String> {
     let offered = signature.offered().map(|parameter| parameter.name.as_str());
     let ordered = signature.sequences.iter().map(|(name, _)| name.as_str());
@@ -77,9 +78,7 @@ pub(in crate::commands) fn read<'s, 'a>(
             Err(problem) => mistakes.push(format!("`{}` {problem}", parameter.name)),
         }
     }
-    let place_of =
-        |set: &Bound<'_, '_>| arguments.keys().position(|name| *name == set.parameter.name);
-    bound.sort_by_cached_key(place_of);
+    bound.sort_by_cached_key(|set| order.position(&set.parameter.name));
     let mut sequences = Vec::new();
     for (name, sequence) in &signature.sequences {
         match coerce::words(arguments.get(name).unwrap_or(&Value::Null)) {

@@ -7,6 +7,7 @@ use http_body_util::BodyExt;
 
 use crate::server::incoming::{Collector, Decoded, Refusal};
 use crate::server::memory::InUse;
+use crate::toolbox::KeyOrder;
 
 const MAX_BODY_BYTES: usize = 4 << 20;
 /// How far a body that is too large is read for its id, which some clients write last.
@@ -17,6 +18,7 @@ pub(super) struct Checked {
     pub body: Body,
     pub refusal: Option<Response>,
     pub memory: InUse,
+    pub key_order: Option<KeyOrder>,
 }
 
 pub(super) async fn check(mut body: Body) -> Result<Checked, axum::Error> {
@@ -28,7 +30,10 @@ pub(super) async fn check(mut body: Body) -> Result<Checked, axum::Error> {
     }
     let incoming = collector.finish();
     let memory = InUse { bytes: incoming.size_bytes() };
-    let (bytes, refusal) = match incoming.decode() {
+    let decoded = incoming.decode();
+    let key_order =
+        if let Decoded::Message(message) = &decoded { incoming.key_order(message) } else { None };
+    let (bytes, refusal) = match decoded {
         Decoded::Message(_) => (incoming.bytes, None),
         Decoded::Substitute(message) => {
             (serde_json::to_vec(&message).map_err(axum::Error::new)?, None)
@@ -41,7 +46,7 @@ pub(super) async fn check(mut body: Body) -> Result<Checked, axum::Error> {
             (Vec::new(), Some(response(status, &refusal)))
         }
     };
-    Ok(Checked { body: bytes.into(), refusal, memory })
+    Ok(Checked { body: bytes.into(), refusal, memory, key_order })
 }
 
 fn response(status: StatusCode, refusal: &Refusal) -> Response {

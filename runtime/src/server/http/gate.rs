@@ -91,10 +91,11 @@ impl Gate {
     }
 
     async fn post(&self, request: Request, open: TaskTrackerToken) -> Response {
-        let (head, body) = request.into_parts();
-        let Ok(Checked { body, refusal, memory }) = body::check(body).await else {
+        let (mut head, body) = request.into_parts();
+        let Ok(Checked { body, refusal, memory, key_order }) = body::check(body).await else {
             return (StatusCode::BAD_REQUEST, "The request's body broke off.\n").into_response();
         };
+        head.extensions.insert(key_order.unwrap_or_default());
         let response = self.service.handle(Request::from_parts(head, body)).await;
         // rmcp's checks of the headers, such as `Origin`, come before any word about the body.
         if let Some(refusal) = refusal.filter(|_| response.status() == StatusCode::BAD_REQUEST) {

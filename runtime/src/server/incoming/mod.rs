@@ -9,6 +9,7 @@ use rmcp::model::{ClientJsonRpcMessage, ClientRequest, JsonRpcRequest, RequestId
 use serde::Deserialize;
 use serde_json::{Value, json};
 
+use crate::toolbox::KeyOrder;
 use envelope::{Envelope, Kind, Scanner};
 
 const BYTE_ORDER_MARK: &[u8] = b"\xef\xbb\xbf";
@@ -103,6 +104,18 @@ impl Incoming {
             }
             Err(error) => Decoded::Refused(self.refuse(error)),
         }
+    }
+
+    /// The order of the keys of its `arguments`, if it is a call.
+    pub fn key_order(&self, message: &ClientJsonRpcMessage) -> Option<KeyOrder> {
+        let ClientJsonRpcMessage::Request(JsonRpcRequest {
+            request: ClientRequest::CallToolRequest(_),
+            ..
+        }) = message
+        else {
+            return None;
+        };
+        Some(KeyOrder::of(&self.bytes).into_member("params").into_member("arguments"))
     }
 
     pub fn refuse(&self, mut error: ErrorData) -> Refusal {

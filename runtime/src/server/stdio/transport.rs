@@ -8,8 +8,8 @@ use std::collections::{HashMap, VecDeque};
 use std::io;
 
 use rmcp::model::{
-    ClientJsonRpcMessage, ClientNotification, ClientRequest, ErrorCode, JsonRpcMessage, RequestId,
-    ServerJsonRpcMessage,
+    ClientJsonRpcMessage, ClientNotification, ClientRequest, ErrorCode, GetExtensions,
+    JsonRpcMessage, RequestId, ServerJsonRpcMessage,
 };
 use rmcp::transport::Transport;
 use rmcp::{ErrorData, RoleServer};
@@ -103,13 +103,18 @@ impl StdioTransport {
     /// The line's message, if it is one for rmcp.
     fn admit(&mut self, line: &Incoming) -> Option<ClientJsonRpcMessage> {
         let memory = InUse { bytes: line.size_bytes() };
-        let message = match line.decode() {
+        let mut message = match line.decode() {
             Decoded::Message(message) | Decoded::Substitute(message) => message,
             Decoded::Refused(refusal) => {
                 self.answer(line, &refusal);
                 return None;
             }
         };
+        if let (Some(order), JsonRpcMessage::Request(call)) =
+            (line.key_order(&message), &mut message)
+        {
+            call.request.extensions_mut().insert(order);
+        }
         match &message {
             // rmcp would run both, and answer one.
             JsonRpcMessage::Request(request) if self.open.contains_key(&request.id) => {
