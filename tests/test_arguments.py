@@ -107,3 +107,33 @@ def test_options_keep_their_order_by_every_route(place, order):
         text_of(Web(serve_http(place, "cli2mcp", "wrap", "tool")[1]).greet().call("tool", sent).result),
     }
     assert lines == {" ".join(f"-{letter}" for letter in order) + "\n"}
+
+
+HANDMADE = """Usage: tool [options] [file ...] [-n in out ...]
+
+  -n             write new files
+  -turn DEGREES  turn them
+  -code [NAME]   read them in this code
+  --fix          mend them; use `--no-fix` to disable
+  --keep         keep them [Default]
+"""
+
+
+@pytest.mark.parametrize(
+    ("sent", "wanted"),
+    [
+        ({"file": ["a", "b"], "n": True}, "-n a b\n"),
+        ({"file": ["a", "b"], "extra_args": ["+join"]}, "+join a b\n"),
+        ({"file": ["a", "b"], "extra_args": ["c"]}, "could take the place"),
+        ({"turn": "-90"}, "-turn -90\n"),
+        ({"turn": "-n"}, "read it as an option"),
+        ({"n": True, "code": True, "file": "a"}, "-code -n a\n"),
+        ({"code": True, "file": "a"}, "would also take the word"),
+        ({"fix": False}, "--no-fix\n"),
+        ({"keep": False}, "on by default"),
+    ],
+)
+def test_a_handmade_parser_gets_only_what_its_help_supports(place, sent, wanted):
+    (place.bin / "help.txt").write_text(HANDMADE)
+    place.shell("tool", '[ "$1" = --help ] && exec cat "${0%/*}/help.txt"\nprintf "%s\\n" "$*"')
+    assert wanted in text_of(place.wrap("tool").call("tool", sent))

@@ -10,7 +10,8 @@ import pytest
 from support.place import STEADY
 
 TREE = r"""
-mkdir -p d/sub e keep empty; echo A > a; echo B > b; echo C > c; echo dash > ./-f; echo space > 'x y'; echo one > 1
+mkdir -p d/sub e keep empty; echo A > a; echo B > b; echo C > c; echo dash > ./-f; echo space > 'x y'
+echo one > 1
 echo t > d/t.tmp; echo u > d/sub/u.tmp; echo k > d/k.txt; echo o > d/o.bak; echo old > e/old.txt; echo tmp > top.tmp
 printf 'ok\nerror 1\nwarn 2\n[12]\nok\n' > log; printf 's/ok/fine/\n' > fix.sed; echo k.txt > names; ln -s a link
 touch -d 2001-01-01 a d/o.bak
@@ -49,7 +50,7 @@ CASES = [
     refused("mv", {"source": ["a", "b", "keep"]}),
     refused("mv", {"dest": "b"}),
     refused("mv", {"source": ["a"], "dest": "b", "target_directory": "keep"}),
-    refused("mv", {"source": ["a"], "extra_args": ["-v", "c"], "dest": "b", "target_directory": "keep"}),
+    refused("mv", {"source": ["a"], "extra_args": ["-v", "c"], "dest": "keep"}),
     same("mv", {"source": ["a", "b"], "dest": "keep"}, "mv a b keep"),
     same("mv", {"dest": "b", "source": "a"}, "mv a b"),
     same("mv", {"source": ["a", "b"], "target_directory": "keep"}, "mv -t keep a b"),
@@ -108,7 +109,8 @@ CASES = [
     same("sed", {"expression": ["s/ok/a/", "s/a/b/"], "in_place": True, "input_file": "log"},
          "sed -i -e s/ok/a/ -e s/a/b/ log"),
     same("sed", {"expression": "s/ok/no/", "in_place": "False", "input_file": "log"}, "sed s/ok/no/ log"),
-    same("sed", {"expression": "/error/p", "in_place": True, "input_file": "log", "quiet": True}, "sed -ni /error/p log"),
+    same("sed", {"expression": "/error/p", "in_place": True, "input_file": "log", "quiet": True},
+         "sed -ni /error/p log"),
     same("sed", {"expression": r"s/\n/,/g", "in_place": True, "input_file": "log", "null_data": True},
          r"sed -zi 's/\n/,/g' log"),
     either("sed", {"file": "fix.sed", "expression": "s/fine/2/", "in_place": True, "input_file": "log"},
@@ -139,8 +141,14 @@ CASES = [
     refused("find", {"path": "d", "delete": True, "exec": ["cp", "{}", "keep"]}),
     refused("find", {"path": "d", "delete": True, "expression": ["-name", "x", ")", "-o", "(", "-true"]}),
     same("xargs", {"command": ["rm", "-r"], "stdin_text": "d\n"}, "echo d | xargs rm -r"),
-    same("xargs", {"command": ["mv", "-n", "{}", "b"], "I": "{}", "stdin_text": "a\n"}, "echo a | xargs -I{} mv -n {} b"),
+    same("xargs", {"command": ["mv", "-n", "{}", "b"], "I": "{}", "stdin_text": "a\n"},
+         "echo a | xargs -I{} mv -n {} b"),
     same("timeout", {"command": ["cp", "-s", "a", "z"], "duration": "9"}, "timeout 9 cp -s a z"),
+    same("env", {"command": ["sh", "-c", "echo $X > b"], "name_value": "X=new"}, "env X=new sh -c 'echo $X > b'"),
+    same("env", {"command": ["rm", "-r", "d"]}, "env rm -r d"),
+    same("flock", {"file": "c", "command": "rm a"}, "flock c -c 'rm a'"),
+    same("perl", {"i": True, "p": True, "e": "s/ok/no/", "arguments": ["log"]}, "perl -i -pe s/ok/no/ log"),
+    refused("tee", {"file": ["a"], "extra_args": ["b"]}),
     refused("timeout", {"command": ["9", "rm", "a"]}),
     same("tar", {"create": True, "file": "new.tar", "file_arg": ["d"], "exclude": "*.TMP", "ignore_case": True,
                  "remove_files": True}, "tar -cf new.tar --remove-files --ignore-case --exclude='*.TMP' d"),

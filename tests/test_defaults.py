@@ -14,7 +14,8 @@ parser.parse_args()
 """
 NODE = """
 const fs = require("fs"), home = require("os").homedir();
-require("commander").program.option("--site <s>", "Where.", {source}).option("--shade <s>", "How dark.", "literal").parse();
+require("commander").program.option("--site <s>", "Where.", {source})
+  .option("--shade <s>", "How dark.", "literal").parse();
 """
 SHELL = """cat <<END
 Usage: tool [OPTION]...
@@ -23,7 +24,7 @@ Usage: tool [OPTION]...
   --shade=S  how dark [default: literal]
 END"""
 SOURCES = [
-    ("python", "open(os.path.expanduser('~/.toolrc')).read().strip() if os.path.exists(os.path.expanduser('~/.toolrc')) else ''"),
+    ("python", "open(rc).read().strip() if os.path.exists(rc := os.path.expanduser('~/.toolrc')) else ''"),
     ("python", "open('settings.ini').read().strip() if os.path.exists('settings.ini') else ''"),
     ("python", "base64.b64decode(os.environ.get('ENCODED', '')).decode()"),
     ("python", "subprocess.getoutput('cat ~/.toolrc')"),

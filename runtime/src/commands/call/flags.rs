@@ -2,7 +2,7 @@
 
 use super::{Bound, Setting, quoted};
 use crate::commands::names::is_short;
-use crate::model::{Arity, Command, Delimiter, Hazard, LongValue, Opt, Repeat, Syntax};
+use crate::model::{Arity, Command, Delimiter, DoubleDash, Hazard, LongValue, Opt, Repeat, Syntax};
 
 /// The words of one option.
 pub(super) struct Spelled {
@@ -21,7 +21,14 @@ pub(super) fn spell(
         && option.repeat == Repeat::Yes
         && option.terminator.is_none()
         && !option.may_swallow_flags();
+    // Where no flag is a number, a hand-written parser takes `-90` for the value that it awaits, or fails.
+    let is_handmade = !command.is_exact() && command.syntax.double_dash == DoubleDash::Unknown;
+    let has_numeric_flags =
+        || command.options.iter().flat_map(Opt::spellings).any(is_negative_number);
+    let takes_negative_numbers = option.takes_negative_numbers
+        || (is_handmade && option.arity == Arity::One && !has_numeric_flags());
     let mut speller = Speller {
+        takes_negative_numbers,
         option,
         syntax: &command.syntax,
         may_split,
@@ -119,6 +126,7 @@ struct Speller<'a> {
     syntax: &'a Syntax,
     /// A list may be written as one occurrence for each value.
     may_split: bool,
+    takes_negative_numbers: bool,
     /// The option was read from its parser's own objects.
     is_exact: bool,
     words: Vec<String>,
@@ -245,7 +253,7 @@ impl Speller<'_> {
             Some(at) => return Err(undeliverable(&values[at], "end the list there")),
         };
         for value in values {
-            let is_number = self.option.takes_negative_numbers && is_negative_number(value);
+            let is_number = self.takes_negative_numbers && is_negative_number(value);
             if !takes_dashes && !is_number && looks_like_flag(self.syntax, value) {
                 return Err(undeliverable(value, "read it as an option"));
             }

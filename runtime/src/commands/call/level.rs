@@ -121,7 +121,14 @@ impl<'p, 'b, 's, 'a> Level<'p, 'b, 's, 'a> {
                     .into(),
             );
         }
-        let plain = tail.stray.or(tail.surplus).or(tail.doubtful.filter(|_| is_pinned));
+        // Some programs have flags such as `+append`, and one more item harms no list.
+        let is_list = displaced.is_some_and(|set| set.parameter.is_list())
+            && !is_pinned
+            && !self.places.ends_the_options();
+        let stray = tail
+            .stray
+            .filter(|_| !(is_list && extra.iter().all(|word| word.starts_with(['+', '-']))));
+        let plain = stray.or(tail.surplus).or(tail.doubtful.filter(|_| is_pinned));
         if let (Some(word), Some(_)) = (plain, displaced) {
             return Err(format!(
                 "The extra argument {} could take the place of a positional parameter. \

@@ -54,12 +54,9 @@ impl<'b, 's, 'a> Places<'b, 's, 'a> {
 
     /// The first positional that one more plain word among the options would push out of its place.
     pub fn first_displaceable(&self) -> Option<&'b Bound<'s, 'a>> {
-        let after_options =
+        let mut after_options =
             self.before_separator().iter().filter(|slot| !slot.positional.before_options);
-        after_options.enumerate().find_map(|(index, Slot { positional, sent })| {
-            let absorbs_more = index == 0 && is_variadic(positional) && positional.pinned.is_none();
-            sent.filter(|_| !absorbs_more || takes_all_after_it(positional))
-        })
+        after_options.find_map(|slot| slot.sent)
     }
 
     /// Whether `--` may go in front of the positionals without meaning something else.

@@ -266,6 +266,18 @@ impl Listed {
             names.extend(aliases.split(',').map(str::trim).filter(|alias| is_command_name(alias)));
             rest = &rest[1..];
         }
+        // After a long synopsis, one space may lead to the summary.
+        let starts_sentence = |pair: &[&str]| {
+            let is_capitalised =
+                pair[0].starts_with(char::is_uppercase) && pair[0].contains(char::is_lowercase);
+            is_capitalised && !pair[0].contains(['=', '_', '.']) && is_command_name(pair[1])
+        };
+        let sentence = rest
+            .windows(2)
+            .position(starts_sentence)
+            .filter(|at| *at > 0 && !is_command_name(rest[0]));
+        let summary_start;
+        (rest, summary_start) = rest.split_at(sentence.unwrap_or(rest.len()));
         let plain: Vec<String> = rest
             .iter()
             .take_while(|word| is_command_name(word))
@@ -288,7 +300,9 @@ impl Listed {
         command.aliases = names[1..].iter().map(|alias| (*alias).into()).collect();
         let mut listed =
             Self { command, words: plain, synopsis: rest.join(" "), is_default, is_term };
-        listed.read_summary(&unwrap_lines(row.prose.iter().map(String::as_str)));
+        listed.read_summary(&unwrap_lines(
+            summary_start.iter().copied().chain(row.prose.iter().map(String::as_str)),
+        ));
         Some(listed)
     }
 

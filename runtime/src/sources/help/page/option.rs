@@ -41,7 +41,10 @@ pub(super) fn build(head: &Head, prose: &[String], framework: Framework) -> Opt 
     }
     if option.arity == Arity::Switch {
         move_negations(&mut option);
-        option.default = tags.default.as_deref().and_then(|shown| switch_default(&option, shown));
+        add_mentioned_negation(&mut option, &tags.help);
+        let is_marked = tags.help.to_lowercase().trim_end_matches('.').ends_with(" [default]");
+        let shown = tags.default.as_deref().and_then(|shown| switch_default(&option, shown));
+        option.default = shown.or(is_marked.then_some(true.into()));
     } else {
         let kinds_by_place = std::mem::take(&mut option.value.kinds_by_place);
         let delimiter = option.value.delimiter;
@@ -229,6 +232,19 @@ fn move_negations(option: &mut Opt) {
         name.is_some_and(|name| all.iter().any(|other| other.strip_prefix("--") == Some(name)))
     };
     option.negations.extend(option.flags.extract_if(.., |flag| negates(flag)));
+}
+
+/// "Use `--no-fix` to disable" may be all that shows such a flag.
+fn add_mentioned_negation(option: &mut Opt, help: &str) {
+    let Some(name) = option.flags.iter().find_map(|flag| flag.strip_prefix("--")) else { return };
+    let negation = format!("--no-{name}");
+    let mut words = help.split(|c: char| !c.is_alphanumeric() && c != '-');
+    if option.negations.is_empty()
+        && option.repeat != Repeat::Yes
+        && words.any(|word| word == negation)
+    {
+        option.negations.push(negation);
+    }
 }
 
 /// Click shows a switch's default as the name of the flag that is in force.

@@ -65,6 +65,15 @@ impl Options {
 
     fn add(&mut self, mut option: Opt) {
         let key = option.key().to_owned();
+        // A negation that its option only mentioned now has an entry, with all its spellings.
+        if let Some(&index) = self
+            .by_spelling
+            .get(&key)
+            .filter(|at| self.all[**at].negations.contains(&key) && key.starts_with("--no-"))
+        {
+            self.all[index].negations.retain(|flag| *flag != key);
+            self.by_spelling.remove(&key);
+        }
         if let Some(&index) = self.by_spelling.get(&key) {
             let known = &mut self.all[index];
             // `--color` in one entry and `--color=WHEN` in another.
@@ -123,6 +132,12 @@ impl Options {
 
     /// What the notation of a hand-written page shows of its parser.
     pub fn implied_syntax(&self, page: &str) -> Syntax {
+        // `--code [NAME]`, with a space, would take a positional for its value.
+        let is_detached = |option: &Opt| option.arity == Arity::Optional && !option.attached_only;
+        Syntax { optional_takes_next: self.all.iter().any(is_detached), ..self.family_syntax(page) }
+    }
+
+    fn family_syntax(&self, page: &str) -> Syntax {
         let Notation { gnu_values, other_equals, separate, pairs, single_dash, negatable, .. } =
             self.notation;
         let is_gnu = (gnu_values > separate && pairs > 0 && single_dash * 8 <= self.all.len())

@@ -4,7 +4,7 @@ use super::framework::Framework;
 use super::options::Options;
 use super::positionals::is_list_by_label;
 use super::rows::Row;
-use super::usage::Form;
+use super::usage::{Form, UsageFlag};
 use crate::model::{self, Arity, Command, DoubleDash, Place, Position};
 
 /// One usage line, for checking calls against.
@@ -88,11 +88,20 @@ pub(super) fn mark_command(command: &mut Command, framework: Framework) {
         }
         _ => {}
     }
+    // The `=` tells `env`'s assignments from the command after them, so either may come alone.
+    if let [pairs, run, ..] = command.positionals.as_slice()
+        && pairs.label.contains('=')
+        && pairs.arity == list
+        && run.runs_command
+    {
+        let (pairs, run) = (pairs.label.clone(), run.label.clone());
+        command.accepted_sets = vec![vec![pairs.clone()], vec![pairs, run.clone()], vec![run]];
+    }
 }
 
 /// A hand-written parser may read its words only in the order in which its usage shows them.
 pub(super) fn follow_usage_order(command: &mut Command, main: &Form, forms: &[Form]) {
-    if command.syntax.double_dash != DoubleDash::Unknown || !command.subcommands.is_empty() {
+    if !command.subcommands.is_empty() {
         return;
     }
     let is_after = |form: &Form, count| {
@@ -100,21 +109,32 @@ pub(super) fn follow_usage_order(command: &mut Command, main: &Form, forms: &[Fo
             || (form.options_after.is_none_or(|at| at >= count)
                 && form.flags.iter().all(|flag| flag.after_slots >= count))
     };
-    if let Some(count) =
-        main.options_after.filter(|count| forms.iter().all(|form| is_after(form, *count)))
+    let is_handmade = command.syntax.double_dash == DoubleDash::Unknown;
+    if let Some(count) = main
+        .options_after
+        .filter(|count| is_handmade && forms.iter().all(|form| is_after(form, *count)))
     {
         let ahead = command.positionals.iter_mut().take(count);
         ahead
             .filter(|it| !it.runs_command && !it.after_separator)
             .for_each(|it| it.before_options = true);
     }
-    let front = main.slots.iter().take_while(|slot| !slot.after_separator).count();
     for option in &mut command.options {
-        let shown = forms.iter().flat_map(|form| &form.flags);
-        let mut shown = shown
-            .filter(|flag| flag.head.flags.iter().any(|it| option.flags.contains(it)))
+        let is_shown =
+            |flag: &&UsageFlag| flag.head.flags.iter().any(|it| option.flags.contains(it));
+        let mut shown = forms
+            .iter()
+            .flat_map(|form| form.flags.iter().filter(is_shown).map(move |flag| (form, flag)))
             .peekable();
-        if front > 0 && shown.peek().is_some() && shown.all(|flag| flag.after_slots >= front) {
+        // A switch may stand with `[options]`, and words shown after it are positionals that it acts on.
+        let trails = |(form, flag): (&Form, &UsageFlag)| {
+            let front = form.slots.iter().take_while(|slot| !slot.after_separator).count();
+            let is_free_switch = form.options_after.is_some() || !flag.head.values.is_empty();
+            front > 0
+                && flag.after_slots >= front
+                && !(option.arity == Arity::Switch && is_free_switch)
+        };
+        if shown.peek().is_some() && shown.all(trails) {
             option.position = Position::Trailing;
         }
     }

@@ -6,7 +6,7 @@ use super::placement;
 use super::rows::{self, Row};
 use super::sections::{Section, Topic};
 use super::tags::Tags;
-use super::text::{chunks, has_any, is_upper, split_at_gap, strip_ellipsis};
+use super::text::{chunks, has_any, is_upper, split_at_gap, strip_ellipsis, unquote};
 use super::usage::{Form, Slot};
 use super::values::{bare, choices, default_value, value_type};
 use crate::model::{Arity, Command, Kind, Positional};
@@ -262,11 +262,13 @@ fn note_alternatives(command: &mut Command, form: &Form, options: &Options) {
 /// A leading script or pattern gives way to the options that supply one, as with `sed -e`.
 fn find_replacements(command: &mut Command) {
     let [first, _, ..] = command.positionals.as_mut_slice() else { return };
-    let label = first.label.to_ascii_lowercase();
-    let Some(noun) = ["script", "pattern"].into_iter().find(|noun| label.starts_with(noun)) else {
+    let label = unquote(&first.label).to_ascii_lowercase();
+    let Some(noun) =
+        ["script", "pattern", "program"].into_iter().find(|noun| label.starts_with(noun))
+    else {
         return;
     };
-    if !first.replaced_by.is_empty() {
+    if !first.replaced_by.is_empty() || first.runs_command {
         return;
     }
     // POSIX gives these two letters that job.

@@ -36,7 +36,7 @@ function recordOtherInputs() {
     }
   };
   const noticeFile = (file) => {
-    if (file instanceof URL && file.protocol === "file:") filesRead.add(require("url").fileURLToPath(file));
+    if (file && file.protocol === "file:") filesRead.add(require("url").fileURLToPath(file));
     else if (typeof file === "string") filesRead.add(resolve(file));
   };
   watch(fs, ["readFileSync", "readFile", "openSync", "open"], noticeFile);

@@ -5,6 +5,7 @@ use crate::model::Arity;
 use crate::sources::help::page::framework::Framework;
 use crate::sources::help::page::head::Head;
 use crate::sources::help::page::options::Options;
+use crate::sources::help::page::placement::names_a_command;
 use crate::sources::help::page::text::{enclosed, is_command_name, leading_group, split_outside};
 use crate::sources::help::page::values::bare;
 
@@ -107,6 +108,7 @@ impl Form {
                     if last.repeats
                         && !slot.required
                         && !slot.after_separator
+                        && !(last.label.contains('=') && names_a_command(&slot.label))
                         && !matches!(
                             framework,
                             Framework::Argparse | Framework::Clap | Framework::Click
