@@ -101,7 +101,7 @@ def test_the_first_process_reaps_orphans_and_keeps_each_calls_status(place, firs
     script = "(true &); (setsid sleep 0.05 > /dev/null 2>&1 &); exit $1"
     calls = {code: server.start_call("tool_run", {"args": [script, str(code)]}) for code in range(1, 101)}
     for code, call in calls.items():
-        assert text_of(call.result(60)["result"]) == f"[exit status {code}]"
+        assert text_of(call.result(60)["result"]).endswith(f"\n[exit status {code}]")
     assert eventually(lambda: not children(pid))
 
 
@@ -209,7 +209,8 @@ def test_an_answer_gets_past_requests_that_wait(place):
         client.send(script_call("asking", "ask"))
         question = client.read()
         assert question["method"] == "elicitation/create"
-        client.send(*requests("tools/list", range(200)), {"id": question["id"], "result": {"action": "accept"}})
+        approval = {"action": "accept", "content": {"approve": True}}
+        client.send(*requests("tools/list", range(200)), {"id": question["id"], "result": approval})
         assert eventually((place.work / "ran").exists)
 
 

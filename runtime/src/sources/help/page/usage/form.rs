@@ -108,7 +108,7 @@ impl Form {
                     if last.repeats
                         && !slot.required
                         && !slot.after_separator
-                        && !(last.label.contains('=') && names_a_command(&slot.label))
+                        && !is_command_after_pairs(last, &slot)
                         && !matches!(
                             framework,
                             Framework::Argparse | Framework::Clap | Framework::Click
@@ -133,6 +133,11 @@ impl Form {
             .for_each(|flag| flag.after_slots = flag.after_slots.saturating_sub(1));
         rest
     }
+}
+
+/// `[NAME=VALUE]... [COMMAND]`, where the `=` tells the two apart.
+fn is_command_after_pairs(list: &Slot, next: &Slot) -> bool {
+    list.label.contains('=') && names_a_command(&next.label)
 }
 
 fn stem(label: &str) -> &str {
