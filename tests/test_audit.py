@@ -43,6 +43,7 @@ class Audited:
         ("tool", {"regexp": "TOKEN=x rm prod.db"}),
         ("tool", {"regexp": " " * 5000 + "prod.db"}),
         ("tool_run", {"args": ["-e", "--token", "prod.db"]}),
+        ("tool_run", {"args": ["--reg", "--token", "prod.db"]}),
         ("tool_run", {"args": ["--show-token", "prod.db"]}),
     ],
 )

@@ -42,7 +42,7 @@ def test_a_rule_for_a_default_command_holds_when_it_is_not_named(place):
     repository(place)
     server = place.wrap("git", "--tools", "all", "--exclude", "stash push")
     assert "git_stash" not in server.tools()
-    for args in (["stash"], ["stash", "--", "f"], ["stash", "-m", "list"]):
+    for args in (["stash"], ["stash", "--", "f"], ["stash", "--", "list"], ["stash", "-m", "list"]):
         server.refusal("git_run", {"args": args})
     assert server.text("git_stash_list") == "[no output]"
 
@@ -53,6 +53,14 @@ def test_an_editor_fails_at_once_and_the_result_says_what_to_send(place, editor)
     place.shell("hang", "exec sleep 600")
     place.run("git", "config", "core.editor", "hang")
     assert "`message`" in place.wrap("git", "--", "commit", env=editor).refusal("git_commit", {"amend": True})
+
+
+def test_the_editor_of_a_rebase_fails_too(place):
+    repository(place)
+    place.shell("hang", "exec sleep 600")
+    place.run("sh", "-c", "git commit -qam two && git config sequence.editor hang")
+    server = place.wrap("git", "--", "rebase")
+    assert "no-editor" in server.refusal("git_rebase", {"interactive": True, "upstream": "HEAD~1"})
 
 
 @pytest.mark.parametrize(("flags", "env"), [(["--env", "EDITOR=true"], {}), ([], {"GIT_EDITOR": "true"})])

@@ -118,3 +118,26 @@ def test_fixed_and_pinned_options_stand_where_they_take_effect(place):
     sed = place.wrap("sed", "--spec", "spec.toml")
     assert "sandbox" in sed.refusal("sed", {"expression": "e touch made", "stdin_text": "a"})
     assert "sandbox" in sed.refusal("sed_run", {"args": ["-e", "e touch made"], "stdin_text": "a"})
+
+
+@pytest.mark.parametrize(
+    ("program", "fixed", "arguments", "wanted"),
+    [
+        on("find", "-name a -o -name b", {"delete": True, "path": "d"}, "d ( -name a -o -name b ) -delete"),
+        on("find", "-L . -name a -not -path k", {"type": "f"}, "-L . ( -name a -not -path k ) -type f"),
+        on("find", "-path k -prune -o", {"print": True, "name": "a"}, "-path k -prune -o -name a -print"),
+        on("find", "-delete", {"name": "a", "path": "d"}, "d -name a -delete"),
+        on("tar", "-T list -C d", {"create": True}, "-T list -C d --create"),
+        on("ffmpeg", "-vf hflip", {"i": "a", "outfile": "o"}, "-i a -vf hflip o"),
+        on("ffmpeg", "-ss 5", {"i": "a", "outfile": "o"}, "-ss 5 -i a o"),
+    ],
+)
+def test_fixed_arguments_keep_their_order_and_their_aim(place, program, fixed, arguments, wanted):
+    place.use(program)
+    assert line(place, program, program, arguments, "--", *fixed.split()) == wanted
+
+
+def test_an_ordered_list_is_no_escape_hatch(place):
+    for words in (["--in-pl=.b", "-e", "p"], ["--in-pl", "-e", "p"]):
+        assert "not an option of this tool" in line(place, "sed", "sed", {"in_order": words}, "--no-escape-hatches")
+    assert "does not allow" in line(place, "sed", "sed", {"in_order": ["-i", "-e", "p"]}, "--deny-option=--in-place")

@@ -277,3 +277,30 @@ def test_the_examples_in_the_manual_fit_the_schema():
     assert examples
     for example in examples:
         validator.validate({"version": 1} | tomllib.loads(example))
+
+
+@pytest.mark.parametrize(
+    ("entry", "sent"),
+    [
+        ('positional = "COMMAND"\npin = "ls"', {"arg": ["a"]}),
+        ('positional = "COMMAND"\nchoices = ["ls"]', {"command": "ls", "arg": ["a"]}),
+        ('positional = "ARG"\nname = "words"', {"command": "ls", "words": ["a"]}),
+    ],
+)
+def test_an_entry_can_keep_a_command_apart_from_its_arguments(place, entry, sent):
+    (place.work / "s.toml").write_text(f'version = 1\n[[command]]\npath = "."\n[[command.parameter]]\n{entry}\n')
+    line = command_line(place, "--spec", "s.toml", "timeout", "timeout", json.dumps({"duration": "5", **sent}))
+    assert line.split()[1:] == ["5", "ls", "a"]
+
+
+def test_a_list_whose_end_a_complete_file_does_not_state_ends_the_line(place):
+    place.shell("seek", "exit 1")
+    (place.work / "s.toml").write_text("""version = 1
+program = "seek"
+complete = true
+[[command]]
+path = "."
+syntax = { like = "clap" }
+parameter = [{ positional = "pattern" }, { flag = "--exec", takes = "many" }]""")
+    line = command_line(place, "--spec", "s.toml", "seek", json.dumps({"exec": ["rm", "x"], "pattern": "tmp"}))
+    assert line.split()[1:] == ["tmp", "--exec", "rm", "x"]

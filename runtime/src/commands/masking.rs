@@ -46,7 +46,8 @@ fn by_flags<'c>(chain_at: impl Fn(usize) -> &'c [&'c Command], words: &[String])
     let mut masked = Vec::with_capacity(words.len());
     while let Some(word) = words.get(masked.len()).filter(|word| *word != "--") {
         let (at, following) = (masked.len(), &words[masked.len() + 1..]);
-        match read_flag(chain_at(at), word).filter(|_| is_flag(word)) {
+        let spelled = unabbreviated(chain_at(at), word);
+        match read_flag(chain_at(at), spelled.unwrap_or(word)).filter(|_| is_flag(word)) {
             Some(flag) => {
                 let values = &following[..flag.values_among(following)];
                 let name = word.split('=').next().unwrap_or(word);
@@ -54,7 +55,9 @@ fn by_flags<'c>(chain_at: impl Fn(usize) -> &'c [&'c Command], words: &[String])
                     .options
                     .last()
                     .filter(|it| takes_values(it, name) && Target::Option(it).is_secret());
-                let length = if secret.is_some_and(|it| it.flags.iter().any(|flag| flag == name)) {
+                let length = if spelled.is_some()
+                    || secret.is_some_and(|it| it.flags.iter().any(|flag| flag == name))
+                {
                     word.len().min(name.len() + 1)
                 } else {
                     // One dash, and a letter for each option.
@@ -84,6 +87,17 @@ fn by_flags<'c>(chain_at: impl Fn(usize) -> &'c [&'c Command], words: &[String])
     let operands = &words[masked.len()..];
     masked.extend(operands.iter().map(|word| mask_text(word)));
     masked
+}
+
+/// The one long flag that `word` is the start of, unless it is a flag itself.
+fn unabbreviated<'c>(chain: &[&'c Command], word: &str) -> Option<&'c str> {
+    let all = chain
+        .iter()
+        .filter(|_| word.starts_with("--"))
+        .flat_map(|command| &command.options)
+        .flat_map(|option| option.spellings());
+    let mut longer = all.filter(|flag| flag.starts_with(word));
+    longer.next().filter(|flag| *flag != word && longer.all(|other| other == *flag))
 }
 
 /// The arguments of a typed call, without their secrets.

@@ -24,7 +24,7 @@ pub(crate) use catalog::{Catalog, Entry, json_size, path_prefix, tool_name};
 pub(crate) use learning::outgrows_listing;
 pub(crate) use listing::{OwnTool, shorten};
 pub(crate) use parameters::Target;
-pub(crate) use policy::{check_rules, command_words, resolve, split_path};
+pub(crate) use policy::{check_rules, command_words, read_tail, resolve, split_path};
 pub use subject::{Host, Invocation, Learned, Sent, Source, Style, Subject};
 
 use crate::Error;

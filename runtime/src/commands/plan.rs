@@ -61,7 +61,7 @@ here: {why}. The server's owner can allow that with --trust-help."
 None => mistakes,
 }
 })?;
-        let line = call::build_line(&signature, &call)?;
+        let line = call::build_line(&signature, &call, self.policy.late_args.as_ref())?;
         self.admit(line.words, Route::Typed { path: &entry.path }, Some(line.sent), call.extras)
     }
 

@@ -182,13 +182,6 @@ impl Command {
         self.origins.iter().any(|origin| matches!(origin, Origin::Parser(_)))
     }
 
-    /// Whether its `option` takes effect when written straight after its name.
-    pub(crate) fn accepts_in_front(&self, option: &Opt) -> bool {
-        option.position == Position::Leading
-            || (self.accepts_ahead_of_options(option)
-                && !self.positionals.iter().any(|positional| positional.before_options))
-    }
-
     /// Whether its `option` takes effect when written before any other option.
     pub(crate) fn accepts_ahead_of_options(&self, option: &Opt) -> bool {
         option.position <= Position::AsSent

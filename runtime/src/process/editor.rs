@@ -9,7 +9,8 @@ use crate::output::Advice;
 const MISSING_EDITOR: &str = "cli2mcp-has-no-editor";
 const GENERAL: [&str; 2] = ["EDITOR", "VISUAL"];
 /// These outrank an editor that is named in a settings file, which the general ones do not.
-const OVERRIDING: [&str; 5] = ["GIT_EDITOR", "GH_EDITOR", "HGEDITOR", "JJ_EDITOR", "SVN_EDITOR"];
+const OVERRIDING: [&str; 6] =
+    ["GIT_EDITOR", "GIT_SEQUENCE_EDITOR", "GH_EDITOR", "HGEDITOR", "JJ_EDITOR", "SVN_EDITOR"];
 /// People name these in order to accept the text as it is.
 const NO_OPS: [&str; 3] = ["true", ":", "/bin/true"];
 
@@ -25,7 +26,8 @@ pub(super) fn variables(launcher: &Launcher) -> Vec<(OsString, OsString)> {
     let inherited = std::env::vars_os().filter_map(|(name, _)| name.into_string().ok());
     let inherited = inherited.filter(|name| name.ends_with("_EDITOR") && !launcher.clear_env);
     let names = GENERAL.iter().chain(&OVERRIDING).map(|name| (*name).to_owned()).chain(inherited);
-    let stand_in = if does_nothing("EDITOR") { NO_OPS[0] } else { MISSING_EDITOR };
+    let preferred = if launcher.variable("VISUAL").is_some() { "VISUAL" } else { "EDITOR" };
+    let stand_in = if does_nothing(preferred) { NO_OPS[0] } else { MISSING_EDITOR };
     names
         .filter(|name| !is_chosen(name) && !does_nothing(name))
         .map(|name| (name.into(), stand_in.into()))

@@ -9,7 +9,6 @@ use super::{MASK, may_name_a_secret};
 
 /// The flags after which `name:password` is customary.
 const USER_FLAGS: [&str; 4] = ["-u", "-U", "--user", "--proxy-user"];
-const SCHEMES: [&str; 5] = ["basic", "bearer", "digest", "negotiate", "token"];
 /// How JSON, a shell and a URL write a quote.
 const QUOTES: [&str; 4] = ["\\\"", "\"", "'", "%22"];
 const ASSIGNMENTS: [&str; 6] = ["=", ":", "%3D", "%3d", "%3A", "%3a"];
@@ -17,7 +16,11 @@ const ASSIGNMENTS: [&str; 6] = ["=", ":", "%3D", "%3d", "%3A", "%3a"];
 /// `text` without the passwords of its URLs, and without the values that follow a telling name:
 /// `token=V`, `"password": "V"`, `Authorization: Bearer V`, `Cookie: id=V`, `--api-key V`.
 pub(crate) fn mask_text(text: &str) -> String {
-    replace_all(text, in_urls(text).chain(after_names(text)).chain(after_flags(text)), MASK)
+    replace_all(
+        text,
+        in_urls(text).chain(in_logins(text)).chain(after_names(text)).chain(after_flags(text)),
+        MASK,
+    )
 }
 
 /// `text` with `mask` at each of `places`, which may overlap.
@@ -86,6 +89,15 @@ fn in_urls(text: &str) -> impl Iterator<Item = Range<usize>> {
     })
 }
 
+/// The password of `name:password@host`, without a scheme. `name:tag@sha256:...` is an image.
+fn in_logins(text: &str) -> impl Iterator<Item = Range<usize>> {
+    text.split_whitespace().filter(|word| !word.contains("://")).filter_map(|word| {
+        let (login, host) = word.rsplit_once('@')?;
+        let (_, password) = login.split_once(':').filter(|_| !host.starts_with("sha256:"))?;
+        Some(offset_in(text, password)..offset_in(text, password) + password.len())
+    })
+}
+
 fn after_flags(text: &str) -> impl Iterator<Item = Range<usize>> {
     let offset = |word: &str| offset_in(text, word);
     let pairs = text.split_whitespace().zip(text.split_whitespace().skip(1));
@@ -103,8 +115,10 @@ fn after_names(text: &str) -> Vec<Range<usize>> {
         let Some(sign) = ASSIGNMENTS.iter().find(|sign| text[at..].starts_with(**sign)) else {
             continue;
         };
-        let before =
-            QUOTES.iter().find_map(|quote| text[..at].strip_suffix(quote)).unwrap_or(&text[..at]);
+        // `"name" :` and `user[name]=`
+        let quoted =
+            QUOTES.iter().find_map(|quote| text[..at].trim_end_matches(' ').strip_suffix(quote));
+        let before = quoted.unwrap_or(&text[..at]).trim_end_matches(']');
         let name = before[before.trim_end_matches(in_name).len()..].to_ascii_lowercase();
         if secrets.last().is_some_and(|last| at < last.end) || !may_name_a_secret(&name) {
             continue;
@@ -112,10 +126,10 @@ fn after_names(text: &str) -> Vec<Range<usize>> {
         let after = &text[at + sign.len()..];
         let after = if *sign == ":" { after.trim_start_matches(' ') } else { after };
         let mut value = value_at(text, text.len() - after.len());
-        if SCHEMES.iter().any(|scheme| text[value.clone()].eq_ignore_ascii_case(scheme))
-            && text[value.end..].starts_with(' ')
-        {
-            value = value_at(text, value.end + 1);
+        let is_scheme =
+            name.ends_with("authorization") || text[value.clone()].eq_ignore_ascii_case("bearer");
+        if is_scheme && text[value.end..].starts_with(' ') {
+            value.end = value_at(text, value.end + 1).end;
         }
         // A cookie header goes on for as long as pairs follow.
         while name.ends_with("cookie")
@@ -167,7 +181,11 @@ mod tests {
             ),
             (r#"{\"apiKey\":\"a b\"}"#, r##"{\"apiKey\":\"#\"}"##),
             (r#"{"auth": {"id": "a"}, "n": 1}"#, r#"{"auth": #, "n": 1}"#),
-            ("Authorization: Bearer a b", "Authorization: Bearer # b"),
+            ("Authorization: Bearer a b", "Authorization: # b"),
+            ("Authorization: AWS4 a", "Authorization: #"),
+            ("user[password]=a", "user[password]=#"),
+            (r#"{"token" : "a"}"#, r##"{"token" : "#"}"##),
+            ("--proxy=me:a@host:80", "--proxy=me:#@host:80"),
             ("X-Api-Key: a", "X-Api-Key: #"),
             ("Cookie: a=1; b=2; rm c", "Cookie: # rm c"),
             (
@@ -182,9 +200,16 @@ mod tests {
 
     #[test]
     fn other_text_stays() {
-        for text in
-            ["a=b token", "http://db:80/@a", "-u 1000:1000", "--token-file f", "é:é=%", "token="]
-        {
+        for text in [
+            "a=b token",
+            "http://db:80/@a",
+            "-u 1000:1000",
+            "--token-file f",
+            "é:é=%",
+            "git@host:a",
+            "app:1@sha256:0f",
+            "token=",
+        ] {
             assert_eq!(mask_text(text), text);
         }
     }

@@ -11,12 +11,12 @@ use super::help::HelpSource;
 use super::survey::in_parallel;
 use super::{gaps, native};
 use crate::Error;
-use crate::commands::{Learned, Source, outgrows_listing};
+use crate::commands::{Learned, Source, outgrows_listing, path_prefix};
 use crate::model::{Command, Note, Program};
 use crate::options::{SourceChoice, WrapOptions};
 use crate::output::clean;
 use crate::process::{Launcher, Probe, Prober, probes_stopped, why_unconfined};
-use crate::spec::Profile;
+use crate::spec::{Profile, help_text};
 
 /// How long the first listing and calls have the machine to themselves.
 const RECHECK_DELAY: Duration = Duration::from_secs(1);
@@ -200,7 +200,10 @@ impl Source for Discovery {
         match program.root.find(path).filter(|command| command.is_exact()) {
             Some(command) => {
                 let help = source.with_all_defaults().help(program, path)?;
-                Ok(native::without_withheld_defaults(&help, command))
+                let line =
+                    [path_prefix(&self.target.name, program), path.to_vec()].concat().join(" ");
+                Ok(native::without_withheld_defaults(&help, command)
+                    .unwrap_or_else(|| help_text(&line, command)))
             }
             None => source.help(program, path),
         }

@@ -9,8 +9,23 @@ use crate::process::Launcher;
 const PACKAGE_FOLDERS: [&str; 3] = ["site-packages", "dist-packages", "node_modules"];
 /// What an installation keeps beside its `bin`, apart from settings.
 const BESIDE_BIN: [&str; 4] = ["lib", "lib64", "libexec", "pyvenv.cfg"];
-/// Outside a package, a module with one of these in its name holds its user's settings.
-const SETTINGS_WORDS: [&str; 5] = ["config", "credential", "local", "secret", "settings"];
+/// Outside a package, a file with one of these in its name holds its user's settings.
+const SETTINGS_WORDS: &[&str] = &[
+    ".cfg",
+    ".env",
+    ".ini",
+    ".json",
+    ".properties",
+    ".toml",
+    ".yaml",
+    ".yml",
+    "conf",
+    "credential",
+    "local",
+    "rc.",
+    "secret",
+    "settings",
+];
 const MAX_NEIGHBOURS: usize = 2000;
 
 /// Whether `file` came with an installed package.
@@ -27,10 +42,7 @@ pub(super) fn is_own_module(file: &Path) -> bool {
             path.to_string_lossy().starts_with('.')
                 && !path.parent().is_some_and(|it| it.ends_with("bin"))
         });
-    is_packaged(file)
-        || !(is_hidden
-            || name.ends_with(".json")
-            || SETTINGS_WORDS.iter().any(|word| name.contains(word)))
+    is_packaged(file) || !(is_hidden || SETTINGS_WORDS.iter().any(|word| name.contains(word)))
 }
 
 /// The files and folders that the program needs in order to start.

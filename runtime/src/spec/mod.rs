@@ -36,6 +36,8 @@ use mistake::Mistake;
 #[cfg(feature = "wrap")]
 pub(crate) use profile::Profile;
 pub(crate) use setup::Setup;
+#[cfg(feature = "wrap")]
+pub(crate) use source::help_text;
 pub(crate) use write::write;
 
 /// A complete file for 5,000 commands takes about a fifth of this.

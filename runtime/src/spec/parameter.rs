@@ -2,11 +2,11 @@
 
 use serde_json::Value;
 
-use super::format::ParameterEntry;
+use super::format::{ParameterEntry, Takes};
 use super::mistake::Mistake;
 use super::{check_name, path_text, set};
 use crate::commands::{Target, check_pin};
-use crate::model::{Arity, Command, Kind, Opt, Positional, Repeat, ValueType};
+use crate::model::{Arity, Command, DoubleDash, Kind, Opt, Positional, Repeat, ValueType};
 use crate::suggest::did_you_mean;
 
 const LONGEST_NAME: usize = 64;
@@ -37,6 +37,13 @@ impl ParameterEntry {
                 self.refuse_keys_of_positionals()?;
                 let Some(index) = self.find_option(flag, command, around)? else { return Ok(()) };
                 self.apply_to_option(flag, &mut command.options[index])?;
+                // clap's help does not show where a list ends, so a file that does not say has not found out.
+                let is_unsure = around.complete
+                    && self.runs_on.is_none()
+                    && !command.is_exact()
+                    && command.syntax.double_dash == DoubleDash::EndsOptionsAndCommands;
+                command.options[index].runs_on |=
+                    is_unsure && self.takes == Some(Takes::Many) && self.terminator.is_none();
                 let option = &command.options[index];
                 self.check(Target::Option(option), option.arity, &option.value, command)
             }
@@ -44,7 +51,7 @@ impl ParameterEntry {
                 self.refuse_keys_of_options()?;
                 let index = self.find_positional(label, command, around)?;
                 if !around.complete {
-                    self.part_command_from_arguments(&mut command.positionals, index);
+                    self.part_command_from_arguments(command, index);
                 }
                 let was = command.positionals[index].clone();
                 self.apply_to_positional(&mut command.positionals[index])?;
@@ -131,18 +138,21 @@ impl ParameterEntry {
         Ok(command.positionals.len() - 1)
     }
 
-    /// `COMMAND [ARG]...` is learned as one list. An entry that pins the command, or speaks of its
-    /// arguments, needs the two apart.
-    fn part_command_from_arguments(&self, positionals: &mut [Positional], index: usize) {
-        let is_meant = index + 1 == positionals.len()
-            || (index + 2 == positionals.len() && self.pin.as_ref().is_some_and(Value::is_string));
-        if let [.., command, arguments] = positionals
-            && is_meant
-            && command.runs_command
+    /// `COMMAND [ARG]...` is learned as one list. An entry that takes the command for one word, or
+    /// speaks of its arguments, needs the two apart.
+    fn part_command_from_arguments(&self, command: &mut Command, index: usize) {
+        let is_one_word = self.pin.as_ref().is_some_and(Value::is_string)
+            || self.choices.is_some()
+            || self.takes == Some(Takes::One);
+        let from_end = command.positionals.len() - index;
+        if let [.., name, arguments] = command.positionals.as_mut_slice()
+            && (from_end == 1 || (from_end == 2 && is_one_word))
+            && name.runs_command
             && arguments.hidden
         {
-            (command.arity, command.help) = (Arity::One, String::new());
+            (name.arity, name.help) = (Arity::One, String::new());
             (arguments.hidden, arguments.runs_command) = (false, true);
+            command.forms.clear();
         }
     }
 

@@ -121,8 +121,8 @@ impl SpecSource {
     }
 }
 
-/// Help for a command that is known only from the file.
-fn help_text(command_line: &str, command: &Command) -> String {
+/// Help that is written from the model alone.
+pub(crate) fn help_text(command_line: &str, command: &Command) -> String {
     let places = command.positionals.iter().filter(|place| !place.hidden && place.pinned.is_none());
     let options = command.options.iter().filter(|option| !option.hidden && option.pinned.is_none());
     let subcommands = command.subcommands.iter().filter(|sub| !sub.hidden && !sub.settings.skip);

@@ -216,7 +216,7 @@ fn option_entry(option: &Opt) -> ParameterEntry {
         attached_only: given(attached_only),
         takes_dashed_values: given(takes_dashed_values),
         takes_negative_numbers: given(takes_negative_numbers),
-        runs_on: given(runs_on),
+        runs_on: (*runs_on || matches!(arity, Arity::Many { .. })).then_some(*runs_on),
         position: PositionEntry::of(*position),
         terminator: terminator.clone(),
         closing_words: given(closing_words),

@@ -9,7 +9,7 @@ use super::line::{Author, Word};
 use super::places::{Operands, Places};
 use super::quoted;
 use crate::commands::parameters::Parameter;
-use crate::commands::policy::Tail;
+use crate::commands::policy::{LateArgs, Tail};
 use crate::model::{Command, DoubleDash, Opt, Position, Sequence};
 
 /// What an option's last occurrence would do with the word after it.
@@ -61,6 +61,11 @@ impl<'s> Item<'s> {
             words.push(Word::new(close, Author::Typed));
         }
         Self { name: &sequence.name, depth, position: sequence.position, words, end: End::Closed }
+    }
+
+    pub fn fixed(args: &LateArgs) -> Self {
+        let words = Word::all(&args.words, Author::Owner);
+        Self { name: "", depth: 0, position: args.position, words, end: End::Closed }
     }
 
     fn swallows(&self, advice: &str) -> String {

@@ -6,7 +6,7 @@ use super::places::Places;
 use super::{Bound, Call, Setting, coerce, order};
 use crate::commands::Sent;
 use crate::commands::parameters::{Parameter, Signature, Target};
-use crate::commands::policy::read_tail;
+use crate::commands::policy::{LateArgs, read_tail};
 use crate::model::{Command, Opt};
 
 /// Who chose a word.
@@ -52,10 +52,12 @@ pub(in crate::commands) struct Line {
 pub(in crate::commands) fn build(
     signature: &Signature<'_>,
     call: &Call<'_, '_>,
+    late_args: Option<&LateArgs>,
 ) -> Result<Line, String> {
     order::check(signature, call)?;
     let leaf = signature.chain.len() - 1;
     let mut levels: Vec<Vec<Item<'_>>> = signature.chain.iter().map(|_| Vec::new()).collect();
+    levels[0].extend(late_args.map(Item::fixed));
     let mut given = Vec::new();
     for set in &call.bound {
         if let Target::Option(option) = set.parameter.target {

@@ -69,8 +69,7 @@ fn check_words(
 ) -> Result<(), String> {
     let tail = read_tail(&signature.chain, words, &sequence.operators);
     let is_offered = |key: &&str| signature.offered().any(|parameter| parameter.key() == *key);
-    let unoffered =
-        tail.doubtful.or_else(|| tail.keys.iter().copied().find(|key| !is_offered(key)));
+    let unoffered = tail.unknown.or_else(|| tail.keys.iter().copied().find(|key| !is_offered(key)));
     if let Some(flag) = tail.hungry.or(tail.open).or(tail.endless) {
         Err(format!("ends before {} has all its values, or the word that ends them.", quoted(flag)))
     } else if let Some(word) = tail.stray.or(tail.surplus) {

@@ -1,11 +1,10 @@
 //! Takes what the fixed arguments already set out of the callers' hands.
 
-use serde_json::Value;
-
 use super::denials::Denial;
-use super::reading::{could_be_command, is_flag, read_flag, read_tail};
+use super::reading::{Flag, could_be_command, is_flag, read_flag, read_tail};
 use crate::Error;
-use crate::model::{Arity, Command, DoubleDash, Rule};
+use crate::commands::call::check_lone_word;
+use crate::model::{Arity, Command, DoubleDash, Position, Rule};
 
 /// A guess at the names of the commands among `leading`, the fixed arguments that lead to the root.
 pub(crate) fn command_words(leading: &[String]) -> Vec<String> {
@@ -35,37 +34,66 @@ pub(super) fn check_closed(root: &Command, own: &[String]) -> Result<(), Error> 
     }
 }
 
-/// Makes pins of the options among `own` that would miss their aim in front of a call's words, as
-/// `-maxdepth 2` would before a path. Returns the words that stay.
-pub(super) fn pin_misplaced(root: &mut Command, own: &[String]) -> Vec<String> {
-    let (mut kept, mut rest) = (Vec::new(), own);
-    while let Some((word, following)) = rest.split_first().filter(|(word, _)| *word != "--") {
-        let flag = read_flag(&[root], word).filter(|_| is_flag(word));
-        let (values, later) =
-            following.split_at(flag.as_ref().map_or(0, |it| it.values_among(following)));
-        rest = later;
-        let (name, attached) =
-            word.split_once('=').map_or((&**word, None), |(name, value)| (name, Some(value)));
-        let index =
-            root.options.iter().position(|option| option.flags.iter().any(|flag| flag == name));
-        let Some(index) = index.filter(|index| !root.accepts_in_front(&root.options[*index]))
-        else {
-            kept.push(word.clone());
-            kept.extend_from_slice(values);
-            continue;
-        };
-        let option = &mut root.options[index];
-        let values = values.iter().filter(|value| option.terminator.as_ref() != Some(value));
-        let values: Vec<Value> =
-            attached.into_iter().chain(values.map(String::as_str)).map(Value::from).collect();
-        option.pinned = Some(match option.pinned.take() {
-            _ if values.is_empty() => true.into(),
-            Some(Value::Array(earlier)) => [earlier, values].concat().into(),
-            _ => values.into(),
-        });
+/// Fixed arguments that would miss their aim in front of a call's words, as `-maxdepth 2` would
+/// before a path. They stay together and in their order.
+#[derive(Clone, Debug)]
+pub(in crate::commands) struct LateArgs {
+    pub position: Position,
+    pub words: Vec<String>,
+}
+
+/// Splits `own`, the root's fixed arguments, into those that go in front and any others.
+pub(super) fn split_late<'w>(
+    root: &Command,
+    own: &'w [String],
+) -> (&'w [String], Option<LateArgs>) {
+    let follows_positionals = root.positionals.iter().any(|positional| positional.before_options);
+    let (front, late) = own.split_at(words_before_options(root, own));
+    let sequence = root.sequences.first();
+    let tail = read_tail(&[root], late, sequence.map_or(&[], |it| &it.operators));
+    let options = || tail.keys.iter().filter_map(|key| root.option(key));
+    // An option that a sequence orders means something in front too, and the owner put it there.
+    let follows_sequence = sequence.is_some_and(|it| {
+        options().all(|option| it.position < option.position && it.set_of(option.key()).is_none())
+            && !tail.keys.is_empty()
+            && tail.stray.is_none()
+    });
+    let is_whole = tail.hungry.or(tail.open).or(tail.endless).is_none()
+        && !late.iter().any(|word| word == "--");
+    if late.is_empty() || !is_whole || !(follows_positionals || follows_sequence) {
+        return (own, None);
     }
-    kept.extend_from_slice(rest);
-    kept
+    let mut words = late.to_vec();
+    let mut position = options().map(|option| option.position).max().unwrap_or_default();
+    match sequence.and_then(|it| it.brackets.as_ref()).filter(|_| !tail.operators.is_empty()) {
+        // `-path X -prune -o` leads up to the call's words.
+        Some([_, close])
+            if tail.operators.last() == late.last().map(String::as_str).as_ref()
+                && late.last() != Some(close) =>
+        {
+            position = Position::First;
+        }
+        Some([open, close]) => words = [vec![open.clone()], words, vec![close.clone()]].concat(),
+        None => {}
+    }
+    (front, Some(LateArgs { position: position.clamp(Position::First, Position::Last), words }))
+}
+
+/// How many of `args` are leading options, or positionals that precede the options.
+pub(super) fn words_before_options(command: &Command, args: &[String]) -> usize {
+    let mut at = 0;
+    while let Some(word) =
+        args.get(at).filter(|_| command.positionals.iter().any(|it| it.before_options))
+    {
+        let is_leading =
+            |flag: &Flag<'_>| flag.options.iter().all(|it| it.position == Position::Leading);
+        match read_flag(&[command], word).filter(is_leading) {
+            Some(flag) => at += 1 + flag.values_among(&args[at + 1..]),
+            None if !is_flag(word) && check_lone_word(&command.syntax, word).is_ok() => at += 1,
+            None => break,
+        }
+    }
+    at
 }
 
 /// Removes the positionals that `fixed` fills, and returns the options that it sets.

@@ -6,21 +6,22 @@ mod reading;
 mod rules;
 
 pub(super) use denials::Denials;
+pub(super) use fixed::LateArgs;
 pub(crate) use fixed::command_words;
-pub(super) use reading::{
-    Reading, Tail, could_be_command, is_flag, read_flag, read_tail, takes_values,
-};
+pub(crate) use reading::read_tail;
+pub(super) use reading::{Reading, Tail, could_be_command, is_flag, read_flag, takes_values};
 pub(crate) use rules::{check_rules, resolve, split_path};
 
-use super::call::{Author, Word, check_lone_word, pinned_words, quoted};
+use super::call::{Author, Word, pinned_words, quoted};
 use crate::model::{Command, Position};
 
 /// What the owner and the author have ruled out, beyond the model's own settings.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Policy {
     pub denials: Denials,
-    /// The fixed arguments that go in front of every line. Any others have become pins.
+    /// The fixed arguments that go in front of every line.
     pub fixed_args: Vec<String>,
+    pub late_args: Option<LateArgs>,
     /// Only commands that are declared read-only may run.
     pub declared_read_only: bool,
 }
@@ -69,11 +70,21 @@ If it is a value, send it through a typed parameter.",
         Ok(match route {
             Route::Typed { path } => Admitted { words, path: path.to_vec(), needs_approval },
             Route::Hatch => Admitted {
-                words: with_pins(&reading, &args, words)?,
+                words: self.with_late_args(root, with_pins(&reading, &args, words)?),
                 path: reading.path(),
                 needs_approval,
             },
         })
+    }
+
+    /// Adds the fixed arguments that do not go in front to a line that a caller wrote.
+    fn with_late_args(&self, root: &Command, mut words: Vec<Word>) -> Vec<Word> {
+        if let Some(late) = &self.late_args {
+            let start = fixed::words_before_options(root, &Word::texts(&words));
+            let at = if late.position == Position::Last { words.len() } else { start };
+            words.splice(at..at, Word::all(&late.words, Author::Owner));
+        }
+        words
     }
 
     /// Whether `command` itself is out of reach, whatever its ancestors are.
@@ -175,29 +186,11 @@ fn with_pins(
             .collect();
         pinned.sort_by_key(|option| option.position);
         for option in pinned.into_iter().rev() {
-            let skipped = if command.accepts_in_front(option) {
-                0
-            } else {
-                words_before_options(command, &args[start..])
-            };
+            let is_leading = option.position == Position::Leading;
+            let skipped =
+                if is_leading { 0 } else { fixed::words_before_options(command, &args[start..]) };
             words.splice(start + skipped..start + skipped, pinned_words(command, option)?);
         }
     }
     Ok(words)
-}
-
-/// How many of `args` are leading options, or positionals that precede the options.
-fn words_before_options(command: &Command, args: &[String]) -> usize {
-    let mut at = 0;
-    while let Some(word) = args.get(at) {
-        let is_leading = |flag: &reading::Flag<'_>| {
-            flag.options.iter().all(|it| it.position == Position::Leading)
-        };
-        match read_flag(&[command], word).filter(is_leading) {
-            Some(flag) => at += 1 + flag.values_among(&args[at + 1..]),
-            None if !is_flag(word) && check_lone_word(&command.syntax, word).is_ok() => at += 1,
-            None => break,
-        }
-    }
-    at
 }

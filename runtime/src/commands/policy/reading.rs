@@ -64,7 +64,7 @@ enum Step<'a> {
 fn next_command<'a>(chain: &[&'a Command], words: &[String], mut at: usize) -> Step<'a> {
     let group = chain[chain.len() - 1];
     let mut leading = group.positionals.iter().filter(|positional| positional.before_subcommand);
-    let mut options_ended = false;
+    let (mut options_ended, mut may_have_chosen_default) = (false, false);
     while let Some(word) = words.get(at) {
         let mut taken = 1;
         if word == "--" && !options_ended {
@@ -75,6 +75,7 @@ fn next_command<'a>(chain: &[&'a Command], words: &[String], mut at: usize) -> S
                 return Step::End;
             }
             options_ended = true;
+            may_have_chosen_default |= group.default_subcommand.is_some();
         } else if is_flag(word) && !options_ended {
             let Some(flag) = read_flag(chain, word) else { return Step::Doubt(at) };
             let values = &words[at + 1..][..flag.values_among(&words[at + 1..])];
@@ -82,6 +83,16 @@ fn next_command<'a>(chain: &[&'a Command], words: &[String], mut at: usize) -> S
                 return Step::Doubt(at);
             }
             taken += values.len();
+            let is_the_defaults = |default: &Command| {
+                default.unexplored
+                    || flag
+                        .options
+                        .iter()
+                        .filter_map(|it| default.option(it.key()))
+                        .any(|it| it.written_at.is_none())
+            };
+            may_have_chosen_default |=
+                !group.is_exact() && group.default_command().is_some_and(is_the_defaults);
             if values.iter().any(|value| is_opaque(chain, value)) {
                 return Step::Doubt(at);
             }
@@ -90,7 +101,12 @@ fn next_command<'a>(chain: &[&'a Command], words: &[String], mut at: usize) -> S
         } else if let Some(command) = group.subcommand(word) {
             let is_awaited =
                 leading.any(|positional| !group.syntax.commands_are_exact && positional.required);
-            return if is_awaited { Step::Doubt(at) } else { Step::Command(command, at) };
+            // The words so far may have chosen the default command, whose argument this then is.
+            return if is_awaited || may_have_chosen_default {
+                Step::Doubt(at)
+            } else {
+                Step::Command(command, at)
+            };
         } else {
             let fills_a_place = leading.next().is_some_and(|p| p.required && p.arity == Arity::One);
             let is_operand = group.runs_alone && !could_be_command(word);
@@ -158,7 +174,11 @@ impl Flag<'_> {
         let rest = &following[needed..];
         let rest = &rest[..self.may_take.min(rest.len())];
         let takes_flags = self.list().is_some_and(|list| list.takes_dashed_values);
-        let available = rest.iter().take_while(|word| takes_flags || !is_flag(word)).count();
+        let available = if takes_flags {
+            rest.len()
+        } else {
+            rest.iter().take_while(|word| !is_flag(word)).count()
+        };
         needed + self.terminator_in(&rest[..available]).map_or(available, |end| end + 1)
     }
 
@@ -229,7 +249,7 @@ fn span<'a>(chain: &[&Command], options: Vec<&'a Opt>, flag: &str, has_value: bo
 
 /// How words that a caller wrote among the options would bear on the words after them.
 #[derive(Default)]
-pub(in crate::commands) struct Tail<'w, 'a> {
+pub(crate) struct Tail<'w, 'a> {
     /// The keys of the options that they turn on.
     pub keys: Vec<&'a str>,
     /// The operators among them, in order.
@@ -238,6 +258,8 @@ pub(in crate::commands) struct Tail<'w, 'a> {
     pub stray: Option<&'w str>,
     /// A word that the model cannot account for: an unknown flag may or may not take a value.
     pub doubtful: Option<&'w str>,
+    /// An unknown flag, even one whose value is attached.
+    pub unknown: Option<&'w str>,
     /// The second plain word after an unknown flag, which is a positional or part of a list.
     pub surplus: Option<&'w str>,
     /// A flag that lacks its value.
@@ -257,7 +279,7 @@ fn abbreviates_valued_flag(command: &Command, word: &str) -> bool {
 }
 
 /// Reads `words`, among which `operators` are neither flags nor positionals.
-pub(in crate::commands) fn read_tail<'w, 'a>(
+pub(crate) fn read_tail<'w, 'a>(
     chain: &[&'a Command],
     words: &'w [String],
     operators: &[String],
@@ -283,7 +305,10 @@ pub(in crate::commands) fn read_tail<'w, 'a>(
             } else if has_room && taken == following.len() {
                 tail.open = Some(word);
             }
-        } else if !word.contains('=') {
+        } else if word.contains('=') {
+            tail.unknown.get_or_insert(word);
+        } else {
+            tail.unknown.get_or_insert(word);
             tail.doubtful.get_or_insert(word);
             taken = following
                 .iter()

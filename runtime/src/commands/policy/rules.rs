@@ -64,14 +64,15 @@ impl Policy {
         let denial = |rule: &String| denial(&program.root, prefix, rule);
         let mut denials = options.deny_option.iter().map(denial).collect::<Result<Vec<_>, _>>()?;
 
-        let mut in_front = Vec::new();
+        let (leading, own) = fixed_args.split_at(program.fixed_path_len.min(fixed_args.len()));
+        let (front, late_args) = fixed::split_late(&program.root, own);
         if !fixed_args.is_empty() {
-            let (leading, own) = fixed_args.split_at(program.fixed_path_len.min(fixed_args.len()));
-            let root = &mut Arc::make_mut(program).root;
-            let own = fixed::pin_misplaced(root, own);
-            fixed::check_closed(root, &own)?;
-            in_front = [leading, &own].concat();
-            denials.extend(fixed::apply(root, &in_front, leading.len()));
+            fixed::check_closed(&program.root, own)?;
+            denials.extend(fixed::apply(
+                &mut Arc::make_mut(program).root,
+                fixed_args,
+                leading.len(),
+            ));
         }
         if !excluded.is_empty() || !confirmed.is_empty() {
             Arc::make_mut(program).root.visit_mut(&mut |path, command| {
@@ -80,7 +81,15 @@ impl Policy {
             });
         }
         let declared_read_only = options.read_only && options.allow_network;
-        Ok((Self { denials: Denials(denials), fixed_args: in_front, declared_read_only }, groups))
+        Ok((
+            Self {
+                denials: Denials(denials),
+                fixed_args: [leading, front].concat(),
+                late_args,
+                declared_read_only,
+            },
+            groups,
+        ))
     }
 }
 

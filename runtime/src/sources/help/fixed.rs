@@ -2,7 +2,7 @@
 
 use super::ask::{Asker, Outcome, Target};
 use super::page::Page;
-use crate::commands::command_words;
+use crate::commands::{command_words, read_tail};
 use crate::model::Arity;
 
 /// The root, and what came of asking for its help.
@@ -49,7 +49,13 @@ pub(super) fn find_root(asker: &Asker) -> Root {
             outcome => outcome,
         };
     }
-    if last_word < root.fixed_path_len {
+    let only_sets_options = |page: &Page| {
+        let tail = read_tail(&[&page.command], &fixed[root.fixed_path_len..], &[]);
+        tail.stray.or(tail.unknown).is_none()
+    };
+    if last_word < root.fixed_path_len
+        || matches!(&root.outcome, Outcome::Help(page, _) if page.command.subcommands.is_empty() && only_sets_options(page))
+    {
         return root;
     }
     // The other words may be values, an unlisted command, or a script that an interpreter runs.

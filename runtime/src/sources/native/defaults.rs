@@ -9,10 +9,11 @@ use serde_json::Value;
 
 use super::inputs::items;
 use crate::model::{Arity, Command, Kind, ValueType};
-use crate::secrets::{is_suspect_name, names_a_secret, password_in_url};
+use crate::secrets::{is_suspect_name, names_a_secret, password_in_url, replace_all};
+use crate::sources::help::find_defaults;
 
 /// Stands for a parameter's default in its help.
-const PLACEHOLDER: char = '\u{e000}';
+pub(super) const PLACEHOLDER: char = '\u{e000}';
 pub(super) const WITHHELD: &str = "not shown";
 /// A shorter value turns up inside other text by chance.
 const DISTINCTIVE_LEN: usize = 6;
@@ -21,9 +22,21 @@ const DISTINCTIVE_LEN: usize = 6;
 const SEPARATORS: &[char] = &[',', ' ', ';', ':', '/', '@', '?', '&', '='];
 
 /// Variables that describe the terminal or the interpreter. Libraries read them all the time.
-const AMBIENT_PREFIXES: &[&str] =
-    &["PYTHON", "NODE_", "LC_", "LANG", "TERM", "COLOR", "NO_COLOR", "COLUMNS", "LINES", "SHLVL"];
-const AMBIENT_SUFFIXES: &[&str] = &["PAGER"];
+const AMBIENT: &[&str] = &[
+    "COLORTERM",
+    "COLUMNS",
+    "LANG",
+    "LANGUAGE",
+    "LINES",
+    "NODE_ENV",
+    "NODE_OPTIONS",
+    "NODE_PATH",
+    "NO_COLOR",
+    "SHLVL",
+    "TERM",
+    "TERMINAL_WIDTH",
+    "TERM_PROGRAM",
+];
 
 /// The values that one run of a program took from its environment.
 pub(super) struct Private {
@@ -107,6 +120,11 @@ impl Private {
     }
 
     pub fn scrub(&self, text: &mut String) {
+        if !self.doubtful.is_empty() {
+            let noted =
+                find_defaults(text).filter(|value| self.doubtful.contains(&text[value.clone()]));
+            *text = replace_all(text, noted, WITHHELD);
+        }
         for (value, variable) in &self.distinctive {
             if text.contains(value) {
                 *text = text.replace(value, variable);
@@ -136,8 +154,11 @@ impl Private {
 }
 
 pub(super) fn is_ambient(variable: &str) -> bool {
-    let is_known = AMBIENT_PREFIXES.iter().any(|start| variable.starts_with(start))
-        || AMBIENT_SUFFIXES.iter().any(|end| variable.ends_with(end));
+    let is_pythons = variable.starts_with("PYTHON") && !variable.contains('_');
+    let is_known = AMBIENT.contains(&variable)
+        || is_pythons
+        || variable.starts_with("LC_")
+        || variable.ends_with("PAGER");
     is_known && !names_a_secret(variable)
 }
 

@@ -10,10 +10,19 @@ use crate::sources::help::find_defaults;
 /// How an author leads up to a default, without spaces and punctuation.
 const LEADS: [&str; 4] = ["default", "defaultsto", "defaultis", "current"];
 
-/// `help` without each default that the parser of `command` did not vouch for.
-pub(crate) fn without_withheld_defaults(help: &str, command: &Command) -> String {
+/// `help` without each default that the parser of `command` did not vouch for; `None` if one cannot be found.
+pub(crate) fn without_withheld_defaults(help: &str, command: &Command) -> Option<String> {
     let withheld = find_defaults(help).filter(|value| !is_public(&help[value.clone()], command));
-    replace_all(help, withheld, WITHHELD)
+    let masked = replace_all(help, withheld, WITHHELD);
+    // A default in the author's own notation, such as `[%(default)s]`, cannot be found in the page.
+    let shown = bare(&masked);
+    let mut helps = command
+        .options
+        .iter()
+        .filter(|it| !it.hidden)
+        .map(|it| &it.help)
+        .chain(command.positionals.iter().map(|it| &it.help));
+    helps.all(|help| !help.contains(WITHHELD) || shown.contains(&bare(help))).then_some(masked)
 }
 
 /// Whether the model holds this default, or the author's own words about it.
@@ -53,14 +62,14 @@ mod tests {
 
         let command = Command { options: vec![tags, jobs], ..Command::default() };
         for help in ["[default: a, b; required]", "(default:\n all)", "By default, x (y)."] {
-            assert_eq!(without_withheld_defaults(help, &command), help);
+            assert_eq!(without_withheld_defaults(help, &command).unwrap(), help);
         }
         for (help, shown) in [
             ("[env var: X;\n  default: hun\n  ter[2]] x", "[env var: X;\n  default: not shown] x"),
             ("(default: \"hunter2\", env: X)", "(default: \"not shown\", env: X)"),
             ("Wait (default 42 seconds).", "Wait (default not shown)."),
         ] {
-            assert_eq!(without_withheld_defaults(help, &command), shown);
+            assert_eq!(without_withheld_defaults(help, &command).unwrap(), shown);
         }
     }
 }

@@ -12,8 +12,9 @@ use aho_corasick::AhoCorasick;
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::defaults::{is_ambient, text_of};
+use super::defaults::{PLACEHOLDER, is_ambient, text_of};
 use crate::model::Command;
+use crate::sources::help::find_defaults;
 use crate::sources::own_files::{is_own_module, is_packaged};
 
 const MAX_FILE_BYTES: u64 = 16 << 20;
@@ -36,8 +37,13 @@ impl Inputs {
     /// The defaults below `root` that may be the user's, as text. `modules` are the loaded files.
     pub fn doubtful_defaults(&self, root: &mut Command, modules: &[PathBuf]) -> HashSet<String> {
         let modules = modules.iter().filter(|file| **file != self.interpreter);
-        let (own, settings): (Vec<_>, Vec<_>) =
-            modules.partition(|file| **file == self.script || is_own_module(file));
+        // What the program loads from the folder that it was started in is that folder's.
+        let here =
+            std::env::current_dir().ok().filter(|here| Some(&**here) != self.script.parent());
+        let is_own = |file: &&PathBuf| {
+            **file == self.script || (is_own_module(file) && file.parent() != here.as_deref())
+        };
+        let (own, settings): (Vec<_>, Vec<_>) = modules.partition(is_own);
         let is_users = |file: &&PathBuf| {
             !is_packaged(file)
                 && !SYSTEM_FOLDERS.iter().any(|folder| file.starts_with(folder))
@@ -56,6 +62,20 @@ impl Inputs {
         }
         let mut values = Vec::new();
         root.visit_mut(&mut |_, command| {
+            // An author may write a setting straight into the help. Words of prose are left alone.
+            let helps = command
+                .options
+                .iter()
+                .map(|it| &it.help)
+                .chain(command.positionals.iter().map(|it| &it.help));
+            for help in helps.chain([&command.summary, &command.description]) {
+                let noted = find_defaults(help).map(|value| &help[value]);
+                values.extend(
+                    noted
+                        .filter(|text| !text.is_empty() && !text.contains([' ', '\n', PLACEHOLDER]))
+                        .map(Value::from),
+                );
+            }
             let options = command.options.iter().map(|option| &option.default);
             for default in
                 options.chain(command.positionals.iter().map(|place| &place.default)).flatten()

@@ -9,6 +9,7 @@ use crate::secrets::{offset_in, replace_all};
 
 /// How many bytes before its keyword the bracket of a note may open.
 const BRACKET_REACH: usize = 80;
+const MAX_NOTE_BYTES: usize = 4000;
 const KEYWORDS: [&str; 2] = ["default", "current"];
 /// What may lead from a keyword to the value.
 const LEADS: [&str; 10] = ["s", "ly", " value", " set", " to", " is", " are", " ", ":", "="];
@@ -92,16 +93,25 @@ fn after_keyword(lower: &str, help: &str, keyword: Range<usize>) -> Option<Range
     let near = &before[before.floor_char_boundary(before.len().saturating_sub(BRACKET_REACH))..];
     let is_in_note = near.rfind(['[', '(']) > near.rfind([']', ')']);
     let opens_note = near.trim_end_matches([' ', '\n', '│']).ends_with(['[', '(']);
-    let line = rest.lines().next().unwrap_or_default();
+    // It ends with its line, or where the next one is announced.
+    let line = rest[..rest.floor_char_boundary(MAX_NOTE_BYTES)].lines().next().unwrap_or_default();
+    let line = line.split(" default:").next().unwrap_or(line);
     let length = match is_in_note.then(|| note_length(rest)).flatten() {
         Some(length) if opens_note || lead.contains([':', '=']) => length,
         // A heading such as "Default options:" has nothing after it on its line.
         _ if lead.contains([':', '=']) && !lower[keyword.end..start].contains('\n') => line.len(),
         // In a sentence only a word that is no plain English can be a value.
-        _ if lead.contains(" to") || lead.contains(" is") => {
+        _ if lead == " " || lead.contains(" to") || lead.contains(" is") => {
             let word =
                 help[start..].split_whitespace().next()?.trim_end_matches(['.', ',', ';', ')']);
-            if word.chars().all(char::is_lowercase) { return None } else { word.len() }
+            let is_english = word.chars().all(|c| {
+                c.is_lowercase() || (lead == " " && (c.is_alphabetic() || ":-'".contains(c)))
+            });
+            if is_english || (lead == " " && word.starts_with(['-', '(', '['])) {
+                return None;
+            } else {
+                word.len()
+            }
         }
         _ => return None,
     };
@@ -110,7 +120,6 @@ fn after_keyword(lower: &str, help: &str, keyword: Range<usize>) -> Option<Range
 
 /// How far `text` runs until the bracket that closes its note, within its paragraph.
 fn note_length(text: &str) -> Option<usize> {
-    const MAX_NOTE_BYTES: usize = 8000;
     let paragraph = text[..text.floor_char_boundary(MAX_NOTE_BYTES)].split("\n\n").next()?;
     let mut depth = 0;
     let (end, _) = paragraph.char_indices().find(|(_, sign)| {
@@ -161,7 +170,8 @@ fn says_nothing(value: &str) -> bool {
 mod tests {
     use super::*;
 
-    const NOTATIONS: [&str; 9] = [
+    const NOTATIONS: [&str; 10] = [
+        "  --site S  Where, default VALUE",
         "  --site S  Where [default: VALUE]",
         "  --site S  Where [env var: S; default: VALUE; required]",
         "  --site string   Where (default \"VALUE\")",
