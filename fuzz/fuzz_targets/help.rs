@@ -2,9 +2,9 @@
 #![no_main]
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
-    let text = cli2mcp::output::clean(bytes);
+    let text = cli2mcp::__fuzz::clean(bytes);
     for path in [&[][..], &["sub".to_owned()]] {
-        let command = cli2mcp::sources::help::read_page(&text, "tool", path);
+        let command = cli2mcp::__fuzz::read_page(&text, "tool", path);
         assert!(command.options.iter().all(|option| !option.key().is_empty()));
     }
 });

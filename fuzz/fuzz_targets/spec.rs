@@ -2,7 +2,7 @@
 #![no_main]
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
-    if let Ok(written) = cli2mcp::spec::rewrite(text) {
-        assert_eq!(cli2mcp::spec::rewrite(&written), Ok(written));
+    if let Ok(written) = cli2mcp::__fuzz::rewrite(text) {
+        assert_eq!(cli2mcp::__fuzz::rewrite(&written), Ok(written));
     }
 });

@@ -1,28 +1,67 @@
 //! Serve a clap app, or any command-line program, as typed MCP tools.
 
-mod app;
+// What only the wrapper uses is still checked without it, and then left out of the executable.
+#![cfg_attr(not(feature = "wrap"), allow(dead_code, unused_imports))]
+
+mod argv;
+mod clap_app;
 pub mod cli;
-pub mod commands;
+mod config;
+#[cfg(feature = "wrap")]
+mod discover;
+mod enrich;
 mod error;
+mod frameworks;
+mod help;
 mod install;
+mod jobs;
 pub mod model;
-pub mod options;
 pub mod output;
+mod policy;
 pub mod process;
 mod sandbox;
 mod secrets;
 pub mod server;
-mod skill;
-pub mod sources;
-#[doc(hidden)]
-pub mod spec;
-mod suggest;
+mod spec;
+mod text;
 pub mod toolbox;
+mod tools;
 
-#[doc(hidden)]
-pub use app::__private;
-pub use app::{App, Call, IntoReply, Json, McpTools, parse_json};
 pub use cli2mcp_derive::McpTools;
-pub use error::Error;
 pub use schemars;
+
+pub use clap_app::{App, Call, IntoReply, Json, McpTools, parse_json};
+pub use error::Error;
 pub use toolbox::{Context, Reply, Toolbox};
+
+/// Where a model can come from.
+pub mod sources {
+    /// Reads the model from a [`clap::Command`].
+    pub mod clap {
+        pub use crate::clap_app::walk;
+    }
+}
+
+/// What generated code uses. It is no part of the public API.
+#[doc(hidden)]
+pub mod __private {
+    pub use inventory::submit;
+
+    pub use crate::clap_app::handler::Handler;
+    pub use crate::clap_app::metadata::{
+        Derived, Foreign, Grammar, Outline, Pin, Probe, WithSchema, WithoutSchema,
+    };
+    pub use crate::clap_app::missing_derive::{
+        Declaring, shape_of_enum, shape_of_names, shape_of_struct,
+    };
+    pub use crate::clap_app::schema::{input_schema, output_schema};
+}
+
+/// What the fuzz targets call. It is no part of the public API.
+#[cfg(feature = "wrap")]
+#[doc(hidden)]
+pub mod __fuzz {
+    pub use crate::discover::read_page;
+    pub use crate::spec::rewrite;
+    pub use crate::text::clean;
+}

@@ -11,8 +11,8 @@ use super::inspect::InspectArgs;
 use super::request::{Flags, Front, Request, Use};
 use super::served::Served;
 use crate::Error;
+use crate::config::Options;
 use crate::install::Identity;
-use crate::options::Options;
 use crate::spec::Setup;
 
 type Make = Box<dyn FnOnce(&Options) -> Result<Served, Error>>;

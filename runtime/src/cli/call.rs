@@ -7,8 +7,8 @@ use clap::Args;
 
 use super::served::{Ready, Served};
 use crate::Error;
-use crate::options::Options;
-use crate::suggest::nearest;
+use crate::config::Options;
+use crate::text::nearest;
 use crate::toolbox::{Arguments, Content, KeyOrder, Reply};
 
 #[derive(Args, Debug)]

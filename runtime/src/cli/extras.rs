@@ -1,14 +1,15 @@
 //! The verbs that write something for people or clients, rather than use the tools.
 
+use crate::install;
 use std::process::ExitCode;
 
 use clap::{Args, Subcommand};
 
 use super::install::InstallArgs;
 use super::request::{Front, Use};
-use super::{completions, spec};
-use crate::install::{self, Destination};
-use crate::{Error, skill};
+use super::{completions, skill, spec};
+use crate::Error;
+use crate::install::Destination;
 
 #[derive(Subcommand)]
 pub(super) enum Extra<Target: Args> {

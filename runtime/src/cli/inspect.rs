@@ -9,10 +9,11 @@ use serde_json::{Value, json};
 use super::call::unknown_tool;
 use super::served::{Ready, Served};
 use crate::Error;
-use crate::commands::{Catalog, Entry, json_size, shorten};
+use crate::config::Options;
 use crate::model::Command;
-use crate::options::Options;
+use crate::text::shorten;
 use crate::toolbox::Tool;
+use crate::tools::{Catalog, Entry, json_size};
 
 const LONGEST_SUMMARY: usize = 60;
 

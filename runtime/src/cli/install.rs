@@ -1,12 +1,13 @@
 //! `install`: from what was typed to an entry that does not depend on where it was typed.
 
+use crate::install;
 use std::collections::{BTreeMap, BTreeSet};
 
 use clap::Args;
 
 use super::request::{Front, Request};
 use crate::Error;
-use crate::install::{self, Destination, Entry, current_folder};
+use crate::install::{Destination, Entry, current_folder};
 use crate::process::Launcher;
 
 #[derive(Args)]
@@ -39,7 +40,7 @@ impl InstallArgs {
             && !request.setup.wrap.trust_help
             && let Some(why) = crate::process::why_unconfined()
         {
-            eprintln!("note: {}", crate::sources::unconfined_notice(&why));
+            eprintln!("note: {}", crate::discover::unconfined_notice(&why));
         }
         let identity = front.identity(&request)?;
 

@@ -8,17 +8,18 @@ mod inspect;
 mod install;
 mod request;
 mod served;
+mod skill;
 mod spec;
 #[cfg(feature = "wrap")]
 mod wrap;
+
+use std::io::Write;
 
 pub(crate) use app::{Entry, app_verbs, run_app};
 pub use call::print_reply;
 pub(crate) use served::Served;
 #[cfg(feature = "wrap")]
 pub use wrap::{command, main};
-
-use std::io::Write;
 
 /// Prints to standard output, where a reader that has left (`| head`) is no error.
 fn print(text: &str) {

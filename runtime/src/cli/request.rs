@@ -7,8 +7,8 @@ use clap::Args;
 
 use super::served::Served;
 use crate::Error;
+use crate::config::Options;
 use crate::install::{Identity, current_folder};
-use crate::options::Options;
 use crate::spec::{Setup, Spec};
 
 /// The flags that `cli2mcp` and `mycli mcp` share.

@@ -4,10 +4,10 @@ use std::process::ExitCode;
 use std::sync::Arc;
 
 use crate::Error;
-use crate::commands::{Catalog, Commands, Subject};
-use crate::options::Options;
+use crate::config::Options;
 use crate::server::{self, Desk};
 use crate::toolbox::{Context, Toolbox};
+use crate::tools::{Catalog, Commands, Subject};
 
 #[expect(clippy::large_enum_variant, reason = "there is one per process")]
 pub(crate) enum Served {

@@ -12,12 +12,13 @@ use super::inspect::InspectArgs;
 use super::request::{Flags, Front, Request, Use};
 use super::served::Served;
 use crate::Error;
-use crate::commands::{Style, Subject, split_path};
+use crate::config::WrapOptions;
+use crate::discover::Discovery;
 use crate::install::Identity;
-use crate::options::WrapOptions;
+use crate::policy::split_path;
 use crate::process::Launcher;
-use crate::sources::Discovery;
 use crate::spec::Setup;
+use crate::tools::{Style, Subject};
 
 /// Serve any command-line program as typed MCP tools
 #[derive(Parser)]

@@ -6,9 +6,9 @@ use std::path::{Path, PathBuf};
 use serde::Serialize;
 use serde_json::{Map, Value};
 
-use super::Client;
+use super::clients::Client;
 use crate::Error;
-use crate::options::Options;
+use crate::config::Options;
 use crate::process::Launcher;
 use crate::spec::Setup;
 

@@ -11,9 +11,10 @@ use tokio::process::{ChildStdin, ChildStdout};
 use tokio::time::timeout;
 
 use super::entry::{Entry, executable};
-use crate::options::Listing;
+use crate::Error;
+use crate::config::Listing;
 use crate::process::Child;
-use crate::{Context, Error};
+use crate::toolbox::Context;
 
 /// Enough to learn a large program for the first time.
 const PATIENCE: Duration = Duration::from_secs(300);

@@ -1,6 +1,12 @@
 use serde::{Deserialize, Serialize};
 
-use super::{Form, Opt, Position, Positional, Sequence, Settings, Syntax, is_default};
+use super::form::Form;
+use super::is_default;
+use super::option::Opt;
+use super::order::{Position, Sequence};
+use super::positional::Positional;
+use super::settings::Settings;
+use super::syntax::Syntax;
 
 /// All that a source learned about a program.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

@@ -5,6 +5,7 @@
 
 mod command;
 mod form;
+mod line;
 mod option;
 mod order;
 mod positional;
@@ -14,6 +15,10 @@ mod value;
 
 pub use command::{Command, Note, Origin, Program, Rule};
 pub use form::{Form, Place};
+pub(crate) use line::{
+    Flag, Reading, Tail, could_be_command, declared, is_flag, is_opaque, read_flag, read_tail,
+    takes_values,
+};
 pub use option::{Arity, Opt, Repeat};
 pub use order::{Position, Sequence};
 pub use positional::Positional;

@@ -1,7 +1,9 @@
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::{Position, ValueType, is_default};
+use super::is_default;
+use super::order::Position;
+use super::value::ValueType;
 
 /// How many values follow one occurrence of a flag.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]

@@ -1,7 +1,9 @@
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::{Arity, ValueType, is_default};
+use super::is_default;
+use super::option::Arity;
+use super::value::ValueType;
 
 /// An argument that is known by its place.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

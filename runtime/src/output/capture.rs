@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
-use super::clean::Cleaner;
-use super::redact::Masking;
 use super::spool::Spool;
-use super::{Redactor, Stream, sniff};
+use super::{Stream, sniff};
+use crate::secrets::{Masking, Redactor};
+use crate::text::Cleaner;
 
 /// The most characters of a line that progress reports.
 const LONGEST_PROGRESS: usize = 200;

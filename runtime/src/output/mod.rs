@@ -4,25 +4,22 @@
 //! can split one. Results and pages are then views of that store.
 
 mod capture;
-mod clean;
 mod excerpt;
 mod json;
 mod read_tool;
-mod redact;
 mod render;
 mod search;
-mod shelf;
 mod sniff;
 mod spool;
+mod store;
 mod transcript;
 mod typed;
 mod validate;
 
 use std::sync::Arc;
 
-pub use clean::clean;
+use crate::secrets::Redactor;
 pub use json::exact_json;
-pub(crate) use redact::Redactor;
 pub(crate) use transcript::{Advice, Ending, Transcript};
 pub use typed::{typed_reply, typed_schema};
 
@@ -51,7 +48,7 @@ pub(crate) struct Outputs {
     /// Calls may run on after they have returned.
     detaches: bool,
     redactor: Arc<Redactor>,
-    shelf: Arc<shelf::Shelf>,
+    shelf: Arc<store::Shelf>,
 }
 
 impl Outputs {
@@ -83,6 +80,6 @@ impl Outputs {
 }
 
 /// Whether `byte` is a later byte of a UTF-8 character.
-fn continues_character(byte: u8) -> bool {
+pub(crate) fn continues_character(byte: u8) -> bool {
     byte & 0xc0 == 0x80
 }

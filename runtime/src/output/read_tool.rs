@@ -1,5 +1,6 @@
 //! The tool that reads kept output, and waits for or stops a call that runs on.
 
+use super::search;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -7,8 +8,9 @@ use base64::Engine;
 use serde_json::{Value, json};
 
 use super::render::append_line;
-use super::{Outputs, Stream, Transcript, excerpt, search};
-use crate::suggest::did_you_mean;
+use super::transcript::Transcript;
+use super::{Outputs, Stream, excerpt};
+use crate::text::did_you_mean;
 use crate::toolbox::{Arguments, Context, Reply, Tool};
 
 const PARAMETERS: [&str; 7] = ["handle", "stream", "offset", "limit", "search", "wait", "stop"];

@@ -4,8 +4,9 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
-use super::transcript::Streams;
-use super::{Advice, Ending, Outputs, Stream, Transcript, exact_json, excerpt, sniff, typed};
+use super::json::exact_json;
+use super::transcript::{Advice, Ending, Streams, Transcript};
+use super::{Outputs, Stream, excerpt, sniff, typed};
 use crate::toolbox::{Content, Reply};
 
 /// A larger picture is over 5 MB once encoded, which model APIs refuse.

@@ -2,7 +2,8 @@
 
 use std::fmt::Write;
 
-use super::{Stream, Transcript, continues_character};
+use super::transcript::Transcript;
+use super::{Stream, continues_character};
 
 const BLOCK: usize = 256 << 10;
 /// How much of a long line is shown on each side of a match.
@@ -79,7 +80,9 @@ fn surroundings(block: &[u8], matched: std::ops::Range<usize>) -> std::ops::Rang
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::output::{Ending, Outputs, Redactor};
+    use crate::output::Outputs;
+    use crate::output::transcript::Ending;
+    use crate::secrets::Redactor;
 
     #[test]
     fn a_match_across_two_blocks_is_found_once() {

@@ -5,7 +5,7 @@ use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::ops::Range;
 use std::sync::{Arc, Weak};
 
-use super::shelf::Shelf;
+use super::store::Shelf;
 
 /// The most of one stream that goes to disk.
 const LARGEST_FILE: u64 = 256 << 20;
@@ -173,7 +173,7 @@ mod tests {
     #[test]
     fn both_ends_survive_a_full_quota() {
         let shelf = Arc::<Shelf>::default();
-        assert!(shelf.reserve(super::super::shelf::MOST_BYTES));
+        assert!(shelf.reserve(super::super::store::MOST_BYTES));
         let (mut spool, bytes) = filled(&shelf);
         spool.settle();
         let gap = spool.gap();

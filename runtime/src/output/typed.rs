@@ -2,8 +2,10 @@
 
 use serde_json::{Map, Value, json};
 
-use super::{Redactor, exact_json, validate};
-use crate::Reply;
+use super::json::exact_json;
+use super::validate;
+use crate::secrets::Redactor;
+use crate::toolbox::Reply;
 
 /// The `outputSchema` of a tool whose output has `schema`: an object `{result, stderr?}`.
 ///

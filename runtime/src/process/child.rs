@@ -9,7 +9,7 @@ use tokio::time::sleep;
 
 use super::TOKEN_VARIABLE;
 use super::tree::Tree;
-use crate::Context;
+use crate::toolbox::Context;
 
 /// How long a tree has between SIGTERM and SIGKILL.
 const GRACE: Duration = Duration::from_secs(5);

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use super::Launcher;
+use super::launcher::Launcher;
 
 /// These tell where a program's own code is, and hold no setting.
 const LOCATING_VARIABLES: &[&str] = &[

@@ -8,7 +8,7 @@ use std::process::Command;
 use super::TOKEN_VARIABLE;
 use super::remote::{self, Remote};
 use crate::Error;
-use crate::options::Options;
+use crate::config::Options;
 use crate::sandbox::Sandbox;
 
 /// Asks for plain output as it is written, with no pager.
@@ -45,7 +45,7 @@ pub struct Launcher {
 
 /// What differs between two starts of one program.
 #[derive(Default)]
-pub(super) struct Start<'a> {
+pub(crate) struct Start<'a> {
     pub args: &'a [String],
     pub env: &'a [(OsString, OsString)],
     pub stdin: Option<&'a str>,
@@ -67,7 +67,7 @@ impl Launcher {
     /// # Errors
     /// The executable is missing, or the launcher or the environment options are malformed.
     pub fn find(program: &str, launcher: Option<&str>, options: &Options) -> Result<Self, Error> {
-        let mut words = launcher.map_or_else(|| Ok(vec![program.to_owned()]), split)?;
+        let mut words = launcher.map_or_else(|| Ok(vec![program.to_owned()]), split_launcher)?;
         let mut found = Self::with_environment(options)?;
         found.remote = Remote::recognise(&mut words, program)?;
         if let Some(remote) = &mut found.remote {
@@ -130,7 +130,7 @@ impl Launcher {
     }
 
     /// The value that the owner's options give a variable.
-    pub(super) fn assigned(&self, name: &str) -> Option<OsString> {
+    pub(crate) fn assigned(&self, name: &str) -> Option<OsString> {
         let far = self.remote.iter().flat_map(|remote| &remote.env);
         let set = self.env.iter().chain(far).rfind(|(key, _)| key == name);
         set.map(|(_, value)| value.clone())
@@ -172,7 +172,7 @@ pub(crate) fn quote(word: &str) -> String {
     }
 }
 
-pub(crate) fn split(launcher: &str) -> Result<Vec<String>, Error> {
+pub(crate) fn split_launcher(launcher: &str) -> Result<Vec<String>, Error> {
     // On Windows a backslash separates folders and escapes nothing.
     let text = if cfg!(windows) { launcher.replace('\\', r"\\") } else { launcher.to_owned() };
     shlex::split(&text).filter(|words| !words.is_empty()).ok_or_else(|| {
@@ -235,4 +235,12 @@ fn locate(program: &str, search_path: Option<OsString>) -> Result<PathBuf, Error
     };
     Err(Error::new(format!("cannot find `{program}` on PATH, which is `{}`", folders.display()))
         .hint(hint))
+}
+
+/// The absolute path of `program`, found from our own folder and `PATH` as a shell would.
+///
+/// # Errors
+/// It is missing, or not executable.
+pub fn find(program: &str) -> Result<PathBuf, Error> {
+    locate(program, std::env::var_os("PATH"))
 }

@@ -9,10 +9,11 @@ use std::{fs, io};
 
 use tokio_util::sync::CancellationToken;
 
-use super::launcher::Start;
+use super::child::Child;
+use super::isolation;
+use super::launcher::{Launcher, Start};
 use super::pump::Pump;
 use super::scratch::Scratch;
-use super::{Child, Launcher, isolation};
 use crate::output::Stream;
 use crate::sandbox::{Purpose, Rules, Sandbox};
 
@@ -326,7 +327,7 @@ pub(crate) fn probes_stopped() -> bool {
 #[cfg(all(test, unix))]
 mod tests {
     use super::*;
-    use crate::options::Options;
+    use crate::config::Options;
 
     fn run(script: &str, probe: Probe) -> Answer {
         let shell = Launcher::find("sh", None, &Options::default()).unwrap();

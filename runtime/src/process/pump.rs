@@ -10,8 +10,8 @@ use tokio::io::{AsyncRead, AsyncReadExt, AsyncWriteExt};
 use tokio::process::{ChildStderr, ChildStdout};
 use tokio::task::JoinHandle;
 
-use super::launcher::{Input, Start};
-use super::{Child, Launcher};
+use super::child::Child;
+use super::launcher::{Input, Launcher, Start};
 use crate::output::Stream;
 use crate::sandbox::Sandbox;
 
@@ -22,14 +22,14 @@ const LINGER: Duration = Duration::from_millis(100);
 const MOST_AFTER_EXIT: usize = 2 << 20;
 
 /// The streams of a running child.
-pub(super) struct Pump {
+pub(crate) struct Pump {
     stdout: Pipe<ChildStdout>,
     stderr: Pipe<ChildStderr>,
     feeder: Option<JoinHandle<()>>,
 }
 
 impl Pump {
-    pub(super) fn start(launcher: &Launcher, start: &Start<'_>) -> io::Result<(Child, Self)> {
+    pub(crate) fn start(launcher: &Launcher, start: &Start<'_>) -> io::Result<(Child, Self)> {
         let (command, input) = launcher.prepare(start)?;
         let stdin = if matches!(input, Input::Nothing) { Stdio::null() } else { Stdio::piped() };
         let mut child =
@@ -50,7 +50,7 @@ impl Pump {
     }
 
     /// Hands output to `sink` until `until` resolves.
-    pub(super) async fn run<T>(
+    pub(crate) async fn run<T>(
         &mut self,
         sink: &mut impl FnMut(Stream, &[u8]),
         until: impl Future<Output = T>,
@@ -65,14 +65,14 @@ impl Pump {
     }
 
     /// Closes the child's input, which also tells a remote shell to end its program.
-    pub(super) fn close_input(&mut self) {
+    pub(crate) fn close_input(&mut self) {
         if let Some(feeder) = self.feeder.take() {
             feeder.abort();
         }
     }
 
     /// Hands `sink` what the exited child left in the pipes.
-    pub(super) async fn finish(mut self, sink: &mut impl FnMut(Stream, &[u8])) {
+    pub(crate) async fn finish(mut self, sink: &mut impl FnMut(Stream, &[u8])) {
         let mut linger = pin!(tokio::time::sleep(LINGER));
         let mut read = 0;
         while (self.stdout.is_open() || self.stderr.is_open())

@@ -4,10 +4,10 @@ use std::path::{Path, PathBuf};
 use std::{fs, io};
 
 /// A temporary folder that only we can enter. Dropping it removes it.
-pub(super) struct Scratch(PathBuf);
+pub(crate) struct Scratch(PathBuf);
 
 impl Scratch {
-    pub(super) fn new() -> io::Result<Self> {
+    pub(crate) fn new() -> io::Result<Self> {
         let mut builder = tempfile::Builder::new();
         #[cfg(unix)]
         builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
@@ -16,11 +16,11 @@ impl Scratch {
         Ok(Self(if cfg!(unix) { folder.canonicalize()? } else { folder }))
     }
 
-    pub(super) fn path(&self) -> &Path {
+    pub(crate) fn path(&self) -> &Path {
         &self.0
     }
 
-    pub(super) fn remove(&self) {
+    pub(crate) fn remove(&self) {
         if fs::remove_dir_all(&self.0).is_err() {
             unlock(&self.0);
             fs::remove_dir_all(&self.0).ok();

@@ -5,7 +5,8 @@
 
 use std::ops::Range;
 
-use super::{MASK, may_name_a_secret};
+use super::MASK;
+use super::names::may_name_a_secret;
 
 /// The flags after which `name:password` is customary.
 const USER_FLAGS: [&str; 4] = ["-u", "-U", "--user", "--proxy-user"];

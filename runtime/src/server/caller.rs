@@ -20,7 +20,7 @@ use serde_json::Value;
 use tokio::sync::{mpsc, watch};
 use tokio_util::sync::CancellationToken;
 
-use super::Desk;
+use super::dispatcher::Desk;
 use crate::toolbox::{Approval, BoxFuture, Caller, Level};
 
 /// Messages past this many, unread by the client, are dropped.

@@ -18,9 +18,9 @@ use serde_json::Value;
 use tokio::sync::watch;
 use tokio_util::sync::{CancellationToken, DropGuard};
 
-use super::Desk;
 use super::caller::{Client, Message};
-use crate::suggest::did_you_mean;
+use super::dispatcher::Desk;
+use crate::text::did_you_mean;
 use crate::toolbox::{Content, Context, KeyOrder, Reply, Tool};
 
 pub(super) struct Handler {

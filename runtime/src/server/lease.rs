@@ -8,7 +8,7 @@ use std::time::Instant;
 use serde_json::Value;
 
 use super::audit::{Audit, Record};
-use super::queue::Turn;
+use crate::jobs::Turn;
 use crate::secrets::{MASK, mask_text};
 use crate::toolbox::{Arguments, Context, Lease, Outcome, Reply, Trace, mask_arguments};
 

@@ -3,7 +3,7 @@
 mod approvals;
 mod audit;
 mod caller;
-mod desk;
+mod dispatcher;
 mod handler;
 #[cfg(feature = "http")]
 mod http;
@@ -12,18 +12,16 @@ mod lease;
 mod memory;
 #[cfg(target_os = "linux")]
 mod orphans;
-mod queue;
 mod runtime;
 mod stdio;
 
 use std::sync::Arc;
 
-pub(crate) use desk::Desk;
-pub use runtime::block_on;
-
 use crate::Error;
-use crate::options::Options;
+use crate::config::Options;
 use crate::toolbox::Toolbox;
+pub(crate) use dispatcher::Desk;
+pub use runtime::block_on;
 
 /// Serves `toolbox` until the client leaves or a signal arrives, on a runtime of its own.
 ///

@@ -1,14 +1,14 @@
 //! Applies each `[[command]]` to the model.
 
+use super::error::Mistake;
 use super::format::{CommandEntry, RuleEntry};
-use super::mistake::Mistake;
 use super::parameter::Surroundings;
 use super::read::{NOT_A_DURATION, is_duration};
 use super::values::schema;
 use super::{check_name, order, set};
-use crate::commands::{resolve, split_path};
 use crate::model::{Command, Opt, Origin, Positional, Rule, Settings};
-use crate::suggest::did_you_mean;
+use crate::policy::{resolve, split_path};
+use crate::text::did_you_mean;
 
 const LONGEST_TOOL_NAME: usize = 46;
 /// The model is walked by recursion.

@@ -9,8 +9,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use crate::config::{Options, WrapOptions};
 use crate::model::is_default;
-use crate::options::{Options, WrapOptions};
 
 /// The newest format that this build reads, and the one that it writes.
 pub(super) const VERSION: i64 = 1;

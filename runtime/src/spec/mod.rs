@@ -3,8 +3,8 @@
 //! The format has types of its own, so that the model can change while old files still open.
 
 mod command;
+mod error;
 mod format;
-mod mistake;
 mod order;
 mod parameter;
 #[cfg(feature = "wrap")]
@@ -28,15 +28,14 @@ use serde_json::Value;
 use toml_edit::Document;
 
 use crate::Error;
-use crate::commands::command_words;
 use crate::model::Program;
+use crate::policy::command_words;
 use command::Scope;
+use error::Mistake;
 use format::File;
-use mistake::Mistake;
 #[cfg(feature = "wrap")]
 pub(crate) use profile::Profile;
 pub(crate) use setup::Setup;
-#[cfg(feature = "wrap")]
 pub(crate) use source::help_text;
 pub(crate) use write::write;
 

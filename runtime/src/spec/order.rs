@@ -1,7 +1,7 @@
 //! Between the format's keys for the order of a line, and the model's.
 
+use super::error::Mistake;
 use super::format::{PositionEntry, SequenceEntry};
-use super::mistake::Mistake;
 use super::{changed, check_name};
 use crate::model::{Form, Place, Position, Sequence};
 

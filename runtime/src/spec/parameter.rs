@@ -2,12 +2,12 @@
 
 use serde_json::Value;
 
+use super::error::Mistake;
 use super::format::{ParameterEntry, Takes};
-use super::mistake::Mistake;
 use super::{check_name, path_text, set};
-use crate::commands::{Target, check_pin};
+use crate::argv::{Target, check_pin};
 use crate::model::{Arity, Command, DoubleDash, Kind, Opt, Positional, Repeat, ValueType};
-use crate::suggest::did_you_mean;
+use crate::text::did_you_mean;
 
 const LONGEST_NAME: usize = 64;
 

@@ -4,10 +4,10 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use toml_edit::Document;
 
+use super::error::{Mistake, report, reword, unknown_key};
 use super::format::{File, OptionsTable, VERSION};
-use super::mistake::{Mistake, report, reword, unknown_key};
 use crate::Error;
-use crate::options::{Options, WrapOptions};
+use crate::config::{Options, WrapOptions};
 
 /// Reads the text of the file called `name`. The document remembers where each value stands.
 pub(super) fn read(name: &str, text: &str) -> Result<(File, Document<String>), Error> {

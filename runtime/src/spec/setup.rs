@@ -7,9 +7,9 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use super::Spec;
-use super::mistake::Mistake;
+use super::error::Mistake;
 use crate::Error;
-use crate::options::{Options, WrapOptions};
+use crate::config::{Options, WrapOptions};
 use crate::process::{Launcher, split_launcher};
 
 /// All that the flags, or the top of a spec file, can say.

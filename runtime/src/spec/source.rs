@@ -4,11 +4,12 @@ use std::sync::Arc;
 
 use super::Spec;
 use super::command::Scope;
-use super::mistake::Mistake;
+use super::error::Mistake;
 use crate::Error;
-use crate::commands::{Learned, Source, Subject, check_rules, path_prefix, split_path};
+use crate::config::Options;
 use crate::model::{Arity, Command, Program};
-use crate::options::Options;
+use crate::policy::{check_rules, split_path};
+use crate::tools::{Learned, Source, Subject, path_prefix};
 
 struct SpecSource {
     spec: Arc<Spec>,

@@ -3,8 +3,8 @@ use proptest::test_runner::{Config, RngSeed};
 use serde_json::json;
 
 use super::*;
+use crate::config::Options;
 use crate::model::{Arity, Command, Opt, Origin};
-use crate::options::Options;
 
 /// The end-to-end tests check what it means; it is read at run time since it is not packaged.
 fn sample() -> String {

@@ -2,11 +2,11 @@
 
 use serde_json::{Number, Value};
 
+use super::error::Mistake;
 use super::format::{ParameterEntry, Takes, Type};
-use super::mistake::Mistake;
 use super::set;
 use crate::model::{Arity, Choice, Delimiter, Kind, ValueType};
-use crate::suggest::did_you_mean;
+use crate::text::did_you_mean;
 
 /// More than any command line could hold.
 const LARGEST_COUNT: usize = 10_000;
@@ -115,7 +115,7 @@ pub(super) fn is_plain(value: &Value) -> bool {
 }
 
 /// A JSON Schema, written as a table or as JSON text.
-pub(super) fn schema(key: &'static str, written: &Value) -> Result<Value, Mistake> {
+pub(crate) fn schema(key: &'static str, written: &Value) -> Result<Value, Mistake> {
     let schema = match written {
         Value::String(text) => json(key, text)?,
         table => table.clone(),

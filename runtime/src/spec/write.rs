@@ -9,9 +9,9 @@ use super::format::{
     CommandEntry, File, OptionsTable, ParameterEntry, PositionEntry, RuleEntry, SequenceEntry,
     SyntaxEntry, Takes, Type, VERSION,
 };
-
+use super::setup::Setup;
 use super::values::is_plain;
-use super::{Setup, changed, path_text};
+use super::{changed, path_text};
 use crate::Error;
 use crate::model::{
     Annotations, Arity, Command, Delimiter, Form, Opt, Origin, Positional, Program, Repeat, Rule,

@@ -1,10 +1,10 @@
 //! What the server serves: anything that can list and call tools.
 
+mod call_record;
 mod context;
 mod key_order;
 mod reply;
 mod tool;
-mod trace;
 
 use std::pin::Pin;
 use std::sync::Arc;
@@ -13,13 +13,12 @@ use serde_json::{Map, Value};
 use tokio::sync::watch;
 
 use crate::Error;
+pub(crate) use call_record::{Lease, Outcome, Trace, mask_arguments};
 pub(crate) use context::Caller;
-
 pub use context::{Approval, Context, Level};
 pub(crate) use key_order::KeyOrder;
 pub use reply::{Content, Reply};
 pub use tool::Tool;
-pub(crate) use trace::{Lease, Outcome, Trace, mask_arguments};
 
 /// A boxed future, as the methods of [`Toolbox`] return.
 pub type BoxFuture<'a, T> = Pin<Box<dyn Future<Output = T> + Send + 'a>>;

@@ -7,8 +7,7 @@ use std::time::Duration;
 
 use anyhow::{Context as _, Result, anyhow, bail};
 use cli2mcp::Context;
-use cli2mcp::options::Options;
-use cli2mcp::process::{Child, Launcher};
+use cli2mcp::process::{Child, find};
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::process::ChildStdout;
 use tokio::time::{Instant, sleep, sleep_until};
@@ -35,7 +34,7 @@ pub struct Finished {
 
 /// Finds `program` from our own directory, so that a call's working directory cannot supply it.
 pub fn command(program: &str) -> Result<Command> {
-    Ok(Command::new(Launcher::find(program, None, &Options::default())?.executable))
+    Ok(Command::new(find(program)?))
 }
 
 /// Runs `command` on `input` while `read` takes its output, and leaves nothing running.

@@ -13,7 +13,7 @@ use super::{MARK_VARIABLE, new_mark};
 
 static HAS_TERMINAL: LazyLock<bool> = LazyLock::new(|| std::fs::File::open("/dev/tty").is_ok());
 
-pub(in crate::process) struct Tree {
+pub(crate) struct Tree {
     leader: tokio::process::Child,
     members: Members,
     watch: Option<Watch>,

@@ -6,7 +6,7 @@ use std::process::{Command, ExitStatus};
 use process_wrap::tokio::{ChildWrapper, CommandWrap, JobObject};
 use tokio::process::{ChildStderr, ChildStdin, ChildStdout};
 
-pub(in crate::process) struct Tree(Box<dyn ChildWrapper>);
+pub(crate) struct Tree(Box<dyn ChildWrapper>);
 
 impl Tree {
     pub fn spawn(command: Command, _sealed: bool) -> io::Result<Self> {

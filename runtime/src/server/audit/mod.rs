@@ -9,8 +9,8 @@ use std::time::{Duration, SystemTime};
 use serde_json::{Value, json};
 
 use crate::Error;
-use crate::options::Options;
-use crate::output::Redactor;
+use crate::config::Options;
+use crate::secrets::Redactor;
 use crate::toolbox::{Arguments, Outcome};
 use pending::Pending;
 

@@ -20,7 +20,7 @@ use tokio::net::TcpStream;
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 
-use super::door::Door;
+use super::listener::Door;
 use crate::server::memory::InUse;
 
 const MAX_ANONYMOUS_CONNECTIONS: usize = 1024;

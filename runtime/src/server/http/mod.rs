@@ -2,8 +2,8 @@
 
 mod body;
 mod connections;
-mod door;
-mod gate;
+mod listener;
+mod middleware;
 mod token;
 
 use std::net::{Ipv4Addr, SocketAddr, ToSocketAddrs};
@@ -17,13 +17,13 @@ use rmcp::transport::{StreamableHttpServerConfig, StreamableHttpService};
 use tokio::time::timeout;
 use tokio_util::sync::CancellationToken;
 
-use super::Desk;
+use super::dispatcher::Desk;
 use super::handler::Handler;
 use super::runtime::Signals;
 use crate::Error;
-use crate::options::Options;
-use door::Door;
-use gate::Gate;
+use crate::config::Options;
+use listener::Door;
+use middleware::Gate;
 
 /// How long accepted calls get to finish after a signal. Kubernetes waits 30 seconds in all.
 const DRAIN: Duration = Duration::from_secs(25);

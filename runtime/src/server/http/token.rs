@@ -3,7 +3,7 @@
 use subtle::ConstantTimeEq;
 
 use crate::Error;
-use crate::options::Options;
+use crate::config::Options;
 use crate::process::TOKEN_VARIABLE;
 
 pub(super) struct Token(String);

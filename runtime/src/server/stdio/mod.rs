@@ -12,7 +12,7 @@ use std::time::Duration;
 use rmcp::ServiceExt;
 use tokio::time::timeout;
 
-use super::Desk;
+use super::dispatcher::Desk;
 use super::handler::Handler;
 use super::runtime::Signals;
 use crate::Error;

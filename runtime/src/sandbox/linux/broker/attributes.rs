@@ -5,9 +5,10 @@ use std::io;
 
 use libc::{c_long, timespec};
 
+use super::super::checked;
+use super::Call;
 use super::caller::Caller;
 use super::place::Pinned;
-use super::{Call, checked};
 use crate::sandbox::{Purpose, Rules};
 
 const FCHMODAT2: c_long = 452;
@@ -62,13 +63,13 @@ const CALLS: &[(c_long, Naming, Change)] = &[
     (libc::SYS_futimesat, Naming::At(None), Change::Times(1000)),
 ];
 
-pub(in crate::sandbox) fn calls() -> Vec<c_long> {
+pub(crate) fn calls() -> Vec<c_long> {
     CALLS.iter().map(|(number, ..)| *number).collect()
 }
 
 /// The `errno` of a change that is not made. A probe is told that it was, so that a program which
 /// tightens its settings' permissions at every start still prints its help.
-pub(in crate::sandbox) fn refusal(rules: &Rules) -> i32 {
+pub(crate) fn refusal(rules: &Rules) -> i32 {
     if rules.purpose == Purpose::Probe { 0 } else { libc::EPERM }
 }
 

@@ -4,9 +4,10 @@ use std::io;
 
 use libc::{AT_FDCWD, EACCES, c_long};
 
+use super::super::checked;
 use super::caller::Caller;
 use super::place::{Entry, Pinned};
-use super::{Call, checked, refuse};
+use super::{Call, refuse};
 use crate::sandbox::Rules;
 
 /// libc has no name for it on AArch64.
@@ -55,7 +56,7 @@ const CALLS: &[(c_long, Change, Widen)] = &[
     (libc::SYS_rmdir, Change::Remove, |[path, ..]| [HERE, path, libc::AT_REMOVEDIR as u64, 0, 0]),
 ];
 
-pub(in crate::sandbox) fn calls() -> Vec<c_long> {
+pub(crate) fn calls() -> Vec<c_long> {
     CALLS.iter().map(|(number, ..)| *number).collect()
 }
 

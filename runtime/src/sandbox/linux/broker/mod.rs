@@ -4,18 +4,17 @@
 //! same open file. The child's own call never runs, so it gains nothing by swapping the path
 //! meanwhile. [`Verdict`] names the exceptions.
 
-pub(super) mod attributes;
+pub(crate) mod attributes;
 mod caller;
-pub(super) mod entries;
-pub(super) mod opening;
+pub(crate) mod entries;
+pub(crate) mod opening;
 mod place;
-pub(super) mod signals;
+pub(crate) mod signals;
 
 use std::io;
 
 use libc::c_long;
 
-use super::checked;
 use crate::sandbox::Rules;
 
 /// A suspended system call.

@@ -6,27 +6,27 @@ use std::os::unix::fs::FileTypeExt;
 
 use libc::{AT_FDCWD, EACCES, O_CREAT, O_EXCL, O_NOFOLLOW, O_NONBLOCK, c_long};
 
-use super::super::SINKS;
+use super::super::{SINKS, checked};
 use super::caller::Caller;
 use super::place::{Entry, Pinned};
-use super::{Call, Verdict, checked, refuse};
+use super::{Call, Verdict, refuse};
 use crate::sandbox::Rules;
 
-pub(in crate::sandbox) const CALLS: &[c_long] = &[
+pub(crate) const CALLS: &[c_long] = &[
     libc::SYS_openat,
     #[cfg(target_arch = "x86_64")]
     libc::SYS_open,
     #[cfg(target_arch = "x86_64")]
     libc::SYS_creat,
 ];
-pub(in crate::sandbox) const EXECUTIONS: [c_long; 2] = [libc::SYS_execve, libc::SYS_execveat];
+pub(crate) const EXECUTIONS: [c_long; 2] = [libc::SYS_execve, libc::SYS_execveat];
 
 const WRITING_FLAGS: i32 = libc::O_WRONLY | libc::O_RDWR | libc::O_TRUNC;
 /// With none of these, opening a file changes nothing.
-pub(in crate::sandbox) const CHANGING_FLAGS: i32 = WRITING_FLAGS | O_CREAT;
+pub(crate) const CHANGING_FLAGS: i32 = WRITING_FLAGS | O_CREAT;
 
 /// A file that the caller may open in the way that it asked.
-pub(in crate::sandbox) struct Opening {
+pub(crate) struct Opening {
     target: Target,
     flags: i32,
     mode: libc::mode_t,
@@ -103,12 +103,12 @@ fn permit(file: &Pinned, is_own_descriptor: bool, flags: i32, rules: &Rules) -> 
 }
 
 impl Opening {
-    pub(in crate::sandbox) fn closes_on_exec(&self) -> bool {
+    pub(crate) fn closes_on_exec(&self) -> bool {
         self.flags & libc::O_CLOEXEC != 0
     }
 
     /// Opens it without blocking. `None` for a named pipe whose reader the caller would wait for.
-    pub(in crate::sandbox) fn open(&self) -> io::Result<Option<OwnedFd>> {
+    pub(crate) fn open(&self) -> io::Result<Option<OwnedFd>> {
         let (path, flags, is_pipe) = match &self.target {
             Target::Existing(file) => {
                 let is_pipe = file.file.metadata()?.file_type().is_fifo();

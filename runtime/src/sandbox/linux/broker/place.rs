@@ -32,7 +32,7 @@ impl Pinned {
 }
 
 /// A name in a pinned folder. It need not exist.
-pub(super) struct Entry {
+pub(crate) struct Entry {
     pub folder: Pinned,
     /// Leads through the pinned folder to the name.
     pub path: PathBuf,

@@ -5,10 +5,11 @@ use std::io;
 
 use libc::c_long;
 
-use super::{Call, Verdict, checked, refuse};
+use super::super::checked;
+use super::{Call, Verdict, refuse};
 
 /// The first argument of each is the target. A lowered limit ends a process as a signal does.
-pub(in crate::sandbox) const CALLS: [c_long; 6] = [
+pub(crate) const CALLS: [c_long; 6] = [
     libc::SYS_kill,
     libc::SYS_tkill,
     libc::SYS_tgkill,

@@ -1,0 +1,156 @@
+//! Matches a call's arguments with a tool's parameters, and names every mistake at once.
+
+use serde_json::Value;
+
+use super::signature::{Own, Signature, Target};
+use super::{Bound, Setting, coerce, quoted};
+use crate::model::{Rule, Sequence};
+use crate::text::nearest;
+use crate::toolbox::{Arguments, KeyOrder};
+
+const MOST_MISTAKES_SHOWN: usize = 10;
+const MOST_NAMES_SHOWN: usize = 40;
+
+/// What a call says about the process.
+#[derive(Debug, Default)]
+pub(crate) struct Extras {
+    pub stdin: Option<String>,
+    pub working_dir: Option<String>,
+    pub args: Vec<String>,
+}
+
+impl Extras {
+    pub fn read(own: &[(String, Own)], arguments: &Arguments) -> Result<Self, String> {
+        let mut extras = Self::default();
+        for (name, own) in own {
+            let Some(sent) = arguments.get(name).filter(|sent| !sent.is_null() && *sent != "")
+            else {
+                continue;
+            };
+            let named = |problem| format!("`{name}` {problem}");
+            match own {
+                Own::Stdin => extras.stdin = Some(coerce::text(sent).map_err(named)?),
+                Own::WorkingDir => extras.working_dir = Some(coerce::text(sent).map_err(named)?),
+                Own::ExtraArgs => extras.args = coerce::words(sent).map_err(named)?,
+            }
+        }
+        Ok(extras)
+    }
+}
+
+/// A typed call, matched with its tool's parameters.
+pub(crate) struct Call<'s, 'a> {
+    /// What is pinned, and then what was sent, in the order in which it was sent.
+    pub bound: Vec<Bound<'s, 'a>>,
+    /// The words of each ordered list that was sent.
+    pub sequences: Vec<(&'a Sequence, Vec<String>)>,
+    pub extras: Extras,
+}
+
+pub(crate) fn read_arguments<'s, 'a>(
+    signature: &'s Signature<'a>,
+    arguments: &Arguments,
+    order: &KeyOrder,
+) -> Result<Call<'s, 'a>, String> {
+    let offered = signature.offered().map(|parameter| parameter.name.as_str());
+    let ordered = signature.sequences.iter().map(|(name, _)| name.as_str());
+    let own = signature.own.iter().map(|(name, _)| name.as_str());
+    let known: Vec<_> = offered.chain(ordered).chain(own).collect();
+    let strangers = arguments.keys().filter(|name| !known.contains(&name.as_str()));
+    let mut mistakes: Vec<_> = strangers
+        .take(MOST_MISTAKES_SHOWN)
+        .map(|name| unknown_parameter(name, &known, spelled_as_flag(signature, name)))
+        .collect();
+    if let Some(name) = signature.extra_args().filter(|_| !mistakes.is_empty()) {
+        mistakes.push(format!("An option that has no parameter can go in `{name}`."));
+    }
+
+    let mut bound = Vec::new();
+    for parameter in &signature.parameters {
+        let sent = parameter.pinned().or_else(|| arguments.get(&parameter.name));
+        let syntax = &signature.chain[parameter.depth].syntax;
+        match coerce::setting(parameter, syntax, sent.unwrap_or(&Value::Null)) {
+            Ok(Some(setting)) => bound.push(Bound { parameter, setting }),
+            Ok(None) if parameter.is_required() => {
+                mistakes.push(format!("`{}` is required.", parameter.name));
+            }
+            Ok(None) => {}
+            Err(problem) => mistakes.push(format!("`{}` {problem}", parameter.name)),
+        }
+    }
+    bound.sort_by_cached_key(|set| order.position(&set.parameter.name));
+    let mut sequences = Vec::new();
+    for (name, sequence) in &signature.sequences {
+        match coerce::words(arguments.get(name).unwrap_or(&Value::Null)) {
+            Ok(words) if words.is_empty() => {}
+            Ok(words) => sequences.push((*sequence, words)),
+            Err(problem) => mistakes.push(format!("`{name}` {problem}")),
+        }
+    }
+    let extras = Extras::read(&signature.own, arguments).unwrap_or_else(|mistake| {
+        mistakes.push(mistake);
+        Extras::default()
+    });
+    if mistakes.is_empty() {
+        mistakes =
+            broken_rules(signature, &bound, !extras.args.is_empty() || !sequences.is_empty());
+    }
+    if mistakes.is_empty() {
+        Ok(Call { bound, sequences, extras })
+    } else {
+        Err(mistakes.join("\n"))
+    }
+}
+
+/// The parameter for which `name` is one of the program's own flags, such as `m` for `message`.
+fn spelled_as_flag<'s>(signature: &'s Signature<'_>, name: &str) -> Option<&'s str> {
+    let bare = |text: &str| text.trim_start_matches('-').replace('_', "-");
+    let found = signature.offered().find(|parameter| match parameter.target {
+        Target::Option(option) => option.spellings().any(|flag| bare(flag) == bare(name)),
+        Target::Positional(_) => false,
+    });
+    found.map(|parameter| parameter.name.as_str())
+}
+
+/// Says that `name` is no parameter, and what to send instead.
+pub(crate) fn unknown_parameter(name: &str, known: &[&str], right: Option<&str>) -> String {
+    let advice = match right.or_else(|| nearest(name, known.iter().copied())) {
+        Some(right) => format!("Did you mean `{right}`?"),
+        None if known.is_empty() => "This tool takes none.".to_owned(),
+        None => {
+            let shown = known[..known.len().min(MOST_NAMES_SHOWN)].join(", ");
+            let more = if known.len() > MOST_NAMES_SHOWN { ", ..." } else { "" };
+            format!("There are: {shown}{more}.")
+        }
+    };
+    format!("There is no parameter {}. {advice}", quoted(name))
+}
+
+fn broken_rules(
+    signature: &Signature<'_>,
+    bound: &[Bound<'_, '_>],
+    has_free_words: bool,
+) -> Vec<String> {
+    let mut broken = Vec::new();
+    for (depth, rule) in signature.rules() {
+        let (Rule::AtMostOne(keys) | Rule::AtLeastOne(keys)) = rule;
+        let members: Vec<_> = keys.iter().filter_map(|key| signature.by_key(depth, key)).collect();
+        let set = bound.iter().filter(|set| members.iter().any(|m| m.name == set.parameter.name));
+        let list = |names: Vec<&str>| format!("`{}`", names.join("`, `"));
+        match rule {
+            Rule::AtMostOne(_) => {
+                let on = set.filter(|set| set.setting != Setting::Off);
+                let names: Vec<_> = on.map(|set| set.parameter.name.as_str()).collect();
+                if names.len() > 1 {
+                    broken.push(format!("{} cannot be used together. Send one.", list(names)));
+                }
+            }
+            Rule::AtLeastOne(_) if !has_free_words && !members.is_empty() && set.count() == 0 => {
+                let names = members.iter().map(|member| member.name.as_str()).collect();
+                broken.push(format!("One of {} is required.", list(names)));
+            }
+            Rule::AtLeastOne(_) => {}
+        }
+    }
+    broken
+}

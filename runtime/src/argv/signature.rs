@@ -1,0 +1,300 @@
+//! The flat parameters of one command's tool.
+
+use std::collections::HashSet;
+
+use serde_json::Value;
+
+use crate::model::{Arity, Command, Kind, Opt, Positional, Repeat, Rule, Sequence, ValueType};
+use crate::policy::Denials;
+use crate::secrets::{may_name_a_secret, shows_a_secret};
+use crate::tools::names;
+
+/// Past this, inherited options would bury a command's own, so they are left to `extra_args`.
+const MOST_INHERITED: usize = 40;
+
+/// What decides a tool's parameters, apart from the model.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Layout {
+    pub camel_case: bool,
+    pub inherit: bool,
+    pub process_parameters: bool,
+    pub extra_args: bool,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Target<'a> {
+    Option(&'a Opt),
+    Positional(&'a Positional),
+}
+
+/// An option or a positional, under the name that callers know it by.
+#[derive(Clone, Debug)]
+pub(crate) struct Parameter<'a> {
+    pub name: String,
+    /// The index, in the chain, of the command that declares it.
+    pub depth: usize,
+    pub target: Target<'a>,
+}
+
+/// A parameter that concerns the process rather than the program's parser.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Own {
+    Stdin,
+    WorkingDir,
+    ExtraArgs,
+}
+
+/// All that a typed call to one command can set.
+pub(crate) struct Signature<'a> {
+    /// The root, each group on the way, and the command itself.
+    pub chain: Vec<&'a Command>,
+    /// Positionals, then the command's options, then inherited ones. Pinned ones are included.
+    pub parameters: Vec<Parameter<'a>>,
+    /// The ordered lists, under the names that callers know them by.
+    pub sequences: Vec<(String, &'a Sequence)>,
+    pub own: Vec<(String, Own)>,
+    /// The ancestors have too many options to offer.
+    pub omits_inherited: bool,
+}
+
+/// The commands from `root` down `path`, which holds names from the model.
+pub(crate) fn chain<'a>(root: &'a Command, path: &[String]) -> Vec<&'a Command> {
+    let mut chain = vec![root];
+    for word in path {
+        chain.extend(chain[chain.len() - 1].subcommand(word));
+    }
+    chain
+}
+
+impl<'a> Signature<'a> {
+    pub fn new(root: &'a Command, path: &[String], layout: Layout, denials: &Denials) -> Self {
+        let chain = chain(root, path);
+        let mut names = Names { taken: HashSet::new(), camel_case: layout.camel_case };
+        let mut options = options(&chain, denials, &mut names);
+
+        let leaf = chain.len() - 1;
+        let is_optional_heir = |option: &Parameter<'_>| {
+            option.depth < leaf && !option.is_required() && option.pinned().is_none()
+        };
+        let heirs = options.iter().filter(|option| is_optional_heir(option)).count();
+        let omits_inherited = layout.inherit && heirs > MOST_INHERITED;
+        if omits_inherited || !layout.inherit {
+            for dropped in options.extract_if(.., |option| is_optional_heir(option)) {
+                names.taken.remove(&dropped.name);
+            }
+        }
+
+        let mut parameters = positionals(&chain, &mut names);
+        parameters.append(&mut options);
+        let name = |it: &'a Sequence| (names.claim(names.cased(it.name.clone()), "list"), it);
+        let sequences = chain[leaf].sequences.iter().map(name).collect();
+        let own = own_parameters(layout, &mut names);
+        Self { chain, parameters, sequences, own, omits_inherited }
+    }
+
+    /// The parameters of the run tool, beside its `args`.
+    pub fn own_of_hatch(layout: Layout) -> Vec<(String, Own)> {
+        let mut names = Names { taken: HashSet::new(), camel_case: layout.camel_case };
+        own_parameters(Layout { extra_args: false, ..layout }, &mut names)
+    }
+
+    pub fn command(&self) -> &'a Command {
+        self.chain[self.chain.len() - 1]
+    }
+
+    /// The name of `extra_args`, where it is offered.
+    pub fn extra_args(&self) -> Option<&str> {
+        self.own.iter().find(|(_, own)| *own == Own::ExtraArgs).map(|(name, _)| name.as_str())
+    }
+
+    /// The parameters that callers see.
+    pub fn offered(&self) -> impl Iterator<Item = &Parameter<'a>> {
+        self.parameters.iter().filter(|parameter| parameter.pinned().is_none())
+    }
+
+    /// The rules that bind a call, each with the depth of its command. A group's demand for one of
+    /// its parameters may be lifted by a subcommand, so that is left to the program.
+    pub fn rules(&self) -> impl Iterator<Item = (usize, &'a Rule)> {
+        let leaf = self.chain.len() - 1;
+        let all = self.chain.iter().enumerate();
+        all.flat_map(|(depth, command)| command.rules.iter().map(move |rule| (depth, rule)))
+            .filter(move |(depth, rule)| *depth == leaf || matches!(rule, Rule::AtMostOne(_)))
+    }
+
+    /// The parameter for an option's key or a positional's label, as seen from `depth`.
+    pub fn by_key(&self, depth: usize, key: &str) -> Option<&Parameter<'a>> {
+        self.parameters.iter().find(|parameter| parameter.depth <= depth && parameter.key() == key)
+    }
+}
+
+fn options<'a>(chain: &[&'a Command], denials: &Denials, names: &mut Names) -> Vec<Parameter<'a>> {
+    let leaf = chain.len() - 1;
+    let mut parameters = Vec::new();
+    for (depth, command) in chain.iter().enumerate().rev() {
+        let inner = names.taken.clone();
+        for option in &command.options {
+            let is_pinned = option.pinned.is_some();
+            let is_withheld = option.hidden || denials.denies(chain, depth, option);
+            if (option.local && depth < leaf) || (is_withheld && !is_pinned) {
+                continue;
+            }
+            let name =
+                option.name.clone().unwrap_or_else(|| names.cased(names::option_name(option)));
+            if is_pinned || !inner.contains(&name) {
+                let (name, depth) = (names.claim(name, "2"), option.written_at.unwrap_or(depth));
+                parameters.push(Parameter { name, depth, target: Target::Option(option) });
+            }
+        }
+    }
+    parameters
+}
+
+fn positionals<'a>(chain: &[&'a Command], names: &mut Names) -> Vec<Parameter<'a>> {
+    let mut parameters = Vec::new();
+    for (depth, command) in chain.iter().enumerate() {
+        for positional in &command.positionals {
+            let applies = depth == chain.len() - 1 || positional.before_subcommand;
+            if applies && (!positional.hidden || positional.pinned.is_some()) {
+                let named = || names.cased(names::positional_name(&positional.label));
+                let name = positional.name.clone().unwrap_or_else(named);
+                let name = names.claim(name, "arg");
+                parameters.push(Parameter { name, depth, target: Target::Positional(positional) });
+            }
+        }
+    }
+    parameters
+}
+
+fn own_parameters(layout: Layout, names: &mut Names) -> Vec<(String, Own)> {
+    let all = [
+        ("stdin_text", Own::Stdin, true),
+        ("working_dir", Own::WorkingDir, true),
+        ("extra_args", Own::ExtraArgs, layout.extra_args),
+    ];
+    let wanted = all.into_iter().filter(|(.., wanted)| *wanted && layout.process_parameters);
+    wanted.map(|(name, own, _)| (names.claim(names.cased(name.to_owned()), "cli"), own)).collect()
+}
+
+struct Names {
+    taken: HashSet<String>,
+    camel_case: bool,
+}
+
+impl Names {
+    fn cased(&self, snake: String) -> String {
+        if self.camel_case { names::camel_case(&snake) } else { snake }
+    }
+
+    /// Takes `name` if it is free, else `name_suffix`, else a numbered one.
+    fn claim(&mut self, name: String, suffix: &str) -> String {
+        let mut candidate = name.clone();
+        for attempt in 1.. {
+            if self.taken.insert(candidate.clone()) {
+                break;
+            }
+            let suffix = if attempt == 1 { suffix.to_owned() } else { attempt.to_string() };
+            candidate = self.cased(format!("{name}_{suffix}"));
+        }
+        candidate
+    }
+}
+
+impl Target<'_> {
+    /// Whether its value must not be written down: by declaration, by its name or by its placeholder.
+    pub fn is_secret(self) -> bool {
+        let (names, value) = match self {
+            Self::Option(option) if option.arity == Arity::Switch => return false,
+            Self::Option(option) => (option.flags.as_slice(), &option.value),
+            Self::Positional(positional) => {
+                (std::slice::from_ref(&positional.label), &positional.value)
+            }
+        };
+        let is_free_text = value.kind == Kind::String && value.choices.is_empty();
+        value.secret
+            || (is_free_text
+                && (shows_a_secret(&value.label)
+                    || names.iter().any(|name| may_name_a_secret(name))))
+    }
+}
+
+impl<'a> Parameter<'a> {
+    pub fn is_secret(&self) -> bool {
+        self.target.is_secret()
+    }
+    pub fn key(&self) -> &'a str {
+        match self.target {
+            Target::Option(option) => option.key(),
+            Target::Positional(positional) => &positional.label,
+        }
+    }
+
+    pub fn help(&self) -> &'a str {
+        match self.target {
+            Target::Option(option) => &option.help,
+            Target::Positional(positional) => &positional.help,
+        }
+    }
+
+    pub fn description(&self) -> Option<&'a str> {
+        match self.target {
+            Target::Option(option) => option.description.as_deref(),
+            Target::Positional(positional) => positional.description.as_deref(),
+        }
+    }
+
+    pub fn arity(&self) -> Arity {
+        match self.target {
+            Target::Option(option) => option.arity,
+            Target::Positional(positional) => positional.arity,
+        }
+    }
+
+    pub fn repeat(&self) -> Repeat {
+        match self.target {
+            Target::Option(option) => option.repeat,
+            Target::Positional(_) => Repeat::No,
+        }
+    }
+
+    pub fn value(&self) -> &'a ValueType {
+        match self.target {
+            Target::Option(option) => &option.value,
+            Target::Positional(positional) => &positional.value,
+        }
+    }
+
+    pub fn default(&self) -> Option<&'a Value> {
+        match self.target {
+            Target::Option(option) => option.default.as_ref(),
+            Target::Positional(positional) => positional.default.as_ref(),
+        }
+    }
+
+    pub fn pinned(&self) -> Option<&'a Value> {
+        match self.target {
+            Target::Option(option) => option.pinned.as_ref(),
+            Target::Positional(positional) => positional.pinned.as_ref(),
+        }
+    }
+
+    /// Whether every call must send it.
+    pub fn is_required(&self) -> bool {
+        match self.target {
+            Target::Option(option) => option.required,
+            Target::Positional(positional) => {
+                positional.required && positional.replaced_by.is_empty()
+            }
+        }
+    }
+
+    /// Whether its schema is a list of single values.
+    pub fn is_list(&self) -> bool {
+        match self.arity() {
+            Arity::One | Arity::Optional => {
+                self.repeat() == Repeat::Yes || self.value().delimiter.is_some()
+            }
+            Arity::Many { .. } => true,
+            Arity::Switch | Arity::Fixed(_) => false,
+        }
+    }
+}

@@ -1,0 +1,118 @@
+//! The app as the server sees it: a model, help, a check on each line, and handlers.
+
+use std::ffi::OsString;
+use std::sync::{Arc, Mutex, PoisonError};
+use std::time::Duration;
+
+use super::definition::Definition;
+use super::dry_parser::{concealed, explain, without_environment};
+use super::handler::{Line, State, describe};
+use super::metadata::Outline;
+use super::verify::Verifier;
+use crate::Error;
+use crate::model::Program;
+use crate::toolbox::{BoxFuture, Context, Reply};
+use crate::tools::{Host, Invocation, Learned, Source};
+
+pub(super) type Close = Box<dyn FnOnce(&State) -> BoxFuture<'static, ()> + Send>;
+
+pub(super) struct AppHost {
+    pub definition: Definition,
+    pub fixed_args: Vec<String>,
+    pub program: Arc<Program>,
+    pub outline: Arc<Outline>,
+    /// The app's command, built and concealed, from which help is rendered.
+    pub helper: clap::Command,
+    pub verifier: Verifier,
+    pub state: State,
+    /// The owner's limit, for handlers that declare none.
+    pub timeout_secs: Option<f64>,
+    pub close: Mutex<Option<Close>>,
+}
+
+impl AppHost {
+    fn whole_line(&self, invocation: &Invocation) -> Vec<OsString> {
+        self.fixed_args.iter().chain(&invocation.args).map(OsString::from).collect()
+    }
+
+    async fn parse_and_handle(&self, words: Vec<OsString>, context: Context) -> Reply {
+        let parser = self.definition.command.clone().no_binary_name(true);
+        // The app's own value parsers run now, and they may block or panic.
+        let line = match tokio::task::spawn_blocking(|| parser.try_get_matches_from(words)).await {
+            Ok(Ok(matches)) => Arc::new(Line { matches, is_from_shell: false }),
+            Ok(Err(error)) if error.use_stderr() => {
+                return Reply::error(explain(without_environment(error, &self.definition.command)));
+            }
+            Ok(Err(version)) => return Reply::text(version.to_string()),
+            Err(failure) => return Reply::error(describe(failure)),
+        };
+        match self.outline.handler_of(&line.matches) {
+            Some((handler, own)) => handler.run(own, line.clone(), &self.state, context).await,
+            None => Reply::error("The command has no handler."),
+        }
+    }
+}
+
+impl Source for AppHost {
+    fn learn(&self, publish: &mut dyn FnMut(Learned<'_>)) -> Result<(), Error> {
+        publish(Learned::Complete(self.program.clone()));
+        Ok(())
+    }
+
+    fn help(&self, program: &Program, path: &[String]) -> Result<String, String> {
+        // `program` also carries the owner's exclusions.
+        let mut root = concealed(self.helper.clone(), &program.root);
+        let command = path.iter().try_fold(&mut root, |command, name| {
+            let found = command.find_subcommand_mut(name).filter(|sub| !sub.is_hide_set());
+            found.ok_or_else(|| {
+                format!("The command `{name}` is not available through this server.")
+            })
+        })?;
+        Ok(command.render_long_help().to_string())
+    }
+}
+
+impl Host for AppHost {
+    fn verify(&self, invocation: &Invocation) -> Result<(), String> {
+        if self.definition.request(&self.whole_line(invocation)).is_some() {
+            return Err(
+                "These arguments would start or manage this server, which no call may do.".into()
+            );
+        }
+        self.verifier.verify(invocation)
+    }
+
+    fn handles(&self, path: &[String]) -> bool {
+        self.outline.along(path).any(|outline| outline.handler.is_some())
+    }
+
+    fn run(&self, invocation: Invocation, context: Context) -> BoxFuture<'_, Reply> {
+        let declared =
+            self.program.root.find(&invocation.path).and_then(|it| it.settings.timeout_secs);
+        let limit =
+            declared.or(self.timeout_secs).and_then(|it| Duration::try_from_secs_f64(it).ok());
+        let words = self.whole_line(&invocation);
+        let Some(limit) = limit else { return Box::pin(self.parse_and_handle(words, context)) };
+        Box::pin(async move {
+            let (limited, stop) = context.detach();
+            let mut work = std::pin::pin!(self.parse_and_handle(words, limited));
+            let is_late = tokio::select! {
+                reply = &mut work => return reply,
+                () = context.cancelled() => false,
+                () = tokio::time::sleep(limit) => true,
+            };
+            stop.cancel();
+            let reply = work.await;
+            if !is_late {
+                return reply;
+            }
+            let notice = format!("The call timed out after {} s.", limit.as_secs_f64());
+            Reply { is_error: true, structured: None, ..reply.with_text(notice) }
+        })
+    }
+
+    fn close(&self) -> BoxFuture<'_, ()> {
+        let close = self.close.lock().unwrap_or_else(PoisonError::into_inner).take();
+        close.map_or_else(|| Box::pin(std::future::ready(())) as _, |close| close(&self.state))
+    }
+}

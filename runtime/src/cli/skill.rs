@@ -1,0 +1,141 @@
+//! An Agent Skills `SKILL.md` for a server.
+//!
+//! A skill is written once and read for months, so it says how to find things out, and never what
+//! was found: no list of commands, and no count.
+
+use serde_json::Value;
+
+use crate::text::shorten;
+use crate::toolbox::About;
+use crate::tools::{Catalog, OwnTool};
+
+/// The format's limit on a name.
+const LONGEST_NAME: usize = 64;
+/// Well within the format's 1,024 for a description, which is in every prompt.
+const LONGEST_SUMMARY: usize = 300;
+
+/// The skill for a server. `catalog` is there if its tools are a program's commands.
+pub(crate) fn write(about: &About, catalog: Option<&Catalog>) -> String {
+    let summary = catalog.map_or("", |catalog| &catalog.program.root.summary);
+    let program = catalog.map_or_else(|| about.name.clone(), |catalog| catalog.spelling(&[]));
+    let description = format!(
+        "Use {program} through its MCP tools, whenever a task calls for {program}. {}",
+        shorten(summary, LONGEST_SUMMARY)
+    );
+    // Some clients refuse what looks like a tag. A JSON string is a YAML string too.
+    let description = description.replace(|c: char| c.is_control() || "<>".contains(c), " ");
+    let front = [("name", skill_name(&about.name)), ("description", description.trim().to_owned())]
+        .map(|(key, text)| format!("{key}: {}\n", Value::from(text)))
+        .concat();
+
+    let mut text = format!("---\n{front}---\n\n# {program}\n");
+    if let Some(instructions) = catalog.map_or(about.instructions.as_deref(), Catalog::instructions)
+    {
+        text.push_str(&format!("\n{}\n", instructions.trim()));
+    }
+    let advice = Advice { catalog };
+    for (heading, points) in [
+        ("First call", advice.first_call()),
+        ("Calling", advice.calling()),
+        ("Reading results", advice.results()),
+    ] {
+        let points: String = points.iter().map(|point| format!("- {point}\n")).collect();
+        text.push_str(&format!("\n## {heading}\n\n{points}"));
+    }
+    text
+}
+
+/// Lower-case letters and digits, with single hyphens between them.
+fn skill_name(name: &str) -> String {
+    let words = name.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
+    let name = words.collect::<Vec<_>>().join("-").to_ascii_lowercase();
+    match name[..name.len().min(LONGEST_NAME)].trim_end_matches('-') {
+        "" => "tools".to_owned(),
+        name => name.to_owned(),
+    }
+}
+
+struct Advice<'a> {
+    catalog: Option<&'a Catalog>,
+}
+
+impl Advice<'_> {
+    fn own(&self, tool: OwnTool) -> Option<&str> {
+        self.catalog?.own_name(tool)
+    }
+
+    fn has_parameter(&self, name: &str) -> bool {
+        let tools = self.catalog.iter().flat_map(|catalog| catalog.listing.iter());
+        tools
+            .filter_map(|tool| tool.input_schema.get("properties"))
+            .any(|properties| properties.get(name).is_some())
+    }
+
+    fn starts_processes(&self) -> bool {
+        self.own(OwnTool::ReadOutput).is_some()
+    }
+
+    fn first_call(&self) -> Vec<String> {
+        let mut points = vec![match self
+            .own(OwnTool::FindCommand)
+            .zip(self.own(OwnTool::CallCommand))
+        {
+            Some((find, call)) => format!(
+                "Call `{find}` with the task in a few words. It returns the commands that exist \
+                 now, with their schemas. Run one with `{call}`, unless it has a tool of its own."
+            ),
+            None => "Pick the tool for the task from the server's current list, and call it. That \
+                     list and its schemas say what exists now; do not rely on memory."
+                .to_owned(),
+        }];
+        points.extend(self.own(OwnTool::Help).map(|help| {
+            format!(
+                "When unsure, call `{help}`: with no `path` for an overview, or with a command."
+            )
+        }));
+        points
+    }
+
+    fn calling(&self) -> Vec<String> {
+        let mut points = vec!["Send only the parameters that you need.".to_owned()];
+        if self.starts_processes() {
+            points.push(
+                "Values arrive exactly as sent. There is no shell, so add no quotes, and use no \
+                 pipes, globs, `~` or variables."
+                    .to_owned(),
+            );
+        }
+        for (name, use_of_it) in [
+            ("working_dir", "is the folder to run in; give it wherever a path is relative"),
+            ("stdin_text", "is the program's standard input; nothing can answer a prompt"),
+            ("extra_args", "takes flags that have no parameter, one word to an item"),
+        ] {
+            points.extend(self.has_parameter(name).then(|| format!("`{name}` {use_of_it}.")));
+        }
+        let run = self.own(OwnTool::Run);
+        points.extend(run.map(|run| format!("Use `{run}` only for what no typed tool covers.")));
+        points
+    }
+
+    fn results(&self) -> Vec<String> {
+        let mut points = vec![
+            "An error about a parameter names it. Correct the call, rather than repeat it.".to_owned(),
+            "If the server's owner has ruled something out, or the person declines, say so. Do not \
+             look for another way."
+                .to_owned(),
+        ];
+        if let Some(read) = self.own(OwnTool::ReadOutput) {
+            points.push(
+                "A result is the program's output, then its stderr and any failing exit status, \
+                 each labelled. Text on stderr alone is no failure, and a failed call may have done \
+                 part of its work."
+                    .to_owned(),
+            );
+            points.push(format!(
+                "If output was cut, or the call is still running, the result holds a handle. Give \
+                 that to `{read}` to read on, search or wait; do not run the command again."
+            ));
+        }
+        points
+    }
+}

@@ -1,0 +1,77 @@
+//! Where a program's manual pages are kept.
+
+use std::fs::File;
+use std::io::Read;
+use std::path::{Path, PathBuf};
+
+use flate2::read::GzDecoder;
+
+use super::installation::Installation;
+use crate::process::Launcher;
+
+/// The sections for commands, for administration and for games.
+const SECTIONS: [&str; 3] = ["1", "8", "6"];
+const MOST_BYTES: u64 = 4 << 20;
+
+/// The folders that may hold the pages of one executable.
+pub(super) struct Shelf {
+    program: String,
+    installed_with_it: Vec<PathBuf>,
+    on_manpath: Vec<PathBuf>,
+}
+
+/// The source of a page.
+pub(super) struct Found {
+    pub(super) source: String,
+    /// It was installed with the executable, so it is for the same version.
+    pub(super) is_own: bool,
+}
+
+impl Shelf {
+    pub(super) fn of(installation: &Installation, launcher: &Launcher) -> Self {
+        let beside = installation
+            .folder()
+            .into_iter()
+            .flat_map(|folder| ["", "doc", "man"].map(|sub| folder.join(sub)));
+        let in_prefix = installation
+            .prefix()
+            .into_iter()
+            .flat_map(|prefix| ["share/man", "man"].map(|sub| prefix.join(sub)));
+        let installed_with_it = beside.chain(in_prefix).collect();
+        let manpath = launcher.variable("MANPATH").unwrap_or_default();
+        let on_manpath =
+            std::env::split_paths(&manpath).filter(|path| path.is_absolute()).collect();
+        Self { program: installation.name(), installed_with_it, on_manpath }
+    }
+
+    /// The page for the command at `path`, such as `git-log.1`.
+    pub(super) fn page(&self, path: &[String]) -> Option<Found> {
+        let name = [std::slice::from_ref(&self.program), path].concat().join("-");
+        if name.contains(std::path::is_separator) {
+            return None;
+        }
+        let search = |folders: &[PathBuf], is_own| {
+            let source = folders.iter().flat_map(|folder| places(folder, &name)).find_map(read)?;
+            Some(Found { source, is_own })
+        };
+        search(&self.installed_with_it, true).or_else(|| search(&self.on_manpath, false))
+    }
+}
+
+fn places(folder: &Path, name: &str) -> Vec<PathBuf> {
+    let in_section = |section| {
+        let files = [format!("{name}.{section}"), format!("{name}.{section}.gz")];
+        files.map(|file| [folder.join(format!("man{section}")).join(&file), folder.join(file)])
+    };
+    SECTIONS.into_iter().flat_map(in_section).flatten().collect()
+}
+
+fn read(path: PathBuf) -> Option<String> {
+    let file = File::open(Some(&path).filter(|path| path.is_file())?).ok()?;
+    let is_compressed = path.extension().is_some_and(|extension| extension == "gz");
+    let reader: Box<dyn Read> =
+        if is_compressed { Box::new(GzDecoder::new(file)) } else { Box::new(file) };
+    let mut bytes = Vec::new();
+    reader.take(MOST_BYTES).read_to_end(&mut bytes).ok()?;
+    Some(String::from_utf8_lossy(&bytes).into_owned())
+}

@@ -1,0 +1,16 @@
+//! Learns another program by running it: from its parser objects or its help, through the cache.
+mod cache;
+mod discovery;
+mod enrichment;
+mod installation;
+mod man_path;
+mod manual;
+mod own_files;
+mod readers;
+mod walk;
+
+pub(crate) use discovery::{Discovery, Target, unconfined_notice};
+pub(crate) use installation::Installation;
+pub(crate) use manual::overlap;
+pub(crate) use readers::items;
+pub use walk::read_page;

@@ -1,0 +1,291 @@
+//! Completes a report: from help text where a parser object says less than its help, and from
+//! further runs where a command's parser is built only when the command is named.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::PathBuf;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Mutex, PoisonError};
+use std::{mem, thread};
+
+use super::Learnt;
+use super::injection::Reader;
+use super::place::{Place, forget};
+use super::report::{Gap, GapAt, Report};
+use super::rooting::{self, Rooted};
+use crate::discover::walk::read_page;
+use crate::model::{Command, Note, Origin, Program};
+use crate::policy::command_words;
+
+const MOST_RUNS: usize = 400;
+/// If this many stubs of one group gain nothing by being named, the rest are taken as they are.
+const STUBS_SAMPLED: usize = 3;
+
+/// What a further run showed about a command.
+enum Outcome {
+    /// It has a parser of its own.
+    Own(Box<Command>),
+    /// Its parent's parser answered.
+    Parents,
+    Failed(String),
+}
+
+/// Learns one program, in as many runs as that takes.
+pub(super) struct Explorer<'a> {
+    reader: &'a Reader<'a>,
+    name: &'a str,
+    fixed_args: &'a [String],
+    excluded: &'a [Vec<String>],
+    runs: AtomicUsize,
+    found: Mutex<(BTreeSet<PathBuf>, Vec<Note>)>,
+}
+
+impl<'a> Explorer<'a> {
+    pub fn new(
+        reader: &'a Reader<'a>,
+        name: &'a str,
+        fixed_args: &'a [String],
+        excluded: &'a [Vec<String>],
+    ) -> Self {
+        let (runs, found) = Default::default();
+        Self { reader, name, fixed_args, excluded, runs, found }
+    }
+
+    pub fn learn(self) -> Result<Learnt, String> {
+        let report = self.reader.read(self.fixed_args)?;
+        let mut fixed_path =
+            command_words(&self.fixed_args[..report.words_before.min(self.fixed_args.len())]);
+        let Rooted { command: mut root, path, words_used: fixed_path_len } =
+            self.complete(report, &[], self.excluded);
+        fixed_path.extend(path);
+        if root.unexplored {
+            return Err(format!("the parser of `{}` could not be read", root.name));
+        }
+        if root.name.is_empty() {
+            root.name = self.name.to_owned();
+        }
+        root.hidden = false;
+        let (files, mut notes) = self.found.into_inner().unwrap_or_else(PoisonError::into_inner);
+        notes.sort_by(|a, b| a.path.cmp(&b.path));
+        let program = Program { root, fixed_path_len, fixed_path, notes, ..Program::default() };
+        Ok(Learnt { program, files: files.into_iter().collect() })
+    }
+
+    /// The command at `path` from a report on it or on an ancestor, and the number of the report's
+    /// words that reach it. `excluded` is relative to that command.
+    fn complete(&self, report: Report, path: &[String], excluded: &[Vec<String>]) -> Rooted {
+        let words = &report.args[..report.args.len().saturating_sub(1)];
+        let skipped = report.words_before.min(words.len());
+        let rooted = rooting::follow(report.root, &words[skipped..]);
+        let mut command = rooted.command;
+        for exclusion in excluded {
+            if let Some(command) = command.find_mut(exclusion) {
+                forget(command);
+            }
+        }
+        let below_root = |full: &[String]| full.strip_prefix(&rooted.path[..]).map(<[_]>::to_vec);
+        self.record(|(files, _)| files.extend(report.files));
+        for note in report.notes {
+            if let Some(below) = below_root(&note.path) {
+                self.note([path, &below].concat(), note.message);
+            }
+        }
+
+        let mut later: BTreeMap<Vec<String>, Vec<String>> = BTreeMap::new();
+        for GapAt { path: at, gap } in report.gaps {
+            let Some(mut at) = below_root(&at) else { continue };
+            if matches!(gap, Gap::Deferred | Gap::Stub) {
+                at.pop()
+                    .into_iter()
+                    .for_each(|name| later.entry(at.clone()).or_default().push(name));
+            } else if let Some(place) = Place::find(&mut command, path, &at, excluded) {
+                self.fill(place, gap);
+            }
+        }
+        for (at, names) in later {
+            if let Some(place) = Place::find(&mut command, path, &at, excluded) {
+                self.name_each(place, &names);
+            }
+        }
+        Rooted { command, path: rooted.path, words_used: skipped + rooted.words_used }
+    }
+
+    fn fill(&self, place: Place<'_>, gap: Gap) {
+        let mut typed = [self.fixed_args, &place.path].concat();
+        typed.retain(|word| !word.starts_with('-'));
+        let page = |text: &str| read_page(text, self.name, &typed);
+        match gap {
+            Gap::Usage(text) => {
+                let page = read_page(&text, "program", &[]);
+                (place.command.positionals, place.command.forms) = (page.positionals, page.forms);
+            }
+            Gap::Dispatch { names, help } => {
+                let mut listed = page(&help).subcommands;
+                if !names.is_empty() {
+                    listed.retain(|sub| names.contains(&sub.name));
+                    let is_new = |name: &String| listed.iter().all(|sub| !sub.answers_to(name));
+                    let unlisted: Vec<_> = names.into_iter().filter(is_new).collect();
+                    listed.extend(unlisted.into_iter().map(Command::named));
+                }
+                self.try_dispatch(place, listed);
+            }
+            Gap::Page { text, stops_at_command } => {
+                let page = page(&text.unwrap_or_default());
+                self.adopt_page(place, page, stops_at_command);
+            }
+            Gap::Deferred | Gap::Stub => {}
+        }
+    }
+
+    /// Replaces a command's positionals with `listed`, if these turn out to have parsers.
+    fn try_dispatch(&self, mut place: Place<'_>, listed: Vec<Command>) {
+        // It is only a guess that these words are commands which heed `--help`.
+        if !self.reader.may_experiment() {
+            return;
+        }
+        let names = place.add_unexplored(listed);
+        let outcomes = self.ask_each(&place, &names, Vec::new());
+        if outcomes.iter().any(|(_, outcome)| matches!(outcome, Outcome::Own(_))) {
+            place.command.positionals.clear();
+            self.adopt(&mut place, outcomes);
+        } else {
+            place.command.subcommands.clear();
+        }
+    }
+
+    fn adopt_page(&self, mut place: Place<'_>, page: Command, stops_at_command: bool) {
+        let command = &mut *place.command;
+        (command.summary, command.description) = (page.summary, page.description);
+        (command.positionals, command.forms) = (page.positionals, page.forms);
+        (command.runs_alone, command.default_subcommand) =
+            (page.runs_alone, page.default_subcommand);
+        command.origins.push(Origin::Help);
+        let names = place.add_unexplored(page.subcommands);
+        let outcomes = self.ask_each(&place, &names, self.ask_together(&place, &names));
+        let has_own_parsers = outcomes.iter().any(|(_, it)| matches!(it, Outcome::Own(_)));
+        self.adopt(&mut place, outcomes);
+
+        let Command { options, subcommands, .. } = place.command;
+        if stops_at_command {
+            // What the group accepts in front of a command's name need not be offered twice.
+            for sub in subcommands {
+                sub.options.retain(|option| option.hidden || !options.contains(option));
+            }
+        } else if has_own_parsers {
+            options.iter_mut().for_each(|option| option.local = true);
+        }
+    }
+
+    /// Reads the subcommands whose parsers may appear only when they are named.
+    fn name_each(&self, mut place: Place<'_>, names: &[String]) {
+        let is_deferred =
+            |name: &String| place.command.subcommand(name).is_some_and(|s| s.unexplored);
+        let (mut first, mut stubs): (Vec<_>, Vec<_>) = names.iter().cloned().partition(is_deferred);
+        first.extend(stubs.drain(..STUBS_SAMPLED.min(stubs.len())));
+        let mut outcomes = self.ask_each(&place, &first, Vec::new());
+        let size =
+            |sub: &Command| sub.options.len() + sub.positionals.len() + sub.subcommands.len();
+        let has_grown = outcomes.iter().any(|(name, outcome)| match outcome {
+            Outcome::Own(own) => place.command.subcommand(name).map(size) != Some(size(own)),
+            _ => false,
+        });
+        if has_grown {
+            outcomes.extend(self.ask_each(&place, &stubs, Vec::new()));
+        }
+        self.adopt(&mut place, outcomes);
+    }
+
+    fn adopt(&self, place: &mut Place<'_>, outcomes: Vec<(String, Outcome)>) {
+        let (syntax, origins) = (place.command.syntax.clone(), place.command.origins.clone());
+        for (name, outcome) in outcomes {
+            let Some(sub) = place.command.find_mut(&[&name]) else { continue };
+            match outcome {
+                Outcome::Own(own) => {
+                    let listed = mem::replace(sub, *own);
+                    (sub.name, sub.aliases, sub.hidden) = (name, listed.aliases, listed.hidden);
+                    if !listed.summary.is_empty() {
+                        sub.summary = listed.summary;
+                    }
+                }
+                Outcome::Parents if sub.unexplored => {
+                    (sub.syntax, sub.origins, sub.unexplored) =
+                        (syntax.clone(), origins.clone(), false);
+                }
+                Outcome::Failed(reason) if sub.unexplored => {
+                    self.note([&place.path[..], &[name]].concat(), reason);
+                }
+                Outcome::Parents | Outcome::Failed(_) => {}
+            }
+        }
+    }
+
+    fn args_for(&self, place: &Place<'_>, name: &str) -> Vec<String> {
+        [self.fixed_args, &place.path, &[name.to_owned()]].concat()
+    }
+
+    /// The reports that a single run can give on these subcommands.
+    fn ask_together(&self, place: &Place<'_>, names: &[String]) -> Vec<Report> {
+        let names = place.worth_asking(names);
+        let Some((first, siblings)) = names.split_first() else { return Vec::new() };
+        self.reader.read_with_siblings(&self.args_for(place, first), siblings).unwrap_or_default()
+    }
+
+    /// Asks, in parallel, about each subcommand that has no report in `at_hand`.
+    fn ask_each(
+        &self,
+        place: &Place<'_>,
+        names: &[String],
+        at_hand: Vec<Report>,
+    ) -> Vec<(String, Outcome)> {
+        let mut at_hand: BTreeMap<_, _> = at_hand
+            .into_iter()
+            .filter_map(|it| Some((it.args.iter().nth_back(1)?.clone(), it)))
+            .collect();
+        let names = place.worth_asking(names);
+        let workers = thread::available_parallelism().map_or(2, usize::from).min(names.len());
+        let queue = Mutex::new(names.into_iter().map(|name| (at_hand.remove(&name), name)));
+        let next = || queue.lock().unwrap_or_else(PoisonError::into_inner).next();
+        let work = || {
+            let asked = std::iter::from_fn(next);
+            asked
+                .map(|(report, name)| (name.clone(), self.ask(place, &name, report)))
+                .collect::<Vec<_>>()
+        };
+        thread::scope(|scope| {
+            let workers: Vec<_> = (0..workers).map(|_| scope.spawn(work)).collect();
+            workers.into_iter().flat_map(|worker| worker.join().unwrap_or_default()).collect()
+        })
+    }
+
+    fn ask(&self, place: &Place<'_>, name: &str, at_hand: Option<Report>) -> Outcome {
+        let args = self.args_for(place, name);
+        let read = || match self.runs.fetch_add(1, Ordering::Relaxed) {
+            MOST_RUNS.. => Err(format!("not read: the limit of {MOST_RUNS} runs was reached")),
+            _ => self.reader.read(&args),
+        };
+        match at_hand.map_or_else(read, Ok) {
+            Err(reason) => Outcome::Failed(reason),
+            Ok(report) if !reaches_end(&report, &args) => Outcome::Parents,
+            Ok(report) => {
+                let path = [&place.path[..], &[name.to_owned()]].concat();
+                Outcome::Own(Box::new(
+                    self.complete(report, &path, &place.excluded_below(name)).command,
+                ))
+            }
+        }
+    }
+
+    fn note(&self, path: Vec<String>, message: String) {
+        self.record(|(_, notes)| notes.push(Note { path, message }));
+    }
+
+    fn record(&self, change: impl FnOnce(&mut (BTreeSet<PathBuf>, Vec<Note>))) {
+        change(&mut self.found.lock().unwrap_or_else(PoisonError::into_inner));
+    }
+}
+
+/// Whether the report describes the command that the last of `args` names.
+fn reaches_end(report: &Report, args: &[String]) -> bool {
+    args.get(report.words_before..).is_none_or(|rest| {
+        rest.is_empty() || rooting::follow(report.root.clone(), rest).words_used == rest.len()
+    })
+}

@@ -1,0 +1,119 @@
+//! What the reader writes to the program's output: lines of JSON, each behind a marker.
+
+use super::tidy;
+use std::path::PathBuf;
+
+use serde::Deserialize;
+
+use super::inputs::Inputs;
+use crate::model::{Command, Note, Origin};
+use crate::process::Answer;
+use crate::secrets::parser::defaults;
+use crate::text::clean;
+
+const MARKER: &[u8] = b"\x1ecli2mcp-report:";
+
+#[derive(Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum Message {
+    Read(Box<Report>),
+    Failed(String),
+}
+
+/// One parser, with all the commands that it holds.
+#[derive(Debug, Deserialize)]
+pub(super) struct Report {
+    pub framework: String,
+    /// The words that the program was run with.
+    pub args: Vec<String>,
+    /// How many of them were used up before this parser was reached.
+    pub words_before: usize,
+    pub root: Command,
+    pub gaps: Vec<GapAt>,
+    pub notes: Vec<Note>,
+    pub files: Vec<PathBuf>,
+    inputs: Inputs,
+}
+
+#[derive(Debug, Deserialize)]
+pub(super) struct GapAt {
+    pub path: Vec<String>,
+    pub gap: Gap,
+}
+
+/// Something that a command's parser object does not hold.
+#[derive(Debug, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(super) enum Gap {
+    /// Its parser is built, or started, only when the command is named.
+    Deferred,
+    /// It may get further parameters when it is named.
+    Stub,
+    /// Only these usage lines name its positionals.
+    Usage(String),
+    /// Its first positional may name a command that has a parser of its own.
+    Dispatch { names: Vec<String>, help: String },
+    /// Only its help names its positionals and commands.
+    Page {
+        /// The reader leaves this out if it is what the process printed.
+        text: Option<String>,
+        /// Its options end at the first plain word, so they may precede a command's name.
+        stops_at_command: bool,
+    },
+}
+
+/// The reports in `answer`, at least one, ready to be shown.
+pub(super) fn parse(answer: &Answer) -> Result<Vec<Report>, String> {
+    let mut printed_len = 0;
+    let mut reports = Vec::new();
+    for line in answer.stdout.split_inclusive(|&byte| byte == b'\n') {
+        let Some(json) = line.strip_prefix(MARKER) else {
+            printed_len += if reports.is_empty() { line.len() } else { 0 };
+            continue;
+        };
+        match serde_json::from_slice(json) {
+            Ok(Message::Read(report)) => {
+                reports.push(report.finished(&answer.stdout[..printed_len]))
+            }
+            Ok(Message::Failed(reason)) => return Err(format!("reading it failed: {reason}")),
+            Err(_) if !reports.is_empty() => break,
+            Err(error) => return Err(format!("its description is malformed: {error}")),
+        }
+    }
+    if reports.is_empty() { Err(why_none(answer)) } else { Ok(reports) }
+}
+
+fn why_none(answer: &Answer) -> String {
+    const NONE_ANSWERED: &str =
+        "no Click, Typer, argparse, optparse, commander or yargs parser answered `--help`";
+    if answer.timed_out {
+        return format!("{NONE_ANSWERED} in time");
+    }
+    match answer.code {
+        Some(code) if code != 0 => format!("{NONE_ANSWERED}, and it exited with status {code}"),
+        _ => NONE_ANSWERED.into(),
+    }
+}
+
+impl Report {
+    fn finished(mut self, printed: &[u8]) -> Self {
+        let doubtful = self.inputs.doubtful_defaults(&mut self.root, &self.files);
+        let private = defaults::Private::new(&self.inputs.variables, doubtful);
+        let origin = Origin::Parser(self.framework.clone());
+        self.root.visit_mut(&mut |_, command| {
+            private.withhold(command);
+            tidy::tidy(command);
+            command.origins = vec![origin.clone()];
+        });
+        for note in &mut self.notes {
+            private.scrub(&mut note.message);
+        }
+        for at in &mut self.gaps {
+            if let Gap::Page { text, .. } = &mut at.gap {
+                let bytes = text.as_ref().map_or(printed, String::as_bytes);
+                private.scrub(text.insert(clean(bytes)));
+            }
+        }
+        self
+    }
+}

@@ -1,0 +1,310 @@
+//! Follows subcommands, breadth first and in parallel, within limits of depth, number and time.
+
+use std::collections::{HashSet, VecDeque};
+use std::sync::mpsc;
+use std::thread;
+use std::time::{Duration, Instant};
+
+use super::ask::{Asker, Outcome, Patience, Target};
+use super::root::find_root;
+use super::tree;
+use crate::help::{Framework, Page};
+use crate::model::{Arity, Command, DoubleDash, Note, Program, Syntax};
+
+const DEEPEST: usize = 8;
+const MOST_COMMANDS: usize = 10_000;
+const LONGEST_WALK: Duration = Duration::from_secs(600);
+/// Partial models are published no more often than this, nor than ten times what publishing takes.
+const PUBLISH_INTERVAL: Duration = Duration::from_millis(20);
+
+/// A command that waits for its help.
+struct Job {
+    /// Its path in the model.
+    path: Vec<String>,
+    target: Target,
+    /// The arguments that printed its parent's help.
+    parent_help: Vec<String>,
+}
+
+struct Walk<'a> {
+    asker: &'a Asker,
+    excluded: &'a [Vec<String>],
+    program: Program,
+    /// The library that printed the root's help.
+    framework: Framework,
+    queue: VecDeque<Job>,
+    queued: usize,
+    /// The paths of the commands that only a long list of all commands names.
+    minor: HashSet<Vec<String>>,
+}
+
+/// Learns the program, and shows `progress` the model as it grows.
+pub(super) fn learn(
+    asker: &Asker,
+    name: &str,
+    excluded: &[Vec<String>],
+    progress: &mut dyn FnMut(&Program),
+) -> Program {
+    let deadline = Instant::now() + LONGEST_WALK;
+    let root = find_root(asker);
+    let stub = Command {
+        unexplored: true,
+        ..Command::named(root.target.path.last().map_or(name, String::as_str))
+    };
+    let mut walk = Walk {
+        asker,
+        excluded,
+        program: Program {
+            root: stub,
+            fixed_path_len: root.fixed_path_len,
+            fixed_path: root.names,
+            ..Program::default()
+        },
+        framework: if let Outcome::Help(page, _) = &root.outcome {
+            page.framework
+        } else {
+            Framework::Unknown
+        },
+        queue: VecDeque::new(),
+        queued: 0,
+        minor: HashSet::new(),
+    };
+    walk.settle(
+        Job { path: Vec::new(), target: root.target, parent_help: Vec::new() },
+        root.outcome,
+    );
+    walk.drain(deadline, progress);
+    tree::finish(&mut walk.program.root, walk.framework);
+    walk.program.notes.sort_by(|left, right| left.path.cmp(&right.path));
+    walk.program
+}
+
+impl Walk<'_> {
+    /// Probes until the queue is empty or the time is up.
+    fn drain(&mut self, deadline: Instant, progress: &mut dyn FnMut(&Program)) {
+        // Probes mostly compute, so a few more than the cores keep them busy.
+        let width = thread::available_parallelism().map_or(4, |cores| (cores.get() + 2).min(16));
+        let (sender, answers) = mpsc::channel();
+        let (mut running, mut is_news, mut due) = (0, true, Instant::now());
+        let asker = self.asker;
+        thread::scope(|scope| {
+            loop {
+                while running < width
+                    && Instant::now() < deadline
+                    && let Some(job) = self.queue.pop_front()
+                {
+                    let sender = sender.clone();
+                    running += 1;
+                    scope.spawn(move || {
+                        // A fault in reading one page must not leave the walk waiting for it.
+                        let outcome =
+                            std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| {
+                                asker.ask(&job.target)
+                            }));
+                        sender
+                            .send((
+                                job,
+                                outcome.unwrap_or_else(|_| {
+                                    Outcome::Failed("reading it failed".into())
+                                }),
+                            ))
+                            .ok();
+                    });
+                }
+                if running == 0 {
+                    break;
+                }
+                let now = Instant::now();
+                if is_news && now >= due {
+                    progress(&self.program);
+                    (is_news, due) =
+                        (false, Instant::now() + PUBLISH_INTERVAL.max(now.elapsed() * 10));
+                }
+                let patience =
+                    if is_news { due.saturating_duration_since(now) } else { LONGEST_WALK };
+                if let Ok((job, outcome)) = answers.recv_timeout(patience) {
+                    (running, is_news) = (running - 1, true);
+                    self.settle(job, outcome);
+                }
+            }
+        });
+        if !self.queue.is_empty() {
+            let (left, minutes) = (self.queue.len(), LONGEST_WALK.as_secs() / 60);
+            self.note(
+                &[],
+                format!("{left} commands were not asked for help within {minutes} minutes"),
+            );
+        }
+    }
+
+    /// Puts what came of a job into the model, and queues the commands below it.
+    fn settle(&mut self, mut job: Job, outcome: Outcome) {
+        match outcome {
+            Outcome::Help(mut page, args) => {
+                job.target.framework = page.framework;
+                job.target.has_help_command |= page.offers_help_command && job.path.is_empty();
+                job.target.ancestors.extend(page.fingerprints);
+                if args
+                    .split_last()
+                    .is_none_or(|(last, words)| last != "--help" || words != job.path)
+                {
+                    page.command.help_args.clone_from(&args);
+                }
+                job.parent_help = args;
+                let minor = page.minor_commands.drain(..);
+                self.minor.extend(minor.map(|name| [&job.path[..], &[name]].concat()));
+                self.move_namespaced(&job, &mut page);
+                tree::graft(&mut self.program.root, &job.path, *page);
+            }
+            Outcome::Repeated => {
+                if let Some(stub) = self.program.root.find_mut(&job.path) {
+                    (stub.unexplored, stub.help_args) = (false, job.parent_help.clone());
+                }
+            }
+            Outcome::Unknown => {
+                if let Some((name, parent)) = job.path.split_last()
+                    && let Some(parent) = self.program.root.find_mut(parent)
+                {
+                    parent.subcommands.retain(|sub| sub.name != *name);
+                }
+                return self.note(
+                    &job.path,
+                    "help lists this command, but the program does not know it".into(),
+                );
+            }
+            Outcome::Failed(why) => {
+                // What its parent's help shows of it is then all there is, and that is enough to call it.
+                if let Some(stub) = self.program.root.find_mut(&job.path)
+                    && !(stub.positionals.is_empty() && stub.options.is_empty())
+                {
+                    (stub.unexplored, stub.help_args) = (false, job.parent_help.clone());
+                }
+                self.note(&job.path, format!("no help: {why}"));
+            }
+        }
+        self.queue_below(&job, None);
+    }
+
+    /// oclif lists `plugins:add` in the help of `plugins`, but it is one word, beside `plugins`.
+    fn move_namespaced(&mut self, job: &Job, page: &mut Page) {
+        let Some((name, above)) = job.path.split_last() else { return };
+        let prefix = format!("{name}:");
+        let mut moved: Vec<Command> =
+            page.command.subcommands.extract_if(.., |sub| sub.name.starts_with(&prefix)).collect();
+        let Some(parent) = self.program.root.find_mut(above).filter(|_| !moved.is_empty()) else {
+            return;
+        };
+        if let Some(topic) = parent.subcommands.iter_mut().find(|sub| sub.name == *name) {
+            topic.hidden |= page.expects_commands;
+        }
+        moved.retain(|sub| parent.subcommand(&sub.name).is_none());
+        let first_new = parent.subcommands.len();
+        parent.subcommands.append(&mut moved);
+        let mut target = job.target.clone();
+        target.path.pop();
+        target.words.pop();
+        self.queue_below(
+            &Job { path: above.to_vec(), target, parent_help: job.parent_help.clone() },
+            Some(first_new),
+        );
+    }
+
+    /// Queues the subcommands of the job's command: all, or those from `first` on.
+    fn queue_below(&mut self, job: &Job, first: Option<usize>) {
+        let root = &self.program.root;
+        let Some(parent) = root.find(&job.path).filter(|parent| !parent.subcommands.is_empty())
+        else {
+            return;
+        };
+        let refusal = if job.path.len() >= DEEPEST {
+            Some(format!("commands more than {DEEPEST} levels deep are not asked for help"))
+        } else if self.queued >= MOST_COMMANDS {
+            Some(format!("only the first {MOST_COMMANDS} commands are asked for help"))
+        } else if job.target.framework == Framework::Unknown && !self.asker.may_experiment() {
+            Some("there is no sandbox here, so its commands were not asked for help; --trust-help allows that".into())
+        } else {
+            None
+        };
+        let mut words = job.target.words.clone();
+        let is_supplied =
+            first.is_some() || (job.path.is_empty() && !self.asker.fixed_args().is_empty());
+        if self.asker.may_experiment() && !is_supplied {
+            words.extend(stand_ins(parent));
+        }
+        let syntax = parent.syntax.clone();
+        let mut jobs = Vec::new();
+        for sub in parent.subcommands.iter().skip(first.unwrap_or(0)) {
+            let path = [&job.path[..], std::slice::from_ref(&sub.name)].concat();
+            let is_minor = job.target.patience == Patience::Brief || self.minor.contains(&path);
+            let target = Target {
+                patience: if is_minor { Patience::Brief } else { Patience::Usual },
+                path: [&job.target.path[..], &path[job.path.len()..]].concat(),
+                words: [&words[..], &path[job.path.len()..]].concat(),
+                aliases: sub.aliases.clone(),
+                ..job.target.clone()
+            };
+            let is_wanted = !sub.hidden && refusal.is_none() && !self.is_excluded(&path);
+            jobs.push((Job { path, target, parent_help: job.parent_help.clone() }, is_wanted));
+        }
+        let Some(parent) = self.program.root.find_mut(&job.path) else { return };
+        let mut groups = Vec::new();
+        for (sub, (job, is_wanted)) in
+            parent.subcommands.iter_mut().skip(first.unwrap_or(0)).zip(jobs)
+        {
+            sub.syntax = inherited_syntax(&syntax, &sub.syntax);
+            match (is_wanted, sub.unexplored) {
+                (true, true) if self.queued < MOST_COMMANDS => {
+                    self.queued += 1;
+                    self.queue.push_back(job);
+                }
+                (true, false) => groups.push(job),
+                _ => {}
+            }
+        }
+        groups.iter().for_each(|group| self.queue_below(group, None));
+        if let Some(refusal) = refusal {
+            self.note(&job.path, refusal);
+        }
+    }
+
+    fn is_excluded(&self, path: &[String]) -> bool {
+        self.excluded.iter().filter(|rule| rule.len() <= path.len()).any(|rule| {
+            let answers = |depth: usize| {
+                self.program
+                    .root
+                    .find(&path[..=depth])
+                    .is_some_and(|command| command.answers_to(&rule[depth]))
+            };
+            (0..rule.len()).all(answers)
+        })
+    }
+
+    fn note(&mut self, path: &[String], message: String) {
+        self.program.notes.push(Note { path: path.to_vec(), message });
+    }
+}
+
+/// A command with no help of its own is read by its parent's parser.
+fn inherited_syntax(parent: &Syntax, own: &Syntax) -> Syntax {
+    let double_dash =
+        if own.double_dash == DoubleDash::Unknown { parent.double_dash } else { own.double_dash };
+    Syntax { double_dash, ..parent.clone() }
+}
+
+/// Values for what a group demands before it will look at a subcommand.
+fn stand_ins(group: &Command) -> Vec<String> {
+    let value = |choices: &[crate::model::Choice]| {
+        choices.first().map_or("1".into(), |choice| choice.value.clone())
+    };
+    let options = group
+        .options
+        .iter()
+        .filter(|option| option.required && option.arity == Arity::One && !option.local);
+    let positionals = group
+        .positionals
+        .iter()
+        .filter(|positional| positional.before_subcommand && positional.required);
+    let options =
+        options.flat_map(|option| [option.key().to_owned(), value(&option.value.choices)]);
+    options.chain(positionals.map(|positional| value(&positional.value.choices))).collect()
+}

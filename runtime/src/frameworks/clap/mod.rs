@@ -1,0 +1,5 @@
+//! clap.
+mod completions;
+mod zsh;
+
+pub(crate) use completions::enrich_clap;

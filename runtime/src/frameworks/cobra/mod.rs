@@ -1,0 +1,4 @@
+//! cobra, with pflag.
+mod completions;
+
+pub(crate) use completions::enrich_cobra;

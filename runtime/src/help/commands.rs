@@ -1,0 +1,377 @@
+//! Reads lists of subcommands. Each becomes a stub, which its own help later fills in.
+
+use super::brackets::{
+    chunks, enclosed, has_any, is_command_name, leading_group, unquote, unwrap_lines,
+};
+use super::framework::Framework;
+use super::layout::Line;
+use super::options::Options;
+use super::page::Context;
+use super::positionals;
+use super::rows::{self, Row};
+use super::sections::{Section, Topic, is_term};
+use super::usage::Form;
+use crate::model::Command;
+
+const MOST_COMMANDS: usize = 10_000;
+
+/// A row of a list of commands.
+#[derive(Debug, Default)]
+struct Listed {
+    command: Command,
+    /// Plain words after its name: placeholders, or the names of commands below it.
+    words: Vec<String>,
+    /// What the row shows after the name.
+    synopsis: String,
+    is_default: bool,
+    /// It stands at the margin and ends in a colon.
+    is_term: bool,
+}
+
+/// The commands that a page lists, and which of them runs when none is named.
+pub(super) struct List {
+    pub commands: Vec<Command>,
+    pub default: Option<String>,
+}
+
+/// With `is_expected`, usage shows that there are commands, so that any heading may list them.
+pub(super) fn read(
+    sections: &[Section<'_>],
+    context: &Context<'_>,
+    options: &Options,
+    framework: Framework,
+    is_expected: bool,
+) -> List {
+    let has_list = sections.iter().any(|section| {
+        section.topic == Topic::Commands && !section.lines.iter().all(|line| line.is_blank())
+    });
+    let mut listed = Vec::new();
+    for section in sections {
+        let is_guess = is_expected
+            && !has_list
+            && framework == Framework::Unknown
+            && matches!(section.topic, Topic::Other | Topic::Prose);
+        let is_custom = is_expected
+            && matches!(section.topic, Topic::Other)
+            && matches!(
+                framework,
+                Framework::Click | Framework::Cobra | Framework::Commander | Framework::Clap
+            );
+        let mut found = if framework == Framework::Argparse {
+            subparsers(section, is_expected, context)
+        } else if section.topic == Topic::Commands {
+            let is_doubtful = !is_expected && is_sentence(&section.title);
+            bare_names(section).unwrap_or_else(|| table(section, context, framework, is_doubtful))
+        } else if is_guess || is_custom {
+            table(section, context, framework, true)
+        } else {
+            continue;
+        };
+        // A user's alias may stand for any command line, so the policy must see it as unknown.
+        found.retain(|row| {
+            !section.title.contains("alias") && !row.command.summary.starts_with("alias: ")
+        });
+        listed.append(&mut found);
+    }
+    listed.truncate(MOST_COMMANDS);
+    let default = listed.iter().find(|row| row.is_default).map(|row| row.command.name.clone());
+    List { commands: nest(listed, options, framework), default }
+}
+
+/// Whether a title may be the end of a sentence about commands, rather than the name of a list.
+fn is_sentence(title: &str) -> bool {
+    title
+        .split(' ')
+        .any(|word| matches!(word, "and" | "the" | "these" | "following" | "of" | "with"))
+        && !has_any(title, &["available", "are", "list"])
+}
+
+/// A command that is known only by name.
+pub(super) fn stub(name: &str) -> Command {
+    Command { unexplored: true, hidden: name == "help", ..Command::named(name) }
+}
+
+/// The commands in argparse's `invalid choice: 'x' (choose from 'build', 'clean')`.
+pub(super) fn named_in_complaint(text: &str) -> Option<Vec<Command>> {
+    let (names, _) = text.split_once("(choose from ")?.1.split_once(')')?;
+    Some(
+        names
+            .split(',')
+            .map(|name| unquote(name.trim()))
+            .filter(|name| is_command_name(name))
+            .map(stub)
+            .collect(),
+    )
+}
+
+/// With `is_guess`, no heading says that it lists commands, so nearly every row must look like one.
+fn table(
+    section: &Section<'_>,
+    context: &Context<'_>,
+    framework: Framework,
+    is_guess: bool,
+) -> Vec<Listed> {
+    let lines = section.lines.iter().enumerate();
+    let lines: Vec<Line> = lines
+        .filter(|(index, line)| !is_subheading(line, section.lines.get(index + 1)))
+        .map(|(_, line)| line.clone())
+        .collect();
+    let mut rows = rows::read(&lines, false);
+    // cobra lists names alone, and leaves one space after the longest.
+    for row in rows
+        .iter_mut()
+        .filter(|row| framework == Framework::Cobra && row.prose.is_empty() && !is_guess)
+    {
+        if let Some(at) = row.head.find(' ') {
+            row.prose.push(row.head.split_off(at));
+        }
+    }
+    rows.retain(|row| row.indent > 0 || !is_guess);
+    let described = rows.iter().filter(|row| !is_guess || !row.prose.is_empty());
+    let listed: Vec<Listed> =
+        described.filter_map(|row| Listed::read(row, context, framework)).collect();
+    if is_guess && listed.len() * 4 < rows.len() * 3 { Vec::new() } else { join_synonyms(listed) }
+}
+
+/// Terms that are stacked above one description are names of one command.
+fn join_synonyms(listed: Vec<Listed>) -> Vec<Listed> {
+    let mut joined: Vec<Listed> = Vec::new();
+    for row in listed {
+        match joined.last_mut() {
+            Some(above)
+                if above.is_term
+                    && row.is_term
+                    && above.command.summary.is_empty()
+                    && above.synopsis == row.synopsis =>
+            {
+                above.command.aliases.push(row.command.name);
+                above.command.summary = row.command.summary;
+            }
+            _ => joined.push(row),
+        }
+    }
+    joined
+}
+
+/// Such as cleo's namespaces and urfave's categories, which stand out to the left of their rows.
+fn is_subheading(line: &Line, next: Option<&Line>) -> bool {
+    let leads_rows = next.is_some_and(|next| {
+        (line.indent + 1..=line.indent + 3).contains(&next.indent)
+            && (next.text.contains("  ") || line.text.ends_with(':'))
+    });
+    !line.text.contains("  ")
+        && !is_term(line, next)
+        && (leads_rows || (line.text.ends_with(':') && line.text.contains(' ')))
+}
+
+/// A list of names alone: in columns, between commas, or after bullets.
+fn bare_names(section: &Section<'_>) -> Option<Vec<Listed>> {
+    let lines: Vec<&str> = section
+        .lines
+        .iter()
+        .map(|line| line.text.as_str())
+        .skip_while(|text| text.is_empty())
+        .collect();
+    let is_bulleted =
+        |line: &&str| ["- ", "* ", "o "].iter().any(|bullet| line.starts_with(bullet));
+    let names: Vec<&str> = if lines.first().is_some_and(is_bulleted) {
+        let items = lines.iter().copied().filter(is_bulleted);
+        items
+            .filter_map(|line| line[2..].split_whitespace().next())
+            .map(|name| name.trim_end_matches(':'))
+            .collect()
+    } else {
+        let block = lines.iter().take_while(|line| !line.is_empty());
+        let cells: Vec<Vec<&str>> = block
+            .map(|line| {
+                line.split(',')
+                    .flat_map(|part| part.split("  "))
+                    .map(str::trim)
+                    .filter(|cell| !cell.is_empty())
+                    .collect()
+            })
+            .collect();
+        cells.iter().any(|row| row.len() > 2).then(|| cells.concat())?
+    };
+    let listed = |name: &&str| {
+        is_command_name(name).then(|| Listed { command: stub(name), ..Listed::default() })
+    };
+    names.iter().map(listed).collect()
+}
+
+/// argparse lists commands below the placeholder that stands for them.
+fn subparsers(section: &Section<'_>, is_expected: bool, context: &Context<'_>) -> Vec<Listed> {
+    if !is_expected || matches!(section.topic, Topic::Aside | Topic::Prose) {
+        return Vec::new();
+    }
+    let rows = rows::read(section.lines, true);
+    let mut is_below_placeholder = section.topic == Topic::Commands;
+    let has_nested = rows.iter().any(|row| row.indent == 4);
+    let mut listed = Vec::new();
+    for row in &rows {
+        let is_flat = section.topic == Topic::Commands
+            && !has_nested
+            && !row.prose.is_empty()
+            && !positionals::stands_for_command(&row.head);
+        if (row.indent == 4 && is_below_placeholder) || is_flat {
+            listed.extend(Listed::read(row, context, Framework::Argparse));
+        } else if row.indent <= 2 {
+            is_below_placeholder = !row.head.starts_with('-');
+        }
+    }
+    listed
+}
+
+impl Listed {
+    fn read(row: &Row, context: &Context<'_>, framework: Framework) -> Option<Self> {
+        let mut words = chunks(row.head.trim_end_matches(':'));
+        // Some lists repeat the whole command line up to each name.
+        if words.first() == Some(&"$") {
+            words.remove(0);
+        }
+        let repeats_program = matches!(framework, Framework::Yargs | Framework::Thor)
+            || words.first().is_some_and(|word| context.is_program(word));
+        let mut skipped = usize::from(repeats_program && words.len() > 1);
+        let is_term = row.indent == 0 && row.head.ends_with(':');
+        if (repeats_program || !is_term)
+            && words.len() > skipped + context.path.len()
+            && words[skipped..].iter().zip(context.path).all(|(word, name)| word == name)
+        {
+            skipped += context.path.len();
+        }
+        let words = words.get(skipped..)?;
+        let count = 1 + words
+            .windows(2)
+            .take_while(|pair| pair[0].ends_with([',', '|']) || pair[1] == "|")
+            .count();
+        let spelled = words.get(..count)?.join(" ");
+        let is_default = spelled.ends_with('*');
+        let mut names: Vec<&str> = spelled
+            .trim_end_matches('*')
+            .split([',', '|', ' '])
+            .filter(|name| !name.is_empty())
+            .collect();
+        if names.is_empty() || !names.iter().all(|name| is_command_name(name)) {
+            return None;
+        }
+        if framework == Framework::Unknown && names.len() == 2 && names[0].len() < names[1].len() {
+            names.swap(0, 1);
+        }
+        let mut rest = &words[count..];
+        if let Some(aliases) = rest
+            .first()
+            .and_then(|word| enclosed(word, '('))
+            .filter(|inside| !inside.contains(['|', '<']))
+        {
+            names.extend(aliases.split(',').map(str::trim).filter(|alias| is_command_name(alias)));
+            rest = &rest[1..];
+        }
+        // After a long synopsis, one space may lead to the summary.
+        let starts_sentence = |pair: &[&str]| {
+            let is_capitalised =
+                pair[0].starts_with(char::is_uppercase) && pair[0].contains(char::is_lowercase);
+            is_capitalised && !pair[0].contains(['=', '_', '.']) && is_command_name(pair[1])
+        };
+        let sentence = rest
+            .windows(2)
+            .position(starts_sentence)
+            .filter(|at| *at > 0 && !is_command_name(rest[0]));
+        let summary_start;
+        (rest, summary_start) = rest.split_at(sentence.unwrap_or(rest.len()));
+        let plain: Vec<String> = rest
+            .iter()
+            .take_while(|word| is_command_name(word))
+            .map(|word| (*word).into())
+            .collect();
+        let is_capitalised = names[0].starts_with(char::is_uppercase)
+            && (framework == Framework::Unknown || !rest.is_empty());
+        let is_sentence = is_capitalised
+            || plain.len() > 3
+            || row.head.ends_with('.') && !row.head.ends_with("..");
+        let is_example =
+            context.is_program(names[0]) && skipped == 0 && framework == Framework::Unknown;
+        if is_sentence
+            || is_example
+            || (row.prose.is_empty() && !plain.is_empty() && framework == Framework::Unknown)
+        {
+            return None;
+        }
+        let mut command = stub(names[0]);
+        command.aliases = names[1..].iter().map(|alias| (*alias).into()).collect();
+        let mut listed =
+            Self { command, words: plain, synopsis: rest.join(" "), is_default, is_term };
+        listed.read_summary(&unwrap_lines(
+            summary_start.iter().copied().chain(row.prose.iter().map(String::as_str)),
+        ));
+        Some(listed)
+    }
+
+    /// Takes `[aliases: a, b]` and `[default]` off the end of the summary.
+    fn read_summary(&mut self, mut summary: &str) {
+        while let Some(at) = summary.rfind(['[', '(']).filter(|_| summary.ends_with([']', ')'])) {
+            let Some((tag, "")) = leading_group(&summary[at..]) else { break };
+            match tag.split_once(": ") {
+                Some(("alias" | "aliases" | "default alias" | "default aliases", names)) => {
+                    let names =
+                        names.split(',').map(str::trim).filter(|name| is_command_name(name));
+                    self.command.aliases.extend(names.map(str::to_owned));
+                }
+                None if tag == "default" => self.is_default = true,
+                _ => break,
+            }
+            summary = summary[..at].trim_end();
+        }
+        self.command.summary = summary.into();
+    }
+}
+
+/// Makes stubs of the rows, putting `cache clear` below `cache`.
+fn nest(listed: Vec<Listed>, options: &Options, framework: Framework) -> Vec<Command> {
+    use Framework::{Cac, Cleo, Kingpin, Oclif, Yargs};
+    let mut second_words = std::collections::HashMap::<String, Vec<String>>::new();
+    for row in &listed {
+        second_words
+            .entry(row.command.name.clone())
+            .or_default()
+            .extend(row.words.first().cloned());
+    }
+    let mut root = Command::default();
+    for mut row in listed {
+        let seconds = &second_words[&row.command.name];
+        let is_path = matches!(framework, Cac | Cleo | Kingpin | Oclif | Yargs)
+            || seconds.iter().any(|word| Some(word) != seconds.first());
+        let mut parent = &mut root;
+        for word in row.words.iter().filter(|_| is_path) {
+            let name = std::mem::replace(&mut row.command.name, word.clone());
+            let group = Command { hidden: name == "help", ..Command::named(name) };
+            parent = insert(parent, group);
+            row.synopsis =
+                row.synopsis.strip_prefix(word.as_str()).unwrap_or_default().trim_start().into();
+        }
+        let form = Form::read(&row.synopsis, options, framework);
+        positionals::apply(&mut row.command, &[form], &[], options, framework);
+        // yargs shows its default command's help as the program's own.
+        row.command.unexplored &= !(row.is_default && framework == Yargs);
+        insert(parent, row.command);
+    }
+    root.subcommands
+}
+
+/// Adds `command` to `parent`, unless it has one of that name, and returns the one that it has.
+pub(super) fn insert(parent: &mut Command, command: Command) -> &mut Command {
+    let index = match parent.subcommands.iter().position(|known| known.name == command.name) {
+        Some(index) => {
+            let known = &mut parent.subcommands[index];
+            known.unexplored |= command.unexplored;
+            if known.summary.is_empty() {
+                known.summary = command.summary;
+            }
+            index
+        }
+        None => {
+            parent.subcommands.push(command);
+            parent.subcommands.len() - 1
+        }
+    };
+    &mut parent.subcommands[index]
+}

@@ -1,0 +1,111 @@
+//! Completes a page with the pages that it points to.
+
+use std::collections::HashSet;
+
+use super::brackets::has_any;
+use super::framework::Framework;
+use super::options::Options;
+use super::page::{Context, Page};
+use super::sections::{self, Section, Topic};
+use super::{commands, layout};
+use crate::model::{Arity, Command, Opt};
+
+/// In a list longer than this, plumbing and other authors' commands get no tools.
+const LONG_LIST: usize = 64;
+const PLUMBING: &[&str] = &["low-level", "low level", "plumbing", "internal", "external"];
+
+impl Page {
+    /// How much it tells, to choose between two pages about one command.
+    pub fn richness(&self) -> usize {
+        // A manual page is better read as one, by the source that does so.
+        if self.is_manual {
+            0
+        } else {
+            1 + self.command.options.len() + 4 * self.command.subcommands.len()
+        }
+    }
+
+    /// Takes what a fuller help says, and keeps the options that only this page lists.
+    pub fn give_way_to(&mut self, fuller: Self) {
+        // With no usage, it is only a longer list of options.
+        let brief = if fuller.has_usage {
+            std::mem::replace(self, fuller).command.options
+        } else {
+            std::mem::replace(&mut self.command.options, fuller.command.options)
+        };
+        let unknown = self.unknown_among(brief);
+        self.command.options.extend(unknown);
+    }
+
+    /// Adds a page that is nothing but lists of options, under headings of any kind.
+    pub fn add_global_options(&mut self, text: &str) {
+        let lines = layout::lines(text);
+        let whole =
+            Section { title: String::new(), topic: Topic::Options, start: 0, lines: &lines };
+        let options = self.unknown_among(Options::read(&[whole], self.framework).finish());
+        self.global_options = options
+            .into_iter()
+            .map(|option| Opt { global: true, local: false, ..option })
+            .collect();
+    }
+
+    /// Adds a page that is nothing but lists of commands, or argparse's complaint that names them.
+    pub fn add_commands(&mut self, text: &str, context: &Context<'_>) {
+        let mut listed = match self.framework {
+            Framework::Argparse => commands::named_in_complaint(text).unwrap_or_default(),
+            _ => read_lists(text, context, |_| true),
+        };
+        let command = &mut self.command;
+        listed.retain(|new| command.subcommand(&new.name).is_none());
+        if command.subcommands.iter().all(|known| known.hidden) && !listed.is_empty() {
+            // The positionals stood for the command and its arguments.
+            command.positionals.clear();
+            command.forms.clear();
+        } else if command.subcommands.len() + listed.len() > LONG_LIST {
+            let plumbing = read_lists(text, context, |title| has_any(title, PLUMBING));
+            let plumbing: HashSet<&String> = plumbing.iter().map(|known| &known.name).collect();
+            listed.iter_mut().for_each(|new| new.hidden |= plumbing.contains(&new.name));
+            self.minor_commands.extend(listed.iter().map(|new| new.name.clone()));
+        }
+        command.subcommands.append(&mut listed);
+    }
+
+    /// Makes commands of a positional's choices, if asking one of them gave another parser's help.
+    pub fn promote_choices(&mut self, names: &[String], answer: &Self) {
+        if answer.has_usage && answer.has_lists && !answer.repeats(&self.fingerprints) {
+            self.command.positionals.clear();
+            self.command.forms.clear();
+            self.command.subcommands.extend(names.iter().map(|name| commands::stub(name)));
+        }
+    }
+
+    /// Reads Click's complaint that `flag` "requires 2 arguments".
+    pub fn set_value_count(&mut self, flag: &str, complaint: &str) {
+        let Some((_, needed)) = complaint.split_once(&format!("'{flag}' requires ")) else {
+            return;
+        };
+        let arity = match needed.split(' ').next().map(str::parse) {
+            Some(Ok(count @ 2..)) => Arity::Fixed(count),
+            _ => Arity::One,
+        };
+        let options = self.command.options.iter_mut();
+        options.filter(|option| option.key() == flag).for_each(|option| option.arity = arity);
+    }
+
+    fn unknown_among(&self, mut options: Vec<Opt>) -> Vec<Opt> {
+        let known: HashSet<&str> = self.command.options.iter().flat_map(Opt::spellings).collect();
+        options.retain(|option| !option.spellings().any(|flag| known.contains(flag)));
+        options
+    }
+}
+
+/// The commands under the headings that `is_wanted` accepts.
+fn read_lists(text: &str, context: &Context<'_>, is_wanted: fn(&str) -> bool) -> Vec<Command> {
+    let lines = layout::lines(text);
+    let mut sections = sections::split(&lines, 0, Framework::Unknown);
+    if let [only] = sections.as_mut_slice() {
+        only.topic = Topic::Commands;
+    }
+    sections.retain(|section| is_wanted(&section.title));
+    commands::read(&sections, context, &Options::default(), Framework::Unknown, true).commands
+}

@@ -1,0 +1,242 @@
+//! Reads one page of help. Nothing here does I/O, and any text gives a page.
+
+use std::collections::BTreeSet;
+use std::hash::{DefaultHasher, Hash, Hasher};
+
+use super::framework::Framework;
+use super::options::Options;
+use super::pointers::{self, Pointer};
+use super::sections::{self, Section, Topic};
+use super::usage::{self, Block, Form};
+use super::{commands, groups, layout, positionals, prose};
+use crate::model::{Command, DoubleDash, Opt, Origin};
+
+/// What is known about a page before it is read.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Context<'a> {
+    /// The program's name.
+    pub program: &'a str,
+    /// The names that lead to the command, from the program on.
+    pub path: &'a [String],
+    /// The command's other names.
+    pub aliases: &'a [String],
+    /// The library that printed the parent's help.
+    pub framework: Framework,
+}
+
+impl Context<'_> {
+    /// A plug-in calls itself `git lfs` where its program is `git-lfs`.
+    fn with_one_word_name(&self, text: &str) -> String {
+        match self.program.split_once('-') {
+            Some((host, name)) => {
+                text.replace(&format!("{host} {name} "), &format!("{} ", self.program))
+            }
+            None => text.into(),
+        }
+    }
+
+    /// Whether `word` is the program's name, or a path to it.
+    pub(crate) fn is_program(&self, word: &str) -> bool {
+        let name = word.rsplit(['/', '\\']).next().unwrap_or(word);
+        name == self.program || name.rsplit_once('.').is_some_and(|(stem, _)| stem == self.program)
+    }
+}
+
+/// What one page says.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Page {
+    /// The command, without a name. Its subcommands are stubs, and options that the page calls
+    /// global are marked so.
+    pub command: Command,
+    pub framework: Framework,
+    pub pointers: Vec<Pointer>,
+    /// Options of every command, from a page that this one points to.
+    pub global_options: Vec<Opt>,
+    /// The subcommands that only a long list of all commands names.
+    pub minor_commands: Vec<String>,
+    /// Hashes of its usage and options, with and without its commands, and of its whole text.
+    pub fingerprints: [u64; 3],
+    pub has_usage: bool,
+    /// It has a list of options or of commands.
+    pub has_lists: bool,
+    /// Its usage shows that there are subcommands.
+    pub expects_commands: bool,
+    /// Its usage lines are those of some other command.
+    pub is_foreign: bool,
+    /// It lists or mentions a `help` command.
+    pub offers_help_command: bool,
+    /// It is a manual page.
+    pub is_manual: bool,
+}
+
+impl Page {
+    pub fn read(text: &str, context: &Context<'_>) -> Self {
+        let mut lines = layout::lines(&context.with_one_word_name(text));
+        let text = &layout::render(&lines);
+        let framework = Some(Framework::of(text))
+            .filter(|found| *found != Framework::Unknown)
+            .unwrap_or(context.framework);
+        let block = Block::find(&lines, context, framework).unwrap_or_default();
+        lines[block.lines.clone()].fill(layout::Line::default());
+        let mut sections = sections::split(&lines, block.margin, framework);
+        let paragraphs = prose::paragraphs(&sections, context);
+        skip_authors_text(&mut sections, &block, framework);
+
+        let mut shown: Vec<&str> =
+            block.forms.iter().filter_map(|form| usage::arguments(form, context)).collect();
+        let is_foreign = shown.is_empty() && !block.forms.is_empty();
+        if is_foreign {
+            shown = block
+                .forms
+                .iter()
+                .map(|form| usage::after_any_name(form, context.path.len()))
+                .collect();
+        }
+        let mut options = Options::read(&sections, framework);
+        let has_entries = !options.is_empty();
+        let forms: Vec<Form> =
+            shown.iter().map(|form| Form::read(form, &options, framework)).collect();
+        let expects_commands = forms
+            .iter()
+            .any(|form| groups::command_place(form, framework).is_some() || form.has_remainder);
+        let list = commands::read(&sections, context, &options, framework, expects_commands);
+
+        let mut command = Command {
+            subcommands: list.commands,
+            default_subcommand: list.default,
+            ..Command::default()
+        };
+        let has_lists = has_entries || !command.subcommands.is_empty();
+        (command.summary, command.description) = prose::divide(&paragraphs);
+        command.aliases = prose::aliases(&sections, context);
+        command.origins = vec![Origin::Help];
+        command.syntax = framework.syntax().unwrap_or_else(|| options.implied_syntax(text));
+        if forms.iter().any(|form| form.ends_options)
+            && !forms.iter().any(Form::is_divided)
+            && command.syntax.double_dash == DoubleDash::Unknown
+        {
+            command.syntax.double_dash = DoubleDash::EndsOptions;
+        }
+        command.syntax.chains_commands =
+            block.forms.iter().any(|form| form.contains("[COMMAND2 [ARGS]...]..."));
+        read_forms(&mut command, &forms, &sections, &mut options, framework);
+        if !framework.generates_usage() && !command.positionals.is_empty() {
+            add_synopsis(&mut command, &shown);
+        }
+        let mut page = Self {
+            pointers: Vec::new(),
+            global_options: Vec::new(),
+            minor_commands: Vec::new(),
+            fingerprints: [
+                fingerprint(&block, &command.options, &command.subcommands),
+                fingerprint(&block, &command.options, &[]),
+                hash_of(text),
+            ],
+            has_usage: !block.forms.is_empty(),
+            offers_help_command: command.subcommand("help").is_some()
+                || text.contains(&format!("{} help ", context.program)),
+            is_manual: text
+                .lines()
+                .next()
+                .is_some_and(|top| top.ends_with(')') && top.contains(")  ")),
+            command,
+            framework,
+            has_lists,
+            expects_commands,
+            is_foreign,
+        };
+        page.pointers = pointers::find(text, &page, context);
+        page
+    }
+
+    /// Whether it repeats a page that has these `fingerprints`, whatever errors precede it.
+    pub fn repeats(&self, fingerprints: &[u64]) -> bool {
+        let [contents, _, text] = &self.fingerprints;
+        fingerprints.contains(contents) || fingerprints.contains(text)
+    }
+
+    /// Whether the text was help at all.
+    pub fn is_help(&self) -> bool {
+        self.has_usage || self.has_lists
+    }
+}
+
+/// cobra and clap print free text before the usage, and their own lists after it.
+fn skip_authors_text(sections: &mut Vec<Section<'_>>, block: &Block, framework: Framework) {
+    let is_after = |section: &Section<'_>| section.start >= block.lines.end;
+    let has_lists_after = sections.iter().any(|section| {
+        is_after(section) && matches!(section.topic, Topic::Options | Topic::Commands)
+    });
+    if matches!(framework, Framework::Cobra | Framework::Clap) && has_lists_after {
+        sections.retain(is_after);
+    }
+}
+
+/// Completes `command` with its options, its positionals and the commands that only usage shows.
+fn read_forms(
+    command: &mut Command,
+    forms: &[Form],
+    sections: &[Section<'_>],
+    options: &mut Options,
+    framework: Framework,
+) {
+    if framework == Framework::Argparse {
+        for name in groups::named_in_braces(forms) {
+            if command.subcommand(name).is_none() {
+                command.subcommands.push(commands::stub(name));
+            }
+        }
+    }
+    let is_guessing = command.subcommands.is_empty() && framework == Framework::Unknown;
+    let own_forms = is_guessing.then(|| groups::from_usage(command, forms, options)).flatten();
+    let forms = own_forms.as_deref().unwrap_or(forms);
+
+    // Some pages list their options in usage notation, under a heading of their own.
+    let option_lines = sections
+        .iter()
+        .filter(|section| section.topic == Topic::Options)
+        .flat_map(|section| section.lines);
+    let bracketed =
+        option_lines.filter(|line| line.text.starts_with("[-") && !line.text.contains("  "));
+    let listed: Vec<Form> =
+        bracketed.map(|line| Form::read(&line.text, options, framework)).collect();
+    for flag in forms.iter().chain(&listed).flat_map(|form| &form.flags) {
+        options.add_from_usage(flag, framework);
+    }
+    if let ([form], true) = (forms, framework.generates_usage()) {
+        form.flags
+            .iter()
+            .filter(|flag| flag.required)
+            .for_each(|flag| options.require(&flag.head.flags[0]));
+    }
+    command.options = options.clone().finish();
+
+    let rows = positionals::rows(sections, framework);
+    if own_forms.is_some() || command.subcommands.iter().all(|sub| sub.hidden) {
+        positionals::apply(command, forms, &rows, options, framework);
+    } else {
+        groups::apply(command, forms, &rows, options, framework);
+    }
+}
+
+/// A hand-written usage says more than its positionals keep, such as which of them go together.
+fn add_synopsis(command: &mut Command, shown: &[&str]) {
+    const ROOM: usize = 400;
+    let synopsis = shown.join("\nor: ");
+    if synopsis.len() <= ROOM {
+        command.description =
+            format!("Arguments: {synopsis}\n\n{}", command.description).trim_end().into();
+    }
+}
+
+fn fingerprint(usage: &Block, options: &[Opt], commands: &[Command]) -> u64 {
+    let options: BTreeSet<&str> = options.iter().map(Opt::key).collect();
+    let commands: Vec<&str> = commands.iter().map(|command| command.name.as_str()).collect();
+    hash_of((&usage.forms, options, commands))
+}
+
+fn hash_of(value: impl Hash) -> u64 {
+    let mut hasher = DefaultHasher::new();
+    value.hash(&mut hasher);
+    hasher.finish()
+}

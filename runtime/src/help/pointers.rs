@@ -1,0 +1,153 @@
+//! Finds the places where help says that there is more of it.
+//!
+//! Only words that ask for help or for a list are ever followed, whatever a page suggests.
+
+use super::brackets::{has_any, is_command_name};
+use super::framework::Framework;
+use super::page::{Context, Page};
+use super::positionals::stands_for_command;
+use crate::model::Arity;
+
+const MOST_POINTERS: usize = 3;
+const MOST_COUNTED: usize = 8;
+/// The words that may make up a request for a list of commands.
+const LISTING_WORDS: &[&str] = &[
+    "help",
+    "--help",
+    "-h",
+    "-a",
+    "--all",
+    "all",
+    "list",
+    "--list",
+    "commands",
+    "--commands",
+    "list-commands",
+    "--list-commands",
+    "--help-commands",
+];
+
+/// Another page that tells more about the same command. Arguments follow the command's path.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) enum Pointer {
+    /// A fuller help: `--help all`.
+    Fuller(Vec<String>),
+    /// A fuller help, printed by `help` and then the command's path.
+    HelpCommand,
+    /// The options that all commands take: `help flags`.
+    GlobalOptions(Vec<String>),
+    /// A longer list of commands: `help -a`.
+    Commands(Vec<String>),
+    /// The choices of its one positional, which are commands if they have help of their own.
+    Choices(Vec<String>),
+    /// How many values this flag takes, which Click tells only when they are missing.
+    ValueCount(String),
+}
+
+pub(super) fn find(text: &str, page: &Page, context: &Context<'_>) -> Vec<Pointer> {
+    let lacks_commands = page.command.subcommands.iter().all(|sub| sub.hidden);
+    match page.framework {
+        // Asked for help without a command, these describe their `list` command.
+        Framework::Cleo if context.path.is_empty() && lacks_commands => {
+            return vec![Pointer::Fuller(vec!["list".into()])];
+        }
+        // argparse lists only the commands that have a summary, but its complaint names them all.
+        Framework::Argparse
+            if lacks_commands
+                && page
+                    .command
+                    .positionals
+                    .iter()
+                    .any(|positional| stands_for_command(&positional.label))
+                && page.expects_commands =>
+        {
+            return vec![Pointer::Commands(vec!["no-such-command".into(), "--help".into()])];
+        }
+        Framework::Argparse if context.path.is_empty() && lacks_commands => {
+            if let [only] = page.command.positionals.as_slice()
+                && only.arity == Arity::One
+                && only.value.choices.len() > 1
+                && only.value.choices.iter().all(|choice| is_command_name(&choice.value))
+            {
+                let names = only.value.choices.iter().map(|choice| choice.value.clone());
+                return vec![Pointer::Choices(names.collect())];
+            }
+        }
+        Framework::Click => {
+            let uncounted = page
+                .command
+                .options
+                .iter()
+                .filter(|option| matches!(option.arity, Arity::Many { .. }));
+            return uncounted
+                .take(MOST_COUNTED)
+                .map(|option| Pointer::ValueCount(option.key().into()))
+                .collect();
+        }
+        _ => {}
+    }
+    let mut pointers = Vec::new();
+    let hints = text
+        .lines()
+        .filter(|line| line.len() < 400 && has_any(line, &["help", "-h ", "global", "commands"]));
+    for line in hints.take(200) {
+        let quoted = line.split(['"', '\'', '`']).skip(1).step_by(2);
+        let first_column =
+            line.trim_start().split("  ").next().and_then(|cell| cell.split(" -- ").next());
+        let last_word =
+            line.split_once("all commands with ").map(|(_, flag)| flag.trim_end_matches('.'));
+        for phrase in quoted.chain(first_column).chain(last_word) {
+            let pointer = classify(phrase, &line.to_lowercase(), page, context);
+            pointers.extend(pointer.filter(|pointer| !pointers.contains(pointer)));
+        }
+    }
+    pointers.extend(fuller_help_flag(page));
+    pointers.truncate(MOST_POINTERS);
+    pointers
+}
+
+fn classify(phrase: &str, line: &str, page: &Page, context: &Context<'_>) -> Option<Pointer> {
+    let mut words: Vec<&str> = phrase.split_whitespace().collect();
+    let names_program = words.first().is_some_and(|word| context.is_program(word));
+    words.drain(..usize::from(names_program));
+    let owned = |words: &[&str]| words.iter().map(|word| (*word).to_owned()).collect();
+    let is_call = (names_program || phrase.starts_with("--")) && context.path.is_empty();
+    let lists_commands = line.contains("commands") && has_any(line, &["all ", "list", "available"]);
+    match words.as_slice() {
+        [help @ ("--help" | "-h" | "-help"), topic] => {
+            let mut topics = topic.trim_matches(['<', '>']).split('|');
+            let all =
+                topics.find(|topic| matches!(*topic, "all" | "--all" | "long" | "--verbose"))?;
+            Some(Pointer::Fuller(owned(&[help, all])))
+        }
+        ["--help=all" | "--help=full" | "--help-all"] => Some(Pointer::Fuller(owned(&words))),
+        ["help", path @ ..] if !path.is_empty() && path.iter().eq(context.path) => {
+            (!page.has_lists).then_some(Pointer::HelpCommand)
+        }
+        ["options" | "flags"] | ["help", _]
+            if is_call && line.contains("global") && has_any(line, &["flags", "options"]) =>
+        {
+            words
+                .iter()
+                .all(|word| is_command_name(word))
+                .then(|| Pointer::GlobalOptions(owned(&words)))
+        }
+        [] | ["help" | "--help" | "-h"] => None,
+        _ if is_call && lists_commands && (page.expects_commands || page.has_lists) => words
+            .iter()
+            .all(|word| LISTING_WORDS.contains(word))
+            .then(|| Pointer::Commands(owned(&words))),
+        _ => None,
+    }
+}
+
+/// A flag such as `--help-all` or `--long-help`.
+fn fuller_help_flag(page: &Page) -> Option<Pointer> {
+    let switches = page.command.options.iter().filter(|option| option.arity == Arity::Switch);
+    let flag = switches.flat_map(|option| &option.flags).find(|flag| {
+        let rest = flag.replace("help", "").replace('-', "");
+        flag.contains("help")
+            && matches!(&*rest, "all" | "long" | "full" | "more" | "advanced" | "verbose")
+    })?;
+    Some(Pointer::Fuller(vec![flag.clone()]))
+}

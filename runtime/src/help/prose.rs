@@ -1,0 +1,121 @@
+//! Reads what a page says a command is for.
+
+use super::brackets::{has_any, is_command_name, unwrap_lines};
+use super::entries;
+use super::framework::Framework;
+use super::page::Context;
+use super::sections::{Section, Topic};
+
+const LONGEST_DESCRIPTION: usize = 1_500;
+const LONGEST_SUMMARY: usize = 200;
+
+/// The paragraphs that describe the command, up to a length that a tool's description can bear.
+pub(super) fn paragraphs(sections: &[Section<'_>], context: &Context<'_>) -> Vec<String> {
+    let is_list = |section: &Section<'_>| {
+        matches!(section.topic, Topic::Options | Topic::Commands)
+            || section
+                .lines
+                .iter()
+                .any(|line| line.text.starts_with("--") && line.text.contains("  "))
+    };
+    let first_list = sections.iter().position(is_list).unwrap_or(sections.len());
+    let mut paragraphs: Vec<String> = Vec::new();
+    let mut room = LONGEST_DESCRIPTION;
+    for (index, section) in sections.iter().enumerate() {
+        if section.topic != Topic::Prose || (index > first_list && section.title.is_empty()) {
+            continue;
+        }
+        let first_entry =
+            entries::read(section, Framework::Unknown).first().map(|entry| entry.start);
+        for lines in section.lines[..first_entry.unwrap_or(section.lines.len())]
+            .split(|line| line.is_blank())
+        {
+            let mut text = unwrap_lines(lines.iter().map(|line| line.text.as_str()));
+            if let Some((_, purpose)) = text.split_once(" - ").filter(|_| section.title == "name") {
+                text = purpose.into();
+            }
+            let only_introduces = paragraphs.is_empty() && lines.len() == 1 && text.ends_with(':');
+            if only_introduces || is_noise(&text, context) || paragraphs.contains(&text) {
+                continue;
+            }
+            if text.len() > room && !paragraphs.is_empty() {
+                return paragraphs;
+            }
+            text.truncate(text.floor_char_boundary(room));
+            room -= text.len();
+            paragraphs.push(text);
+        }
+        if first_entry.is_some() {
+            break;
+        }
+    }
+    paragraphs
+}
+
+/// Errors, banners and boilerplate.
+fn is_noise(text: &str, context: &Context<'_>) -> bool {
+    let lower = text.to_lowercase();
+    let letters = text.chars().filter(|char| char.is_alphabetic()).count();
+    let mut words = text.split([' ', '/']);
+    let is_version = words.next().is_some_and(|word| context.is_program(&word.to_lowercase()))
+        && words.find(|word| *word != "version").is_some_and(|word| {
+            word.trim_start_matches('v').starts_with(|char: char| char.is_ascii_digit())
+        });
+    letters * 2 <= text.chars().count()
+        || is_version
+        || (text.len() < 40 && text.ends_with('>'))
+        || [
+            "error",
+            "warning",
+            "info:",
+            "copyright",
+            "mandatory arguments to long",
+            "[",
+            "usage of ",
+            "or: ",
+            "where ",
+        ]
+        .iter()
+        .any(|start| lower.starts_with(start))
+        || has_any(
+            &lower,
+            &[
+                "unknown option",
+                "illegal option",
+                "invalid option",
+                "unrecognized option",
+                "no warranty",
+            ],
+        )
+}
+
+/// The summary, and the rest of the description.
+pub(super) fn divide(paragraphs: &[String]) -> (String, String) {
+    let Some((first, others)) = paragraphs.split_first() else { return Default::default() };
+    let end = match first.find(". ") {
+        Some(at) if first.len() > LONGEST_SUMMARY / 2 => at + 1,
+        _ => first.len(),
+    };
+    let (summary, rest) = first.split_at(end);
+    let rest = std::iter::once(rest.trim()).chain(others.iter().map(String::as_str));
+    (summary.into(), rest.filter(|text| !text.is_empty()).collect::<Vec<_>>().join("\n\n"))
+}
+
+/// The other names under an "Aliases" heading, and in a line such as `aliases: a, b`.
+pub(super) fn aliases(sections: &[Section<'_>], context: &Context<'_>) -> Vec<String> {
+    let lists = sections.iter().flat_map(|section| {
+        section.lines.iter().filter_map(|line| match section.topic {
+            Topic::Aliases => Some(line.text.trim_start_matches("$ ")),
+            _ => line.text.strip_prefix("aliases: ").or_else(|| line.text.strip_prefix("alias: ")),
+        })
+    });
+    let parents = context.path.split_last().map_or(&[][..], |(_, parents)| parents);
+    let sibling = |alias: &str| {
+        let words: Vec<&str> = alias.split_whitespace().collect();
+        let (name, before) = words.split_last()?;
+        let is_sibling = before.is_empty() || before[1..].iter().eq(parents);
+        (is_sibling && is_command_name(name) && context.path.last().is_some_and(|own| own != name))
+            .then(|| (*name).to_owned())
+    };
+    lists.flat_map(|list| list.split(',')).filter_map(sibling).take(64).collect()
+}

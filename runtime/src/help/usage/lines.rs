@@ -1,0 +1,213 @@
+//! Finds the usage lines of a page, and takes the command's own name off each.
+
+use std::ops::Range;
+
+use crate::help::brackets::{chunks, column_of, enclosed, is_command_name, is_upper};
+use crate::help::framework::Framework;
+use crate::help::layout::Line;
+use crate::help::page::Context;
+
+const MOST_FORMS: usize = 200;
+const LONGEST_FORM: usize = 32_000;
+
+/// The usage lines of a page, each unwrapped.
+#[derive(Debug, Default)]
+pub(crate) struct Block {
+    pub forms: Vec<String>,
+    /// The lines that they occupy, with their heading.
+    pub lines: Range<usize>,
+    /// How far the heading is indented.
+    pub margin: usize,
+}
+
+impl Block {
+    pub fn find(lines: &[Line], context: &Context<'_>, framework: Framework) -> Option<Self> {
+        let labelled =
+            (0..lines.len()).filter_map(|index| Some((index, after_label(&lines[index].text)?)));
+        let mut blocks =
+            labelled.take(16).filter_map(|(index, rest)| Self::read(lines, index, rest));
+        // cobra prints the author's text first, and that may have a usage of its own.
+        let found = if framework == Framework::Cobra {
+            blocks.filter(|block| block.margin == 0).last()
+        } else {
+            blocks.next()
+        };
+        found.or_else(|| {
+            let mut first_lines =
+                lines.iter().enumerate().filter(|(_, line)| !line.is_blank()).take(4);
+            let (index, line) = first_lines.find(|(_, line)| {
+                line.indent == 0 && is_bare_usage(&line.text, context, framework)
+            })?;
+            Self::read(lines, index, &line.text)
+        })
+    }
+
+    /// Reads from the line at `start`, of which `rest` follows the label.
+    fn read(lines: &[Line], start: usize, rest: &str) -> Option<Self> {
+        let margin = lines[start].indent;
+        let mut block = Self { forms: Vec::new(), lines: start..start + 1, margin };
+        let mut column = margin + column_of(&lines[start].text, rest);
+        if !rest.is_empty() {
+            block.forms.push(without_comment(rest).into());
+        }
+        for (index, line) in
+            lines.iter().enumerate().skip(start + 1).filter(|(_, line)| !line.is_blank())
+        {
+            let text = line.text.strip_prefix("$ ").unwrap_or(&line.text);
+            let is_adjacent = index == block.lines.end;
+            let program = block.forms.first().and_then(|form| form.split(' ').next());
+            let alternative = ["or:", "or ", "Or:"].iter().find_map(|or| text.strip_prefix(or));
+            let alternative = alternative.or_else(|| after_label(text)).map(str::trim_start);
+            let starts_form =
+                |text: &str| program.is_some_and(|program| text.split(' ').next() == Some(program));
+            if block.forms.is_empty() {
+                column = line.indent;
+                block.forms.push(without_comment(text).into());
+            } else if let Some(form) = alternative.filter(|form| starts_form(form)) {
+                block.forms.push(without_comment(form).into());
+            } else if starts_form(text)
+                && line.indent.abs_diff(column) <= 1
+                && !is_sentence(text)
+                && (is_adjacent || line.indent > margin)
+            {
+                block.forms.push(without_comment(text).into());
+            } else if is_adjacent && line.indent > margin && is_remark(text) {
+            } else if let Some(form) =
+                block.forms.last_mut().filter(|_| is_adjacent && continues(line, column, margin))
+            {
+                // Click breaks a long list of choices in the middle of a word.
+                let last_word = form.rsplit(' ').next().unwrap_or_default();
+                if !last_word.contains('|')
+                    || last_word.ends_with([']', '}', ')', '>', '.'])
+                    || last_word == "|"
+                {
+                    form.push(' ');
+                }
+                form.push_str(text);
+            } else {
+                break;
+            }
+            block.lines.end = index + 1;
+            if block.forms.len() > MOST_FORMS
+                || block.forms.last().is_some_and(|form| form.len() > LONGEST_FORM)
+            {
+                break;
+            }
+        }
+        block.forms.retain(|form| !is_sentence(form) && !form.starts_with('-'));
+        (!block.forms.is_empty()).then_some(block)
+    }
+}
+
+/// What follows `Usage:` or a label like it.
+fn after_label(text: &str) -> Option<&str> {
+    if text.ends_with(". Usage:") {
+        return Some("");
+    }
+    let (label, rest) = text.split_once(':').unwrap_or((text, ""));
+    let is_label = ["usage", "synopsis", "syntax"]
+        .iter()
+        .any(|known| label.trim_end().eq_ignore_ascii_case(known));
+    is_label.then(|| rest.trim_start().trim_start_matches("$ "))
+}
+
+/// Whether a line with no label shows how to call the command, as yargs's first line does.
+fn is_bare_usage(text: &str, context: &Context<'_>, framework: Framework) -> bool {
+    let words = chunks(text);
+    let has_notation = words.iter().skip(1).any(|word| word.starts_with(['[', '<']));
+    let ends_with_path =
+        context.path.last().is_some_and(|name| words.last() == Some(&name.as_str()));
+    let names_program = words.first().is_some_and(|word| context.is_program(word));
+    let is_banner = words
+        .get(1)
+        .is_some_and(|word| *word == "-" || word.contains(|char: char| char.is_ascii_digit()));
+    (names_program || framework == Framework::Yargs)
+        && (has_notation || ends_with_path)
+        && !is_banner
+}
+
+/// Cuts a description that stands beside a form.
+fn without_comment(form: &str) -> &str {
+    let comment = form.match_indices("  ").take(64).find(|(at, _)| {
+        let rest = form[at + 2..].split_whitespace().next().unwrap_or_default();
+        rest.starts_with('#') || (rest.starts_with(char::is_alphabetic) && !is_upper(rest))
+    });
+    comment.map_or(form, |(at, _)| form[..at].trim_end())
+}
+
+fn is_sentence(text: &str) -> bool {
+    let words = chunks(text);
+    let is_plain =
+        |word: &&str| word.chars().all(|char| char.is_lowercase() || ",.'".contains(char));
+    let has_notation = text.contains(['[', '<']);
+    words.first().is_some_and(|word| word.ends_with(':'))
+        || (!has_notation
+            && words.iter().any(|word| matches!(*word, "is" | "the" | "a" | "an" | "to")))
+        || (!has_notation && words.iter().filter(|word| is_plain(word)).count() > 8)
+}
+
+/// A remark on a line of its own, such as `(to run a file)`.
+fn is_remark(text: &str) -> bool {
+    enclosed(text, '(').is_some_and(|inside| {
+        inside.contains(' ') && !inside.contains(['|', '<', '[']) && !inside.starts_with('-')
+    })
+}
+
+fn continues(line: &Line, column: usize, margin: usize) -> bool {
+    let is_row = line.text.contains("  ");
+    let is_notation = line.text.starts_with(['[', '{', '(', '<', '|', '.']);
+    !is_row
+        && if is_notation {
+            line.indent > margin || line.indent >= column
+        } else {
+            line.indent > column && !is_sentence(&line.text) && !line.text.ends_with(['.', ':'])
+                || (line.indent > column && line.text.ends_with("..."))
+        }
+}
+
+/// What `form` shows after the command's name; `None` if it is another command's.
+pub(crate) fn arguments<'a>(form: &'a str, context: &Context<'_>) -> Option<&'a str> {
+    let words = chunks(form);
+    let after = |index: usize| {
+        let end = words[index].as_ptr().addr() - form.as_ptr().addr() + words[index].len();
+        form[end..].trim()
+    };
+    let Some(name) = context.path.last() else {
+        let mut leading =
+            words.iter().take(4).take_while(|word| !word.starts_with(['[', '<', '{', '(']));
+        let is_module = words.get(1) == Some(&"-m") && words.len() > 2;
+        let named = leading.position(|word| context.is_program(word));
+        return match (is_module, named) {
+            _ if words.first().is_none_or(|word| word.starts_with(['[', '<'])) => Some(form),
+            (true, _) => Some(after(2)),
+            (false, index) => Some(after(index.unwrap_or(0))),
+        };
+    };
+    let names_it = |word: &&str| {
+        let word = enclosed(word, '(').or_else(|| enclosed(word, '{')).unwrap_or(word);
+        word.split(['|', ','])
+            .any(|word| word == name || context.aliases.iter().any(|alias| alias == word))
+            || word.strip_suffix(name.as_str()).is_some_and(|stem| {
+                stem.strip_suffix('-').is_some_and(|stem| context.is_program(stem))
+            })
+    };
+    // A command may share its name with the program or with its parent.
+    let namesakes = context.path.iter().filter(|word| *word == name).count()
+        + usize::from(context.is_program(name));
+    let matches =
+        words.iter().enumerate().take(24).filter(|(_, word)| names_it(word)).take(namesakes);
+    matches.last().map(|(index, _)| after(index))
+}
+
+/// What `form` shows after its leading plain words, for a page that calls its command by another name.
+pub(crate) fn after_any_name(form: &str, depth: usize) -> &str {
+    let mut rest = form;
+    for word in form
+        .split(' ')
+        .take(depth + 1)
+        .take_while(|word| is_command_name(word) || word.contains('/'))
+    {
+        rest = rest[word.len()..].strip_prefix(' ').unwrap_or("");
+    }
+    rest.trim()
+}

@@ -1,0 +1,8 @@
+//! Usage lines, read as a grammar.
+
+mod form;
+mod grammar;
+mod lines;
+
+pub(crate) use form::{Form, Slot, UsageFlag};
+pub(crate) use lines::{Block, after_any_name, arguments};

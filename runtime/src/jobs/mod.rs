@@ -1,0 +1,9 @@
+//! An admitted call, from its turn in the queue to the end of its process.
+mod confinement;
+mod editor;
+mod queue;
+mod runner;
+mod supervise;
+
+pub(crate) use queue::{Queue, Turn};
+pub(crate) use runner::{Job, Runner};

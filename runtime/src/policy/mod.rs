@@ -1,0 +1,191 @@
+//! Decides whether a command line may run. Every route to a process passes [`Policy::admit`].
+
+mod denials;
+mod fixed;
+mod rules;
+
+use crate::argv::{Author, Word, pinned_words, quoted};
+use crate::model::{Command, Position, Reading};
+pub(crate) use denials::Denials;
+pub(crate) use fixed::{LateArgs, command_words};
+pub(crate) use rules::{check_rules, resolve, split_path};
+
+/// What the owner and the author have ruled out, beyond the model's own settings.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Policy {
+    pub denials: Denials,
+    /// The fixed arguments that go in front of every line.
+    pub fixed_args: Vec<String>,
+    pub late_args: Option<LateArgs>,
+    /// Only commands that are declared read-only may run.
+    pub declared_read_only: bool,
+}
+
+/// Who wrote a line's words.
+#[derive(Clone, Copy)]
+pub(crate) enum Route<'a> {
+    /// We did, for the command at `path`, but for any extra arguments.
+    Typed { path: &'a [String] },
+    /// The caller did.
+    Hatch,
+}
+
+/// A line that may run.
+#[derive(Debug)]
+pub(super) struct Admitted {
+    /// The words, with any pinned options added.
+    pub words: Vec<Word>,
+    pub path: Vec<String>,
+    /// The person must agree first.
+    pub needs_approval: bool,
+}
+
+impl Policy {
+    pub fn admit(
+        &self,
+        root: &Command,
+        words: Vec<Word>,
+        route: Route<'_>,
+    ) -> Result<Admitted, String> {
+        let args = Word::texts(&words);
+        let reading = Reading::of(root, &args);
+        let free_from =
+            words.iter().position(|word| word.author == Author::Caller).unwrap_or(words.len());
+        let needs_approval = self.check_commands(&reading, &args, route, free_from)?;
+        let is_suspect = |index: usize| index >= free_from && words[index].author != Author::Owner;
+        if free_from < args.len()
+            && let Some((word, flag)) = self.denials.first_breach(&reading, &args, is_suspect)
+        {
+            return Err(format!(
+                "{} could set `{flag}`, which this server does not allow. \
+If it is a value, send it through a typed parameter.",
+                quoted(word)
+            ));
+        }
+        Ok(match route {
+            Route::Typed { path } => Admitted { words, path: path.to_vec(), needs_approval },
+            Route::Hatch => Admitted {
+                words: self.with_late_args(root, with_pins(&reading, &args, words)?),
+                path: reading.path(),
+                needs_approval,
+            },
+        })
+    }
+
+    /// Adds the fixed arguments that do not go in front to a line that a caller wrote.
+    fn with_late_args(&self, root: &Command, mut words: Vec<Word>) -> Vec<Word> {
+        if let Some(late) = &self.late_args {
+            let start = fixed::words_before_options(root, &Word::texts(&words));
+            let at = if late.position == Position::Last { words.len() } else { start };
+            words.splice(at..at, Word::all(&late.words, Author::Owner));
+        }
+        words
+    }
+
+    /// Whether `command` itself is out of reach, whatever its ancestors are.
+    pub fn bars(&self, command: &Command) -> bool {
+        let is_undeclared =
+            self.declared_read_only && command.settings.annotations.read_only != Some(true);
+        command.settings.skip || (is_undeclared && command.is_callable())
+    }
+
+    /// Checks each command that the line selects or might select, and says whether to ask first.
+    fn check_commands(
+        &self,
+        reading: &Reading<'_>,
+        args: &[String],
+        route: Route<'_>,
+        free_from: usize,
+    ) -> Result<bool, String> {
+        let command = reading.command();
+        let default = command.default_command();
+        let selected = || reading.chain.iter().copied().chain(default);
+        if selected().any(|command| command.settings.skip) || self.bars(default.unwrap_or(command))
+        {
+            let name = selected()
+                .skip(1)
+                .map(|command| command.name.as_str())
+                .collect::<Vec<_>>()
+                .join(" ");
+            let name = if name.is_empty() { "itself".to_owned() } else { quoted(&name) };
+            return Err(format!("The command {name} is not available through this server."));
+        }
+        if let Route::Typed { path, .. } = route
+            && reading.chain.len() - 1 > path.len()
+        {
+            return Err(format!(
+                "The arguments would run the subcommand `{}`. Call that instead.",
+                command.name
+            ));
+        }
+        if let Some(pinned) = default.filter(|default| has_pins(default)) {
+            return Err(format!(
+                "This runs `{}`, which has a pinned argument, so use that command's own tool.",
+                pinned.name
+            ));
+        }
+        let mut needs_approval = selected().any(|command| command.settings.confirm);
+        if let Some(doubt) = reading.doubt {
+            // A command that the caller's own words select would run without its pins.
+            let is_free = doubt >= free_from;
+            let is_guarded = |below: &Command| self.bars(below) || (is_free && has_pins(below));
+            // An alias can stand for any command with any options.
+            let may_hide_option = is_free
+                && !command.syntax.commands_are_exact
+                && self.denials.has_rule_within(&reading.chain);
+            if self.declared_read_only || may_hide_option || any_below(command, &is_guarded) {
+                return Err(format!(
+                    "Some commands or options are restricted, and {} makes it unclear which one this line runs. \
+                     Name one command, in full, and put no unknown option before it.",
+                    quoted(&args[doubt])
+                ));
+            }
+            needs_approval |= any_below(command, &|below| below.settings.confirm);
+        }
+        Ok(needs_approval)
+    }
+}
+
+fn any_below(command: &Command, holds: &dyn Fn(&Command) -> bool) -> bool {
+    command.subcommands.iter().any(|sub| holds(sub) || any_below(sub, holds))
+}
+
+fn has_pins(command: &Command) -> bool {
+    command.options.iter().any(|option| option.pinned.is_some()) || has_pinned_positional(command)
+}
+
+fn has_pinned_positional(command: &Command) -> bool {
+    command.positionals.iter().any(|positional| positional.pinned.is_some())
+}
+
+/// Adds each command's pinned options after its name, since leaving one out would override it.
+fn with_pins(
+    reading: &Reading<'_>,
+    args: &[String],
+    mut words: Vec<Word>,
+) -> Result<Vec<Word>, String> {
+    let last = reading.command();
+
+    if reading.chain.iter().any(|command| has_pinned_positional(command))
+        || last.options.iter().any(|option| option.written_at.is_some())
+    {
+        return Err("An argument of this command is pinned, so use the command's own tool.".into());
+    }
+    for (command, &start) in reading.chain.iter().zip(&reading.starts).rev() {
+        let mut pinned: Vec<_> = command
+            .options
+            .iter()
+            .filter(|option| {
+                option.pinned.is_some() && (std::ptr::eq(*command, last) || !option.local)
+            })
+            .collect();
+        pinned.sort_by_key(|option| option.position);
+        for option in pinned.into_iter().rev() {
+            let is_leading = option.position == Position::Leading;
+            let skipped =
+                if is_leading { 0 } else { fixed::words_before_options(command, &args[start..]) };
+            words.splice(start + skipped..start + skipped, pinned_words(command, option)?);
+        }
+    }
+    Ok(words)
+}

@@ -1,0 +1,281 @@
+//! A command's tool, in the subset of JSON Schema that every client accepts.
+
+use serde_json::{Map, Value, json};
+
+use super::names::{is_short, snake_case};
+use crate::argv::{Own, Parameter, Signature, Target};
+use crate::model::{Annotations, Arity, Kind, Repeat, Rule, ValueType};
+use crate::text::{append, shorten};
+
+const LONGEST_SUMMARY: usize = 300;
+const LONGEST_PROSE: usize = 600;
+const LONGEST_HELP: usize = 320;
+/// An inherited option is described once per command, so it gets less room.
+const LONGEST_INHERITED_HELP: usize = 120;
+/// Text from a parser or a spec file is the author's own, with no page layout mixed in.
+const LONGEST_AUTHORED_HELP: usize = 800;
+const LONGEST_CHOICE_HELP: usize = 80;
+const MOST_DESCRIBED_CHOICES: usize = 12;
+const LONGEST_DEFAULT: usize = 200;
+const MOST_RULES_SHOWN: usize = 6;
+
+type Object = Map<String, Value>;
+
+/// What the tool does, and what its schema cannot say. It ends with `spelling`, if there is one.
+pub(crate) fn description(signature: &Signature<'_>, spelling: Option<&str>) -> String {
+    let command = signature.command();
+    let mut text = command.settings.description.clone().unwrap_or_else(|| {
+        let mut text = shorten(&command.summary, LONGEST_SUMMARY);
+        append(&mut text, &shorten(&command.description, LONGEST_PROSE));
+        text
+    });
+    for sentence in
+        signature.rules().filter_map(|rule| rule_sentence(signature, rule)).take(MOST_RULES_SHOWN)
+    {
+        append(&mut text, &sentence);
+    }
+    if let Some(name) = signature.extra_args() {
+        if command.unexplored {
+            append(&mut text, &format!("Its arguments are not known: pass them in {name}."));
+        } else if signature.omits_inherited {
+            append(&mut text, &format!("Global options go in {name}."));
+        }
+    }
+    match spelling {
+        Some(spelling) if text.is_empty() => format!("Runs `{spelling}`"),
+        Some(spelling) => format!("{text}\n\nRuns `{spelling}`"),
+        None => text,
+    }
+}
+
+fn rule_sentence(signature: &Signature<'_>, (depth, rule): (usize, &Rule)) -> Option<String> {
+    let (Rule::AtMostOne(keys) | Rule::AtLeastOne(keys)) = rule;
+    let members = keys.iter().filter_map(|key| signature.by_key(depth, key));
+    let names: Vec<_> =
+        members.filter(|member| member.pinned().is_none()).map(|m| m.name.as_str()).collect();
+    match rule {
+        Rule::AtMostOne(_) => {
+            (names.len() > 1).then(|| format!("At most one of: {}.", names.join(", ")))
+        }
+        Rule::AtLeastOne(_) => {
+            (!names.is_empty()).then(|| format!("Needs one of: {}.", names.join(", ")))
+        }
+    }
+}
+
+pub(crate) fn annotations(declared: &Annotations) -> Option<Object> {
+    let hints = [
+        ("readOnlyHint", declared.read_only),
+        ("destructiveHint", declared.destructive),
+        ("idempotentHint", declared.idempotent),
+        ("openWorldHint", declared.open_world),
+    ];
+    let known = hints.into_iter().filter_map(|(name, hint)| Some((name.to_owned(), hint?.into())));
+    Some(known.collect::<Object>()).filter(|hints| !hints.is_empty())
+}
+
+pub(crate) fn input_schema(signature: &Signature<'_>) -> Object {
+    let described =
+        |parameter: &Parameter<'_>| (parameter.name.clone(), property(signature, parameter).into());
+    let mut properties: Object = signature.offered().map(described).collect();
+    for (name, sequence) in &signature.sequences {
+        let mut schema = list_of(typed("string"), 0, None);
+        schema.insert("description".into(), sequence.description.clone().into());
+        properties.insert(name.clone(), schema.into());
+    }
+    properties.extend(own_properties(&signature.own));
+    let required = signature.offered().filter(|parameter| parameter.is_required());
+    object_schema(properties, required.map(|parameter| parameter.name.as_str()))
+}
+
+pub(super) fn object_schema<'a>(
+    properties: Object,
+    required: impl IntoIterator<Item = &'a str>,
+) -> Object {
+    let mut schema = typed("object");
+    schema.insert("properties".into(), properties.into());
+    let required: Vec<Value> = required.into_iter().map(Value::from).collect();
+    if !required.is_empty() {
+        schema.insert("required".into(), required.into());
+    }
+    schema
+}
+
+pub(super) fn own_properties(own: &[(String, Own)]) -> impl Iterator<Item = (String, Value)> {
+    own.iter().map(|(name, own)| {
+        let schema = match own {
+            Own::Stdin => json!({"type": "string", "description": "Text for standard input"}),
+            Own::WorkingDir => json!({"type": "string", "description": "Folder to run in"}),
+            Own::ExtraArgs => json!({
+                "type": "array",
+                "items": {"type": "string"},
+                "description": "Options not listed here, one word each",
+            }),
+        };
+        (name.clone(), schema)
+    })
+}
+
+fn typed(name: &str) -> Object {
+    Object::from_iter([("type".to_owned(), name.into())])
+}
+
+fn list_of(item: Object, min: usize, max: Option<usize>) -> Object {
+    let mut schema = typed("array");
+    schema.insert("items".into(), item.into());
+    schema.extend((min > 1).then(|| ("minItems".to_owned(), min.into())));
+    schema.extend(max.map(|max| ("maxItems".to_owned(), max.into())));
+    schema
+}
+
+fn property(signature: &Signature<'_>, parameter: &Parameter<'_>) -> Object {
+    let repeats = parameter.repeat() == Repeat::Yes;
+    let item = || item(parameter.value());
+    let mut schema = match parameter.arity() {
+        Arity::Switch if repeats => {
+            let mut count = typed("integer");
+            count.insert("minimum".into(), 0.into());
+            count
+        }
+        Arity::Switch => typed("boolean"),
+        Arity::Fixed(length) if repeats => list_of(list_of(item(), length, Some(length)), 0, None),
+        Arity::Fixed(length) => list_of(item(), length, Some(length)),
+        Arity::Many { min, max } => list_of(item(), min, max),
+        Arity::One | Arity::Optional if parameter.is_list() => list_of(item(), 0, None),
+        Arity::One | Arity::Optional => item(),
+    };
+    let mut text = parameter_description(signature, parameter);
+    if let Some(default) =
+        parameter.default().filter(|default| is_worth_showing(parameter, default))
+    {
+        match fitted(parameter, default) {
+            Some(default) => drop(schema.insert("default".into(), default)),
+            None => append(&mut text, &format!("Default: {default}.")),
+        }
+    }
+    if !text.is_empty() {
+        schema.insert("description".into(), text.into());
+    }
+    schema
+}
+
+fn item(value: &ValueType) -> Object {
+    if let Some(Value::Object(schema)) = &value.json_schema {
+        return schema.clone();
+    }
+    let mut schema = typed(match value.kind {
+        Kind::String => "string",
+        Kind::Integer => "integer",
+        Kind::Number => "number",
+        Kind::Boolean => "boolean",
+    });
+    // Some providers reject an empty string in an enum.
+    let choices = value.choices.iter().filter(|choice| !choice.value.is_empty());
+    let choices: Option<Vec<_>> =
+        choices.map(|choice| as_json(value.kind, &choice.value)).collect();
+    if let Some(choices) =
+        choices.filter(|choices| !choices.is_empty() && value.kind != Kind::Boolean)
+    {
+        schema.insert("enum".into(), choices.into());
+    }
+    if matches!(value.kind, Kind::Integer | Kind::Number) {
+        schema.extend(value.minimum.clone().map(|least| ("minimum".to_owned(), least.into())));
+        schema.extend(value.maximum.clone().map(|most| ("maximum".to_owned(), most.into())));
+    }
+    schema
+}
+
+fn as_json(kind: Kind, word: &str) -> Option<Value> {
+    let parsed = || serde_json::from_str::<Value>(word).ok();
+    match kind {
+        Kind::String => Some(word.into()),
+        Kind::Integer => parsed().filter(|number| number.is_i64() || number.is_u64()),
+        Kind::Number => parsed().filter(Value::is_number),
+        Kind::Boolean => parsed().filter(Value::is_boolean),
+    }
+}
+
+fn is_worth_showing(parameter: &Parameter<'_>, default: &Value) -> bool {
+    let says_something = match parameter.arity() {
+        Arity::Switch => default == true && !parameter.key().starts_with("--no-"),
+        _ => !crate::argv::is_empty(default),
+    };
+    says_something
+        && !parameter.value().secret
+        && default.as_str().map_or(0, str::len) <= LONGEST_DEFAULT
+}
+
+/// `default` as a value that the parameter's schema accepts, since some clients check that.
+fn fitted(parameter: &Parameter<'_>, default: &Value) -> Option<Value> {
+    let value = parameter.value();
+    let one =
+        |item: &Value| as_json(value.kind, &crate::argv::scalar(value, value.kind, item).ok()?);
+    match (parameter.arity(), default) {
+        (Arity::Switch, _) => (parameter.repeat() != Repeat::Yes).then(|| default.clone()),
+        (Arity::Fixed(_), _) => None,
+        _ if value.json_schema.is_some() => None,
+        (_, Value::Array(items)) if parameter.is_list() => items.iter().map(one).collect(),
+        _ if parameter.is_list() => one(default).map(|item| json!([item])),
+        _ => one(default),
+    }
+}
+
+fn parameter_description(signature: &Signature<'_>, parameter: &Parameter<'_>) -> String {
+    let command = signature.chain[parameter.depth];
+    let limit = if parameter.depth + 1 < signature.chain.len() {
+        LONGEST_INHERITED_HELP
+    } else if command.is_exact() {
+        LONGEST_AUTHORED_HELP
+    } else {
+        LONGEST_HELP
+    };
+    let mut text =
+        parameter.description().map_or_else(|| shorten(parameter.help(), limit), str::to_owned);
+    let value = parameter.value();
+    if shows_a_shape(parameter) && !text.contains(&value.label) {
+        append(&mut text, &format!("Form: {}", shorten(&value.label, LONGEST_CHOICE_HELP)));
+    }
+    if value.choices.len() <= MOST_DESCRIBED_CHOICES {
+        for choice in value.choices.iter().filter(|choice| !choice.help.is_empty()) {
+            append(
+                &mut text,
+                &format!("{}: {}", choice.value, shorten(&choice.help, LONGEST_CHOICE_HELP)),
+            );
+        }
+    }
+    match parameter.target {
+        Target::Option(option) => {
+            if option.arity == Arity::Optional && !crate::argv::takes_truth_values(value) {
+                append(&mut text, "The value is optional: true sends the bare flag.");
+            }
+            if let Some(negation) =
+                option.negations.first().filter(|_| option.arity == Arity::Switch)
+                && !negation.starts_with("--no-")
+                && !is_short(negation)
+            {
+                append(&mut text, &format!("false sends {negation}."));
+            }
+        }
+        Target::Positional(positional) => {
+            let replacements = positional.replaced_by.iter();
+            let names = replacements.filter_map(|key| signature.by_key(parameter.depth, key));
+            let names: Vec<_> = names.map(|option| option.name.as_str()).collect();
+            if !names.is_empty() {
+                append(&mut text, &format!("Leave out when sending {}.", names.join(" or ")));
+            }
+        }
+    }
+    text
+}
+
+/// Whether the placeholder says more than the name and the type do, as `KEY=VALUE` does.
+fn shows_a_shape(parameter: &Parameter<'_>) -> bool {
+    let value = parameter.value();
+    let label = value.label.trim_matches(['<', '>', '[', ']', '.']);
+    let has_structure = label.contains(['=', ':', ',', '|', '/', '@', ' ', '%']);
+    let is_all_there_is =
+        parameter.help().is_empty() && !label.is_empty() && snake_case(label) != parameter.name;
+    parameter.arity() != Arity::Switch
+        && value.choices.is_empty()
+        && (has_structure || is_all_there_is)
+}
