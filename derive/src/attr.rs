@@ -6,8 +6,8 @@ use syn::punctuated::Punctuated;
 use syn::spanned::Spanned;
 use syn::{Attribute, Error, Expr, Ident, Lit, LitBool, LitStr, Meta, Result, Token, Type};
 
-const LONGEST_TOOL_NAME: usize = 46;
-const LONGEST_PARAMETER_NAME: usize = 64;
+const MAX_TOOL_NAME_BYTES: usize = 46;
+const MAX_PARAMETER_NAME_BYTES: usize = 64;
 
 /// Each key of a command, with an example of it.
 const COMMAND_KEYS: &[(&str, &str)] = &[
@@ -175,8 +175,8 @@ fn check_value(key: &Ident, value: &Value, target: Target) -> Result<()> {
     match value {
         Value::Name(name) => {
             let longest = match target {
-                Target::Command => LONGEST_TOOL_NAME,
-                Target::Field => LONGEST_PARAMETER_NAME,
+                Target::Command => MAX_TOOL_NAME_BYTES,
+                Target::Field => MAX_PARAMETER_NAME_BYTES,
             };
             let text = name.value();
             let is_plain = text.chars().all(|c| c.is_ascii_alphanumeric() || "_-".contains(c));

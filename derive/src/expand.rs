@@ -1,4 +1,4 @@
-//! Writes the code that fills in the library's `Outline` of a type.
+//! Writes the code that fills in the library's `Metadata` of a type.
 
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote, quote_spanned};
@@ -16,11 +16,11 @@ pub fn implementation(input: &DeriveInput, ast: &Input<'_>) -> TokenStream {
     let own_type = quote!(Self);
     let settings = ast.settings.iter().map(|setting| command_setting(setting, Some(&own_type)));
     let note_enum = (!ast.variants.is_empty() && !ast.settings.is_empty())
-        .then(|| quote!(__outline.enum_with_settings = ::core::option::Option::Some(__PATH);));
+        .then(|| quote!(__metadata.enum_with_settings = ::core::option::Option::Some(__PATH);));
     let implementation = implement(
         input,
         &quote! {
-            __outline.note_type(__PATH);
+            __metadata.note_type(__PATH);
             #(#fields)*
             #(#variants)*
             #(#settings)*
@@ -53,7 +53,7 @@ fn implement(input: &DeriveInput, body: &TokenStream) -> TokenStream {
     quote! {
         #[automatically_derived]
         impl #parameters ::cli2mcp::McpTools for #name #arguments #bounds {
-            fn outline(__outline: &mut ::cli2mcp::__private::Outline) { #body }
+            fn metadata(__metadata: &mut ::cli2mcp::__private::Metadata) { #body }
         }
     }
 }
@@ -85,9 +85,9 @@ fn registration(input: &DeriveInput, ast: &Input<'_>) -> TokenStream {
     }
 }
 
-/// Outlines `inner` if it has the derive, and notes that it lacks it otherwise.
+/// Adds the metadata of `inner` if it has the derive, and notes that it lacks it otherwise.
 fn descend(inner: &syn::Type) -> TokenStream {
-    quote!((&__mcp::Probe::<#inner>::NEW).outline_into(__outline);)
+    quote!((&__mcp::Probe::<#inner>::NEW).metadata_into(__metadata);)
 }
 
 fn variant(variant: &Variant<'_>) -> TokenStream {
@@ -100,19 +100,19 @@ fn variant(variant: &Variant<'_>) -> TokenStream {
                 variant.settings.iter().map(|it| command_setting(it, arguments.as_ref()));
             let states_effect =
                 variant.settings.iter().any(|it| it.key == "read_only" || it.key == "destructive");
-            let forget_effect = states_effect.then(|| quote!(__outline.forget_effect();));
+            let forget_effect = states_effect.then(|| quote!(__metadata.forget_effect();));
             // The variant's settings come last, so that they win over those of its payload.
             quote!({
-                let __outline = __outline.subcommand(#name);
+                let __metadata = __metadata.subcommand(#name);
                 #payload
                 #(#fields)*
                 #forget_effect
                 #(#settings)*
             })
         }
-        VariantRole::Flatten => quote!(#payload __outline.note_flattened();),
+        VariantRole::Flatten => quote!(#payload __metadata.note_flattened();),
         VariantRole::External if !variant.settings.is_empty() => {
-            quote!(__outline.skip_external = true;)
+            quote!(__metadata.skip_external = true;)
         }
         VariantRole::External | VariantRole::Unparsed => TokenStream::new(),
     }
@@ -123,18 +123,20 @@ fn command_setting(setting: &Setting, arguments: Option<&TokenStream>) -> TokenS
     let key = &setting.key;
     let some = quote!(::core::option::Option::Some);
     match &setting.value {
-        Value::Skip | Value::Confirm => quote!(__outline.settings.#key = true;),
-        Value::Name(name) => quote!(__outline.settings.tool_name = #some(#name.into());),
+        Value::Skip | Value::Confirm => quote!(__metadata.settings.#key = true;),
+        Value::Name(name) => quote!(__metadata.settings.tool_name = #some(#name.into());),
         Value::Title(text) | Value::Description(text) => {
-            quote!(__outline.settings.#key = #some(::std::string::String::from(#text));)
+            quote!(__metadata.settings.#key = #some(::std::string::String::from(#text));)
         }
-        Value::Annotation(holds) => quote!(__outline.settings.annotations.#key = #some(#holds);),
+        Value::Annotation(holds) => quote!(__metadata.settings.annotations.#key = #some(#holds);),
         Value::SuccessCodes(codes) => {
-            quote!(__outline.settings.success_codes = ::std::vec![#(#codes),*];)
+            quote!(__metadata.settings.success_codes = ::std::vec![#(#codes),*];)
         }
-        Value::Timeout(seconds) => quote!(__outline.settings.timeout_secs = #some(#seconds);),
-        Value::Pin(flag) => quote!(__outline.pins.push(#flag);),
-        Value::Output(output) => quote!(__outline.output = #some(__mcp::output_schema::<#output>);),
+        Value::Timeout(seconds) => quote!(__metadata.settings.timeout_secs = #some(#seconds);),
+        Value::Pin(flag) => quote!(__metadata.pins.push(#flag);),
+        Value::Output(output) => {
+            quote!(__metadata.output = #some(__mcp::output_schema::<#output>);)
+        }
         Value::Handler(function) => {
             let handler = match arguments {
                 Some(arguments) => quote_spanned! {function.span()=>
@@ -144,7 +146,7 @@ fn command_setting(setting: &Setting, arguments: Option<&TokenStream>) -> TokenS
                     ::cli2mcp::__private::Handler::without_arguments(#function)
                 },
             };
-            quote!(__outline.handler = #some(#handler);)
+            quote!(__metadata.handler = #some(#handler);)
         }
         Value::Config | Value::Secret | Value::Schema(_) => unreachable!("a field's setting"),
     }
@@ -157,7 +159,7 @@ fn field(field: &Field<'_>) -> TokenStream {
         FieldRole::Argument { id } => {
             let grammar = grammar(field);
             quote!({
-                let __field = __outline.field(#id);
+                let __field = __metadata.field(#id);
                 __field.grammar = #grammar;
                 #(#settings)*
             })
@@ -166,7 +168,7 @@ fn field(field: &Field<'_>) -> TokenStream {
             let inner = descend(item_type);
             quote! {
                 #inner
-                __outline.each_field_of::<#item_type>(|__field| { #(#settings)* });
+                __metadata.each_field_of::<#item_type>(|__field| { #(#settings)* });
             }
         }
         FieldRole::Flatten | FieldRole::Subcommand => descend(item_type),

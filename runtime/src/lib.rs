@@ -49,7 +49,7 @@ pub mod __private {
 
     pub use crate::clap_app::handler::Handler;
     pub use crate::clap_app::metadata::{
-        Derived, Foreign, Grammar, Outline, Pin, Probe, WithSchema, WithoutSchema,
+        Derived, Foreign, Grammar, Metadata, Pin, Probe, WithSchema, WithoutSchema,
     };
     pub use crate::clap_app::missing_derive::{
         Declaring, shape_of_enum, shape_of_names, shape_of_struct,

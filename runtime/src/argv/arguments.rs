@@ -2,14 +2,14 @@
 
 use serde_json::Value;
 
-use super::signature::{Own, Signature, Target};
+use super::signature::{Declared, ProcessParameter, Signature};
 use super::{Bound, Setting, coerce, quoted};
 use crate::model::{Rule, Sequence};
 use crate::text::nearest;
 use crate::toolbox::{Arguments, KeyOrder};
 
-const MOST_MISTAKES_SHOWN: usize = 10;
-const MOST_NAMES_SHOWN: usize = 40;
+const MAX_MISTAKES_SHOWN: usize = 10;
+const MAX_NAMES_SHOWN: usize = 40;
 
 /// What a call says about the process.
 #[derive(Debug, Default)]
@@ -20,7 +20,7 @@ pub(crate) struct Extras {
 }
 
 impl Extras {
-    pub fn read(own: &[(String, Own)], arguments: &Arguments) -> Result<Self, String> {
+    pub fn read(own: &[(String, ProcessParameter)], arguments: &Arguments) -> Result<Self, String> {
         let mut extras = Self::default();
         for (name, own) in own {
             let Some(sent) = arguments.get(name).filter(|sent| !sent.is_null() && *sent != "")
@@ -29,9 +29,11 @@ impl Extras {
             };
             let named = |problem| format!("`{name}` {problem}");
             match own {
-                Own::Stdin => extras.stdin = Some(coerce::text(sent).map_err(named)?),
-                Own::WorkingDir => extras.working_dir = Some(coerce::text(sent).map_err(named)?),
-                Own::ExtraArgs => extras.args = coerce::words(sent).map_err(named)?,
+                ProcessParameter::Stdin => extras.stdin = Some(coerce::text(sent).map_err(named)?),
+                ProcessParameter::WorkingDir => {
+                    extras.working_dir = Some(coerce::text(sent).map_err(named)?)
+                }
+                ProcessParameter::ExtraArgs => extras.args = coerce::words(sent).map_err(named)?,
             }
         }
         Ok(extras)
@@ -39,7 +41,7 @@ impl Extras {
 }
 
 /// A typed call, matched with its tool's parameters.
-pub(crate) struct Call<'s, 'a> {
+pub(crate) struct TypedCall<'s, 'a> {
     /// What is pinned, and then what was sent, in the order in which it was sent.
     pub bound: Vec<Bound<'s, 'a>>,
     /// The words of each ordered list that was sent.
@@ -51,14 +53,14 @@ pub(crate) fn read_arguments<'s, 'a>(
     signature: &'s Signature<'a>,
     arguments: &Arguments,
     order: &KeyOrder,
-) -> Result<Call<'s, 'a>, String> {
+) -> Result<TypedCall<'s, 'a>, String> {
     let offered = signature.offered().map(|parameter| parameter.name.as_str());
     let ordered = signature.sequences.iter().map(|(name, _)| name.as_str());
     let own = signature.own.iter().map(|(name, _)| name.as_str());
     let known: Vec<_> = offered.chain(ordered).chain(own).collect();
     let strangers = arguments.keys().filter(|name| !known.contains(&name.as_str()));
     let mut mistakes: Vec<_> = strangers
-        .take(MOST_MISTAKES_SHOWN)
+        .take(MAX_MISTAKES_SHOWN)
         .map(|name| unknown_parameter(name, &known, spelled_as_flag(signature, name)))
         .collect();
     if let Some(name) = signature.extra_args().filter(|_| !mistakes.is_empty()) {
@@ -96,7 +98,7 @@ pub(crate) fn read_arguments<'s, 'a>(
             broken_rules(signature, &bound, !extras.args.is_empty() || !sequences.is_empty());
     }
     if mistakes.is_empty() {
-        Ok(Call { bound, sequences, extras })
+        Ok(TypedCall { bound, sequences, extras })
     } else {
         Err(mistakes.join("\n"))
     }
@@ -106,8 +108,8 @@ pub(crate) fn read_arguments<'s, 'a>(
 fn spelled_as_flag<'s>(signature: &'s Signature<'_>, name: &str) -> Option<&'s str> {
     let bare = |text: &str| text.trim_start_matches('-').replace('_', "-");
     let found = signature.offered().find(|parameter| match parameter.target {
-        Target::Option(option) => option.spellings().any(|flag| bare(flag) == bare(name)),
-        Target::Positional(_) => false,
+        Declared::Option(option) => option.spellings().any(|flag| bare(flag) == bare(name)),
+        Declared::Positional(_) => false,
     });
     found.map(|parameter| parameter.name.as_str())
 }
@@ -118,8 +120,8 @@ pub(crate) fn unknown_parameter(name: &str, known: &[&str], right: Option<&str>)
         Some(right) => format!("Did you mean `{right}`?"),
         None if known.is_empty() => "This tool takes none.".to_owned(),
         None => {
-            let shown = known[..known.len().min(MOST_NAMES_SHOWN)].join(", ");
-            let more = if known.len() > MOST_NAMES_SHOWN { ", ..." } else { "" };
+            let shown = known[..known.len().min(MAX_NAMES_SHOWN)].join(", ");
+            let more = if known.len() > MAX_NAMES_SHOWN { ", ..." } else { "" };
             format!("There are: {shown}{more}.")
         }
     };

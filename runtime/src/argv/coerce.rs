@@ -6,15 +6,15 @@ use std::borrow::Cow;
 
 use serde_json::{Number, Value};
 
-use super::signature::{Parameter, Target};
+use super::signature::{Declared, Parameter};
 use super::{Setting, quoted};
 use crate::model::{Arity, Kind, Opt, Repeat, Syntax, ValueType};
 use crate::text::did_you_mean;
 
-const LARGEST_COUNT: u8 = u8::MAX;
+const MAX_COUNT: u8 = u8::MAX;
 /// From here on a float no longer holds every whole number, so digits may already be lost.
 const FIRST_INEXACT_FLOAT: f64 = 9_007_199_254_740_992.0;
-const MOST_CHOICES_SHOWN: usize = 40;
+const MAX_CHOICES_SHOWN: usize = 40;
 
 /// What `sent` sets `parameter` to, or `None` where it stands for absence.
 pub(super) fn setting(
@@ -27,14 +27,14 @@ pub(super) fn setting(
     }
     let value = parameter.value();
     let occurrences = match (parameter.arity(), parameter.target) {
-        (Arity::Switch, Target::Option(option)) => return switch(option, syntax, sent),
-        (Arity::Optional, Target::Option(option))
+        (Arity::Switch, Declared::Option(option)) => return switch(option, syntax, sent),
+        (Arity::Optional, Declared::Option(option))
             if truth(sent) == Some(false) && !takes_truth_values(value) =>
         {
             return Ok((!option.negations.is_empty()).then_some(Setting::Off));
         }
         (Arity::Fixed(length), _) => tuples(parameter, length, sent)?,
-        (Arity::Many { min: 0, .. }, Target::Option(_)) if *sent == Value::Bool(true) => {
+        (Arity::Many { min: 0, .. }, Declared::Option(_)) if *sent == Value::Bool(true) => {
             vec![vec![]]
         }
         (Arity::Many { min, max }, _) => several(value, min, max, sent)?,
@@ -87,7 +87,7 @@ fn switch(option: &Opt, syntax: &Syntax, sent: &Value) -> Result<Option<Setting>
     let times = match (truth(sent).map(u8::from).or_else(count), option.repeat) {
         (Some(times), Repeat::Yes) | (Some(times @ (0 | 1)), _) => times,
         (_, Repeat::Yes) => {
-            return Err(expected(&format!("a count from 0 to {LARGEST_COUNT}"), sent));
+            return Err(expected(&format!("a count from 0 to {MAX_COUNT}"), sent));
         }
         _ => return Err(expected("true or false", sent)),
     };
@@ -295,8 +295,8 @@ fn choose(value: &ValueType, kind: Kind, word: String) -> Result<String, String>
         Kind::String | Kind::Integer => false,
     };
     choices().find(is_same).map(str::to_owned).ok_or_else(|| {
-        let shown = choices().take(MOST_CHOICES_SHOWN).collect::<Vec<_>>().join(", ");
-        let more = if value.choices.len() > MOST_CHOICES_SHOWN { ", ..." } else { "" };
+        let shown = choices().take(MAX_CHOICES_SHOWN).collect::<Vec<_>>().join(", ");
+        let more = if value.choices.len() > MAX_CHOICES_SHOWN { ", ..." } else { "" };
         let advice = did_you_mean(&word, choices());
         format!("must be one of {shown}{more}, not {}.{advice}", quoted(&word))
     })

@@ -74,7 +74,7 @@ impl<'s> Item<'s> {
 }
 
 /// The part of a line that belongs to one command.
-pub(super) struct Level<'p, 'b, 's, 'a> {
+pub(super) struct CommandWords<'p, 'b, 's, 'a> {
     command: &'a Command,
     places: &'p Places<'b, 's, 'a>,
     /// By position.
@@ -85,7 +85,7 @@ pub(super) struct Level<'p, 'b, 's, 'a> {
     next: Option<Word>,
 }
 
-impl<'p, 'b, 's, 'a> Level<'p, 'b, 's, 'a> {
+impl<'p, 'b, 's, 'a> CommandWords<'p, 'b, 's, 'a> {
     pub fn new(
         command: &'a Command,
         mut items: Vec<Item<'s>>,

@@ -1,10 +1,10 @@
 //! Turns a call into words: each command's own, and then the next command's name.
 
-use super::arguments::Call;
+use super::arguments::TypedCall;
 use super::flags::{self, Spelled};
-use super::level::{Item, Level};
+use super::level::{CommandWords, Item};
 use super::places::Places;
-use super::signature::{Parameter, Signature, Target};
+use super::signature::{Declared, Parameter, Signature};
 use super::{Bound, Setting, coerce, order};
 use crate::model::{Command, Opt, read_tail};
 use crate::policy::LateArgs;
@@ -45,23 +45,23 @@ impl Word {
 }
 
 /// A typed call as words.
-pub(crate) struct Line {
+pub(crate) struct TypedLine {
     pub words: Vec<Word>,
     pub sent: Vec<Sent>,
 }
 
 pub(crate) fn build_line(
     signature: &Signature<'_>,
-    call: &Call<'_, '_>,
+    call: &TypedCall<'_, '_>,
     late_args: Option<&LateArgs>,
-) -> Result<Line, String> {
+) -> Result<TypedLine, String> {
     order::check(signature, call)?;
     let leaf = signature.chain.len() - 1;
     let mut levels: Vec<Vec<Item<'_>>> = signature.chain.iter().map(|_| Vec::new()).collect();
     levels[0].extend(late_args.map(Item::fixed));
     let mut given = Vec::new();
     for set in &call.bound {
-        if let Target::Option(option) = set.parameter.target {
+        if let Declared::Option(option) = set.parameter.target {
             let depth = set.parameter.depth;
             let spelled = flags::spell(set, option, signature.chain[depth])?;
             let level =
@@ -81,14 +81,14 @@ pub(crate) fn build_line(
     let mut words = Vec::new();
     for (depth, items) in levels.into_iter().enumerate() {
         let places = Places::new(signature, depth, &call.bound, &given);
-        let mut level = Level::new(signature.chain[depth], items, &places)?;
+        let mut level = CommandWords::new(signature.chain[depth], items, &places)?;
         match signature.chain.get(depth + 1) {
             Some(next) => level.lead_to(&next.name),
             None => level.add_extra_args(extra, &tail)?,
         }
         words.extend(level.words()?);
     }
-    Ok(Line { words, sent: call.bound.iter().map(sent).collect() })
+    Ok(TypedLine { words, sent: call.bound.iter().map(sent).collect() })
 }
 
 /// A global option goes after the last name where its own place is unsafe: it could swallow a
@@ -107,7 +107,7 @@ fn belongs_at_leaf(
 /// The words of an option that is pinned on `command`, for a line that a caller wrote.
 pub(crate) fn pinned_words(command: &Command, option: &Opt) -> Result<Vec<Word>, String> {
     let parameter =
-        Parameter { name: option.key().to_owned(), depth: 0, target: Target::Option(option) };
+        Parameter { name: option.key().to_owned(), depth: 0, target: Declared::Option(option) };
     let Some(pinned) = &option.pinned else { return Ok(Vec::new()) };
     let Some(setting) = coerce::setting(&parameter, &command.syntax, pinned)? else {
         return Ok(Vec::new());

@@ -3,17 +3,17 @@
 use serde_json::Value;
 
 use super::line::{Author, Word};
-use super::signature::{Signature, Target};
+use super::signature::{Declared, Signature};
 use crate::argv;
-use crate::model::{Command, Reading, is_flag, read_flag, takes_values};
+use crate::model::{Command, ParsedLine, is_flag, read_flag, takes_values};
 use crate::secrets::{MASK, mask_text, mask_words};
 use crate::toolbox::{Arguments, mask_arguments};
 
 /// A whole line from `root` on, without its secrets.
 pub(crate) fn line(root: &Command, words: &[Word]) -> Vec<String> {
     let texts = Word::texts(words);
-    let reading = Reading::of(root, &texts);
-    let mut masked = by_flags(|index| reading.chain_at(index), &texts);
+    let parsed = ParsedLine::of(root, &texts);
+    let mut masked = by_flags(|index| parsed.chain_at(index), &texts);
     for (word, text) in words.iter().zip(&mut masked) {
         if word.is_secret {
             *text = MASK.into();
@@ -54,7 +54,7 @@ fn by_flags<'c>(chain_at: impl Fn(usize) -> &'c [&'c Command], words: &[String])
                 let secret = flag
                     .options
                     .last()
-                    .filter(|it| takes_values(it, name) && Target::Option(it).is_secret());
+                    .filter(|it| takes_values(it, name) && Declared::Option(it).is_secret());
                 let length = if spelled.is_some()
                     || secret.is_some_and(|it| it.flags.iter().any(|flag| flag == name))
                 {

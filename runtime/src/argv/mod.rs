@@ -17,7 +17,7 @@ pub(crate) use arguments::{Extras, read_arguments, unknown_parameter};
 pub(crate) use coerce::{is_empty, scalar, takes_truth_values, text, words};
 pub(crate) use flags::check_lone_word;
 pub(crate) use line::{Author, Word, build_line, pinned_words};
-pub(crate) use signature::{Layout, Own, Parameter, Signature, Target, chain};
+pub(crate) use signature::{Declared, Layout, Parameter, ProcessParameter, Signature, chain};
 
 /// What a call sets one parameter to.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -49,10 +49,14 @@ impl Bound<'_, '_> {
 }
 
 /// Why `pin` could never be sent, in words that follow the parameter's name.
-pub(crate) fn check_pin(target: Target<'_>, command: &Command, pin: &Value) -> Result<(), String> {
+pub(crate) fn check_pin(
+    target: Declared<'_>,
+    command: &Command,
+    pin: &Value,
+) -> Result<(), String> {
     let parameter = &Parameter { name: String::new(), depth: 0, target };
     match (coerce::setting(parameter, &command.syntax, pin)?, target) {
-        (Some(setting), Target::Option(option)) => {
+        (Some(setting), Declared::Option(option)) => {
             flags::spell(&Bound { parameter, setting }, option, command)
                 .map(drop)
                 .map_err(|refusal| refusal.trim_start_matches(['`', ' ']).to_owned())
@@ -64,8 +68,8 @@ pub(crate) fn check_pin(target: Target<'_>, command: &Command, pin: &Value) -> R
 
 /// `value` in quotes, cut short, for a message.
 pub(crate) fn quoted(value: &str) -> String {
-    const LONGEST: usize = 80;
-    match value.char_indices().nth(LONGEST) {
+    const MAX_CHARS: usize = 80;
+    match value.char_indices().nth(MAX_CHARS) {
         Some((cut, _)) => format!("{:?}...", &value[..cut]),
         None => format!("{value:?}"),
     }

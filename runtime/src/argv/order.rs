@@ -1,12 +1,12 @@
 //! Checks the options whose order carries meaning.
 
-use super::arguments::Call;
-use super::signature::{Signature, Target};
+use super::arguments::TypedCall;
+use super::signature::{Declared, Signature};
 use super::{Bound, Setting, quoted};
 use crate::model::{Position, Sequence, read_tail};
 
 /// Refuses a call whose meaning would hang on the order of its keys, which a client may change.
-pub(super) fn check(signature: &Signature<'_>, call: &Call<'_, '_>) -> Result<(), String> {
+pub(super) fn check(signature: &Signature<'_>, call: &TypedCall<'_, '_>) -> Result<(), String> {
     for (name, sequence) in &signature.sequences {
         let members: Vec<_> =
             call.bound.iter().filter_map(|set| Member::of(sequence, set)).collect();
@@ -54,7 +54,7 @@ struct Member<'s> {
 
 impl<'s> Member<'s> {
     fn of(sequence: &Sequence, bound: &Bound<'s, '_>) -> Option<Self> {
-        let Target::Option(option) = bound.parameter.target else { return None };
+        let Declared::Option(option) = bound.parameter.target else { return None };
         let is_sent = option.pinned.is_none() && bound.setting != Setting::Off;
         let set = sequence.set_of(option.key()).filter(|_| is_sent)?;
         Some(Self { name: &bound.parameter.name, set, position: option.position })

@@ -3,7 +3,7 @@
 use super::Bound;
 use super::flags::{check_lone_word, join, looks_like_flag, protect, undeliverable};
 use super::line::{Author, Word};
-use super::signature::{Signature, Target};
+use super::signature::{Declared, Signature};
 use crate::model::{Arity, Command, DoubleDash, Form, Place, Positional};
 
 /// A positional, and what the call sent for it.
@@ -45,7 +45,7 @@ impl<'b, 's, 'a> Places<'b, 's, 'a> {
         let command = signature.chain[depth];
         let is_leaf = depth == signature.chain.len() - 1;
         let slot = |positional: &'a Positional| {
-            let is_for_it = |set: &&Bound<'_, '_>| matches!(set.parameter.target, Target::Positional(other) if std::ptr::eq(other, positional));
+            let is_for_it = |set: &&Bound<'_, '_>| matches!(set.parameter.target, Declared::Positional(other) if std::ptr::eq(other, positional));
             Slot { positional, sent: bound.iter().find(is_for_it) }
         };
         let applying = command.positionals.iter().filter(|p| is_leaf || p.before_subcommand);

@@ -10,7 +10,7 @@ use crate::secrets::{may_name_a_secret, shows_a_secret};
 use crate::tools::names;
 
 /// Past this, inherited options would bury a command's own, so they are left to `extra_args`.
-const MOST_INHERITED: usize = 40;
+const MAX_INHERITED: usize = 40;
 
 /// What decides a tool's parameters, apart from the model.
 #[derive(Clone, Copy, Debug, Default)]
@@ -22,7 +22,7 @@ pub(crate) struct Layout {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub(crate) enum Target<'a> {
+pub(crate) enum Declared<'a> {
     Option(&'a Opt),
     Positional(&'a Positional),
 }
@@ -33,12 +33,12 @@ pub(crate) struct Parameter<'a> {
     pub name: String,
     /// The index, in the chain, of the command that declares it.
     pub depth: usize,
-    pub target: Target<'a>,
+    pub target: Declared<'a>,
 }
 
 /// A parameter that concerns the process rather than the program's parser.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Own {
+pub(crate) enum ProcessParameter {
     Stdin,
     WorkingDir,
     ExtraArgs,
@@ -52,7 +52,7 @@ pub(crate) struct Signature<'a> {
     pub parameters: Vec<Parameter<'a>>,
     /// The ordered lists, under the names that callers know them by.
     pub sequences: Vec<(String, &'a Sequence)>,
-    pub own: Vec<(String, Own)>,
+    pub own: Vec<(String, ProcessParameter)>,
     /// The ancestors have too many options to offer.
     pub omits_inherited: bool,
 }
@@ -77,7 +77,7 @@ impl<'a> Signature<'a> {
             option.depth < leaf && !option.is_required() && option.pinned().is_none()
         };
         let heirs = options.iter().filter(|option| is_optional_heir(option)).count();
-        let omits_inherited = layout.inherit && heirs > MOST_INHERITED;
+        let omits_inherited = layout.inherit && heirs > MAX_INHERITED;
         if omits_inherited || !layout.inherit {
             for dropped in options.extract_if(.., |option| is_optional_heir(option)) {
                 names.taken.remove(&dropped.name);
@@ -88,14 +88,14 @@ impl<'a> Signature<'a> {
         parameters.append(&mut options);
         let name = |it: &'a Sequence| (names.claim(names.cased(it.name.clone()), "list"), it);
         let sequences = chain[leaf].sequences.iter().map(name).collect();
-        let own = own_parameters(layout, &mut names);
+        let own = process_parameters(layout, &mut names);
         Self { chain, parameters, sequences, own, omits_inherited }
     }
 
     /// The parameters of the run tool, beside its `args`.
-    pub fn own_of_hatch(layout: Layout) -> Vec<(String, Own)> {
+    pub fn of_run_tool(layout: Layout) -> Vec<(String, ProcessParameter)> {
         let mut names = Names { taken: HashSet::new(), camel_case: layout.camel_case };
-        own_parameters(Layout { extra_args: false, ..layout }, &mut names)
+        process_parameters(Layout { extra_args: false, ..layout }, &mut names)
     }
 
     pub fn command(&self) -> &'a Command {
@@ -104,7 +104,10 @@ impl<'a> Signature<'a> {
 
     /// The name of `extra_args`, where it is offered.
     pub fn extra_args(&self) -> Option<&str> {
-        self.own.iter().find(|(_, own)| *own == Own::ExtraArgs).map(|(name, _)| name.as_str())
+        self.own
+            .iter()
+            .find(|(_, own)| *own == ProcessParameter::ExtraArgs)
+            .map(|(name, _)| name.as_str())
     }
 
     /// The parameters that callers see.
@@ -142,7 +145,7 @@ fn options<'a>(chain: &[&'a Command], denials: &Denials, names: &mut Names) -> V
                 option.name.clone().unwrap_or_else(|| names.cased(names::option_name(option)));
             if is_pinned || !inner.contains(&name) {
                 let (name, depth) = (names.claim(name, "2"), option.written_at.unwrap_or(depth));
-                parameters.push(Parameter { name, depth, target: Target::Option(option) });
+                parameters.push(Parameter { name, depth, target: Declared::Option(option) });
             }
         }
     }
@@ -158,18 +161,22 @@ fn positionals<'a>(chain: &[&'a Command], names: &mut Names) -> Vec<Parameter<'a
                 let named = || names.cased(names::positional_name(&positional.label));
                 let name = positional.name.clone().unwrap_or_else(named);
                 let name = names.claim(name, "arg");
-                parameters.push(Parameter { name, depth, target: Target::Positional(positional) });
+                parameters.push(Parameter {
+                    name,
+                    depth,
+                    target: Declared::Positional(positional),
+                });
             }
         }
     }
     parameters
 }
 
-fn own_parameters(layout: Layout, names: &mut Names) -> Vec<(String, Own)> {
+fn process_parameters(layout: Layout, names: &mut Names) -> Vec<(String, ProcessParameter)> {
     let all = [
-        ("stdin_text", Own::Stdin, true),
-        ("working_dir", Own::WorkingDir, true),
-        ("extra_args", Own::ExtraArgs, layout.extra_args),
+        ("stdin_text", ProcessParameter::Stdin, true),
+        ("working_dir", ProcessParameter::WorkingDir, true),
+        ("extra_args", ProcessParameter::ExtraArgs, layout.extra_args),
     ];
     let wanted = all.into_iter().filter(|(.., wanted)| *wanted && layout.process_parameters);
     wanted.map(|(name, own, _)| (names.claim(names.cased(name.to_owned()), "cli"), own)).collect()
@@ -199,7 +206,7 @@ impl Names {
     }
 }
 
-impl Target<'_> {
+impl Declared<'_> {
     /// Whether its value must not be written down: by declaration, by its name or by its placeholder.
     pub fn is_secret(self) -> bool {
         let (names, value) = match self {
@@ -223,65 +230,65 @@ impl<'a> Parameter<'a> {
     }
     pub fn key(&self) -> &'a str {
         match self.target {
-            Target::Option(option) => option.key(),
-            Target::Positional(positional) => &positional.label,
+            Declared::Option(option) => option.key(),
+            Declared::Positional(positional) => &positional.label,
         }
     }
 
     pub fn help(&self) -> &'a str {
         match self.target {
-            Target::Option(option) => &option.help,
-            Target::Positional(positional) => &positional.help,
+            Declared::Option(option) => &option.help,
+            Declared::Positional(positional) => &positional.help,
         }
     }
 
     pub fn description(&self) -> Option<&'a str> {
         match self.target {
-            Target::Option(option) => option.description.as_deref(),
-            Target::Positional(positional) => positional.description.as_deref(),
+            Declared::Option(option) => option.description.as_deref(),
+            Declared::Positional(positional) => positional.description.as_deref(),
         }
     }
 
     pub fn arity(&self) -> Arity {
         match self.target {
-            Target::Option(option) => option.arity,
-            Target::Positional(positional) => positional.arity,
+            Declared::Option(option) => option.arity,
+            Declared::Positional(positional) => positional.arity,
         }
     }
 
     pub fn repeat(&self) -> Repeat {
         match self.target {
-            Target::Option(option) => option.repeat,
-            Target::Positional(_) => Repeat::No,
+            Declared::Option(option) => option.repeat,
+            Declared::Positional(_) => Repeat::No,
         }
     }
 
     pub fn value(&self) -> &'a ValueType {
         match self.target {
-            Target::Option(option) => &option.value,
-            Target::Positional(positional) => &positional.value,
+            Declared::Option(option) => &option.value,
+            Declared::Positional(positional) => &positional.value,
         }
     }
 
     pub fn default(&self) -> Option<&'a Value> {
         match self.target {
-            Target::Option(option) => option.default.as_ref(),
-            Target::Positional(positional) => positional.default.as_ref(),
+            Declared::Option(option) => option.default.as_ref(),
+            Declared::Positional(positional) => positional.default.as_ref(),
         }
     }
 
     pub fn pinned(&self) -> Option<&'a Value> {
         match self.target {
-            Target::Option(option) => option.pinned.as_ref(),
-            Target::Positional(positional) => positional.pinned.as_ref(),
+            Declared::Option(option) => option.pinned.as_ref(),
+            Declared::Positional(positional) => positional.pinned.as_ref(),
         }
     }
 
     /// Whether every call must send it.
     pub fn is_required(&self) -> bool {
         match self.target {
-            Target::Option(option) => option.required,
-            Target::Positional(positional) => {
+            Declared::Option(option) => option.required,
+            Declared::Positional(positional) => {
                 positional.required && positional.replaced_by.is_empty()
             }
         }

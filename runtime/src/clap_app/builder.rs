@@ -10,8 +10,8 @@ use clap::{ArgMatches, FromArgMatches};
 
 use super::definition::Definition;
 use super::handler::State;
-use super::launch::Setup;
-use super::metadata::Outline;
+use super::launch::AppConfig;
+use super::metadata::Metadata;
 use crate::toolbox::Toolbox;
 use crate::{Error, model};
 
@@ -27,7 +27,7 @@ type Convert<P> = fn(&mut ArgMatches) -> Result<P, clap::Error>;
 /// ```
 #[must_use = "call `parse_or_serve`"]
 pub struct App<P, S = ()> {
-    setup: Setup,
+    setup: AppConfig,
     convert: Convert<P>,
     state: PhantomData<fn() -> S>,
 }
@@ -43,12 +43,12 @@ impl App<ArgMatches> {
 impl<P> App<P> {
     pub(super) fn new(
         command: clap::Command,
-        outline: fn(&mut Outline),
+        metadata: fn(&mut Metadata),
         convert: Convert<P>,
     ) -> Self {
         let definition =
-            Definition { command, outline, chosen_word: None, serves_by_default: false };
-        Self { setup: Setup::new(definition), convert, state: PhantomData }
+            Definition { command, metadata, chosen_word: None, serves_by_default: false };
+        Self { setup: AppConfig::new(definition), convert, state: PhantomData }
     }
 
     /// Builds the state that handlers share from `C`, a type that is flattened into the root, or

@@ -5,19 +5,19 @@ use std::collections::HashSet;
 use clap::Arg;
 use serde_json::{Number, Value};
 
-use super::metadata::{Field, Grammar, Outline, Pin};
+use super::metadata::{Field, Grammar, Metadata, Pin};
 use super::schema::value_type;
 use super::walker::{default_of, key_of};
 use crate::Error;
 use crate::model::{Annotations, Arity, Command, Kind, Opt, Settings, ValueType};
 
-/// Applies `outline` to `root`, the model of `built`.
+/// Applies `metadata` to `root`, the model of `built`.
 pub(super) fn apply(
     built: &clap::Command,
-    outline: &Outline,
+    metadata: &Metadata,
     root: &mut Command,
 ) -> Result<(), Error> {
-    apply_to_command(built, Some(outline), root, &Inherited::default())?;
+    apply_to_command(built, Some(metadata), root, &Inherited::default())?;
     let mut names = HashSet::new();
     let mut repeated = None;
     root.visit_mut(&mut |_, command| {
@@ -48,16 +48,16 @@ struct Inherited {
 
 fn apply_to_command(
     built: &clap::Command,
-    outline: Option<&Outline>,
+    metadata: Option<&Metadata>,
     model: &mut Command,
     above: &Inherited,
 ) -> Result<(), Error> {
     let place = built.get_bin_name().unwrap_or(built.get_name());
     let fault = |problem: &str| Error::new(format!("#[mcp] on the command `{place}`: {problem}"));
-    let nothing = Outline::default();
-    let outline = outline.unwrap_or(&nothing);
+    let nothing = Metadata::default();
+    let metadata = metadata.unwrap_or(&nothing);
     if let Some((name, _)) =
-        outline.subcommands.iter().find(|(name, _)| built.find_subcommand(name.as_str()).is_none())
+        metadata.subcommands.iter().find(|(name, _)| built.find_subcommand(name.as_str()).is_none())
     {
         return Err(fault(&format!("clap has no subcommand `{name}` here")).hint(
             "name the variant with #[command(name = ...)] rather than by changing the Command",
@@ -67,29 +67,29 @@ fn apply_to_command(
         fault(&format!("the settings of the enum `{name}` would apply to {effect}"))
             .hint("move them from the enum to its variants")
     };
-    if let Some(name) = outline.flattened_with_settings {
+    if let Some(name) = metadata.flattened_with_settings {
         return Err(misdirected(name, "every command beside which it is flattened"));
     }
-    if outline.settings.skip || model.hidden {
-        (model.hidden, model.settings.skip) = (true, outline.settings.skip);
+    if metadata.settings.skip || model.hidden {
+        (model.hidden, model.settings.skip) = (true, metadata.settings.skip);
         return Ok(());
     }
-    if let Some(name) = outline.enum_with_settings.filter(|_| model.runs_alone) {
+    if let Some(name) = metadata.enum_with_settings.filter(|_| model.runs_alone) {
         return Err(misdirected(name, "this command, which also runs alone"));
     }
-    if !above.options.is_empty() && outline.fields.iter().any(|(_, field)| field.config) {
+    if !above.options.is_empty() && metadata.fields.iter().any(|(_, field)| field.config) {
         return Err(fault(
             "only the root's options can stand before `mcp`, so `config` cannot apply",
         )
         .hint("move the option to the root, or use `skip`"));
     }
-    apply_fields(built, outline, model).map_err(|problem| fault(&problem))?;
+    apply_fields(built, metadata, model).map_err(|problem| fault(&problem))?;
 
     let has_tool = model.runs_alone || !built.has_subcommands();
     let mut here = Inherited {
-        settings: merged(outline, &above.settings),
-        pins: [&above.pins[..], &outline.pins].concat(),
-        handler: outline.handler.as_ref().map(|it| (it.result_schema)()).or(above.handler.clone()),
+        settings: merged(metadata, &above.settings),
+        pins: [&above.pins[..], &metadata.pins].concat(),
+        handler: metadata.handler.as_ref().map(|it| (it.result_schema)()).or(above.handler.clone()),
         options: above.options.clone(),
     };
     if has_tool {
@@ -120,14 +120,14 @@ fn apply_to_command(
 
     here.options.push(model.options.clone());
     for (built, sub) in built.get_subcommands().zip(&mut model.subcommands) {
-        apply_to_command(built, outline.find_subcommand(&sub.name), sub, &here)?;
+        apply_to_command(built, metadata.find_subcommand(&sub.name), sub, &here)?;
     }
     Ok(())
 }
 
 /// The command's own settings, completed by those that its groups hand down.
-fn merged(outline: &Outline, above: &Settings) -> Settings {
-    let own = outline.settings.clone();
+fn merged(metadata: &Metadata, above: &Settings) -> Settings {
+    let own = metadata.settings.clone();
     let (mine, theirs) = (&own.annotations, &above.annotations);
     // These two answer one question, so they come from one place.
     let effect = if mine.read_only.or(mine.destructive).is_some() { mine } else { theirs };
@@ -142,7 +142,7 @@ fn merged(outline: &Outline, above: &Settings) -> Settings {
         },
         success_codes: codes.clone(),
         timeout_secs: own.timeout_secs.or(above.timeout_secs),
-        output_schema: outline.output.map(|make| make()).or_else(|| above.output_schema.clone()),
+        output_schema: metadata.output.map(|make| make()).or_else(|| above.output_schema.clone()),
         ..own
     }
 }
@@ -212,11 +212,11 @@ impl<'a> Parameter<'a> {
 
 fn apply_fields(
     built: &clap::Command,
-    outline: &Outline,
+    metadata: &Metadata,
     model: &mut Command,
 ) -> Result<(), String> {
     let mut names = HashSet::new();
-    for (id, field) in &outline.fields {
+    for (id, field) in &metadata.fields {
         let Some(arg) = built.get_arguments().find(|arg| arg.get_id() == id) else {
             if field.has_settings() {
                 return Err(format!("clap has no argument `{id}` here"));

@@ -7,7 +7,7 @@ use clap::parser::ValueSource;
 use clap::{Arg, ArgMatches, Command};
 
 use super::dry_parser::inert;
-use super::metadata::Outline;
+use super::metadata::Metadata;
 use crate::cli::app_verbs;
 
 const USUAL_WORD: &str = "mcp";
@@ -17,13 +17,13 @@ const SPARE_WORD: &str = "mcp-cli";
 #[derive(Clone)]
 pub(super) struct Definition {
     pub command: Command,
-    pub outline: fn(&mut Outline),
+    pub metadata: fn(&mut Metadata),
     pub chosen_word: Option<String>,
     pub serves_by_default: bool,
 }
 
 /// A command line that asks for one of our verbs.
-pub(super) struct Request<'a> {
+pub(super) struct VerbRequest<'a> {
     /// The root's options, which every call then starts with.
     pub fixed_args: &'a [OsString],
     /// The verb and its arguments.
@@ -47,19 +47,19 @@ impl Definition {
 
     /// What `args`, the words after the program's name, ask of us. For a line of the app's own this
     /// is one pass over the words.
-    pub fn request<'a>(&self, args: &'a [OsString]) -> Option<Request<'a>> {
+    pub fn request<'a>(&self, args: &'a [OsString]) -> Option<VerbRequest<'a>> {
         let word = self.verbs_word();
         let mentions = (0..args.len()).filter(|&at| args[at] == word || args[at] == USUAL_WORD);
         for at in mentions {
             if self.leads_to_verbs(args, at) {
-                return Some(Request {
+                return Some(VerbRequest {
                     fixed_args: &args[..at],
                     verb_args: args[at + 1..].to_vec(),
                 });
             }
         }
         (self.serves_by_default && self.only_configures(args))
-            .then(|| Request { fixed_args: args, verb_args: vec!["serve".into()] })
+            .then(|| VerbRequest { fixed_args: args, verb_args: vec!["serve".into()] })
     }
 
     fn leads_to_verbs(&self, args: &[OsString], at: usize) -> bool {
@@ -83,9 +83,9 @@ impl Definition {
         let Some(first) = args.first() else { return true };
         first.as_encoded_bytes().starts_with(b"-")
             && self.read_options(self.reader(), args).is_ok_and(|matches| {
-                let outline = Outline::of(self.outline);
+                let metadata = Metadata::of(self.metadata);
                 given(&self.command, &matches)
-                    .all(|arg| outline.find_field(arg.get_id()).is_some_and(|field| field.config))
+                    .all(|arg| metadata.find_field(arg.get_id()).is_some_and(|field| field.config))
             })
     }
 

@@ -7,20 +7,20 @@ use std::time::Duration;
 use super::definition::Definition;
 use super::dry_parser::{concealed, explain, without_environment};
 use super::handler::{Line, State, describe};
-use super::metadata::Outline;
+use super::metadata::Metadata;
 use super::verify::Verifier;
 use crate::Error;
 use crate::model::Program;
 use crate::toolbox::{BoxFuture, Context, Reply};
-use crate::tools::{Host, Invocation, Learned, Source};
+use crate::tools::{InProcess, Invocation, Learned, Source};
 
 pub(super) type Close = Box<dyn FnOnce(&State) -> BoxFuture<'static, ()> + Send>;
 
-pub(super) struct AppHost {
+pub(super) struct InProcessApp {
     pub definition: Definition,
     pub fixed_args: Vec<String>,
     pub program: Arc<Program>,
-    pub outline: Arc<Outline>,
+    pub metadata: Arc<Metadata>,
     /// The app's command, built and concealed, from which help is rendered.
     pub helper: clap::Command,
     pub verifier: Verifier,
@@ -30,7 +30,7 @@ pub(super) struct AppHost {
     pub close: Mutex<Option<Close>>,
 }
 
-impl AppHost {
+impl InProcessApp {
     fn whole_line(&self, invocation: &Invocation) -> Vec<OsString> {
         self.fixed_args.iter().chain(&invocation.args).map(OsString::from).collect()
     }
@@ -46,14 +46,14 @@ impl AppHost {
             Ok(Err(version)) => return Reply::text(version.to_string()),
             Err(failure) => return Reply::error(describe(failure)),
         };
-        match self.outline.handler_of(&line.matches) {
+        match self.metadata.handler_of(&line.matches) {
             Some((handler, own)) => handler.run(own, line.clone(), &self.state, context).await,
             None => Reply::error("The command has no handler."),
         }
     }
 }
 
-impl Source for AppHost {
+impl Source for InProcessApp {
     fn learn(&self, publish: &mut dyn FnMut(Learned<'_>)) -> Result<(), Error> {
         publish(Learned::Complete(self.program.clone()));
         Ok(())
@@ -72,7 +72,7 @@ impl Source for AppHost {
     }
 }
 
-impl Host for AppHost {
+impl InProcess for InProcessApp {
     fn verify(&self, invocation: &Invocation) -> Result<(), String> {
         if self.definition.request(&self.whole_line(invocation)).is_some() {
             return Err(
@@ -83,7 +83,7 @@ impl Host for AppHost {
     }
 
     fn handles(&self, path: &[String]) -> bool {
-        self.outline.along(path).any(|outline| outline.handler.is_some())
+        self.metadata.along(path).any(|metadata| metadata.handler.is_some())
     }
 
     fn run(&self, invocation: Invocation, context: Context) -> BoxFuture<'_, Reply> {

@@ -6,20 +6,20 @@ use std::sync::Arc;
 
 use clap::ArgMatches;
 
-use super::definition::{Definition, Request, given};
+use super::definition::{Definition, VerbRequest, given};
 use super::dry_parser::{concealed, explain, inert, without_environment};
 use super::handler::{Line, State};
-use super::in_process::{AppHost, Close};
-use super::metadata::Outline;
+use super::in_process::{Close, InProcessApp};
+use super::metadata::Metadata;
 use super::verify::Verifier;
 use super::walker::{key_of, pair_negations, walk_built};
 use super::{declared, missing_derive};
-use crate::cli::{self, Entry, Served};
+use crate::cli::{self, AppFront, Served};
 use crate::config::Options;
 use crate::model::{self, Program};
 use crate::process::Launcher;
 use crate::toolbox::Toolbox;
-use crate::tools::{Style, Subject, tool_name};
+use crate::tools::{ServedProgram, Style, tool_name};
 use crate::{Error, server};
 
 /// Set for the app's subprocesses, whose errors a caller reads.
@@ -31,7 +31,7 @@ type Adjustment = Box<dyn FnOnce(&State, &mut model::Command)>;
 type MakeToolbox = Box<dyn FnOnce(&State) -> Arc<dyn Toolbox>>;
 
 /// All that an [`App`](super::App) was told, without its types.
-pub(super) struct Setup {
+pub(super) struct AppConfig {
     pub definition: Definition,
     pub style: Style,
     pub instructions: Option<String>,
@@ -42,7 +42,7 @@ pub(super) struct Setup {
     pub close: Option<Close>,
 }
 
-impl Setup {
+impl AppConfig {
     pub fn new(definition: Definition) -> Self {
         Self {
             definition,
@@ -78,8 +78,8 @@ impl Setup {
 
     /// Runs the line's handler for a person at a shell, if it has one.
     fn run_handler(&mut self, matches: &ArgMatches) -> Result<Option<ExitCode>, Error> {
-        let outline = Outline::of(self.definition.outline);
-        let Some((handler, own)) = outline.handler_of(matches) else { return Ok(None) };
+        let metadata = Metadata::of(self.definition.metadata);
+        let Some((handler, own)) = metadata.handler_of(matches) else { return Ok(None) };
         let state = self.build_state.take().map_or(Ok(State::new(())), |build| build(matches))?;
         handler.check_state(&state)?;
         let (handler, own) = (handler.clone(), own.clone());
@@ -95,7 +95,7 @@ impl Setup {
         Ok(Some(cli::print_reply(&reply)))
     }
 
-    fn run_verb(self, request: Request<'_>) -> Result<ExitCode, Error> {
+    fn run_verb(self, request: VerbRequest<'_>) -> Result<ExitCode, Error> {
         let as_text = |word: &OsString| {
             word.to_str().map(str::to_owned).ok_or_else(|| {
                 Error::new(format!(
@@ -104,7 +104,7 @@ impl Setup {
             })
         };
         let fixed_args = request.fixed_args.iter().map(as_text).collect::<Result<Vec<_>, _>>()?;
-        let entry = Entry {
+        let entry = AppFront {
             name: self.definition.name().to_owned(),
             command: self.definition.command.clone(),
             verbs_word: self.definition.verbs_word().to_owned(),
@@ -132,30 +132,30 @@ impl Setup {
             None => std::env::var_os(name).filter(|_| !launcher.clear_env),
         };
         let is_set = |name: &OsStr| environment(name).is_some();
-        let outline = Arc::new(Outline::of(self.definition.outline));
+        let metadata = Arc::new(Metadata::of(self.definition.metadata));
         // An installed entry names variables that the client has already set for the server.
         let is_new = |(name, value): (&str, &str)| std::env::var(name).as_deref() != Ok(value);
         let sets_variable = options.env.iter().filter_map(|it| it.split_once('=')).any(is_new);
-        if sets_variable && (self.make_toolbox.is_some() || outline.has_handler()) {
+        if sets_variable && (self.make_toolbox.is_some() || metadata.has_handler()) {
             return Err(Error::new("--env cannot reach commands that run inside the server")
                 .hint("set the variable in the server's own environment"));
         }
         let fixed_matches = read_fixed(&self.definition, inert(self.definition.command.clone()))?;
-        self.check_configuration(&outline, &fixed_matches, &is_set)?;
+        self.check_configuration(&metadata, &fixed_matches, &is_set)?;
         let state = match self.build_state.take() {
             Some(build) => build(&read_fixed(&self.definition, self.definition.command.clone())?)?,
             None => State::new(()),
         };
-        check_handlers(&outline, &state)?;
+        check_handlers(&metadata, &state)?;
         if let Some(make) = self.make_toolbox.take() {
             return Ok(Served::Tools(make(&state)));
         }
 
         let mut built = self.definition.command.clone();
         built.build();
-        missing_derive::check(&built, &outline)?;
+        missing_derive::check(&built, &metadata)?;
         let mut program = walk_built(&built, &environment);
-        declared::apply(&built, &outline, &mut program.root)?;
+        declared::apply(&built, &metadata, &mut program.root)?;
         self.finish(&mut program, &built, &state, options);
         let program = Arc::new(program);
 
@@ -163,31 +163,31 @@ impl Setup {
         let verifier = Verifier::new(
             parser.clone(),
             program.clone(),
-            outline.clone(),
+            metadata.clone(),
             fixed_args.clone(),
             &fixed_matches,
         );
         let name = self.definition.name().to_owned();
         let version = self.definition.command.get_version().unwrap_or("unknown").to_owned();
-        let host = Arc::new(AppHost {
+        let in_process = Arc::new(InProcessApp {
             definition: self.definition,
             fixed_args: fixed_args.clone(),
             program,
-            outline,
+            metadata,
             helper: parser,
             verifier,
             state,
             timeout_secs: options.timeout,
             close: self.close.into(),
         });
-        Ok(Served::Commands(Subject {
+        Ok(Served::Commands(ServedProgram {
             name,
             version,
             instructions: self.instructions,
             launcher,
             fixed_args,
-            source: host.clone(),
-            host: Some(host),
+            source: in_process.clone(),
+            in_process: Some(in_process),
             style: self.style,
         }))
     }
@@ -195,14 +195,14 @@ impl Setup {
     /// No call can supply a `config` option, so a required one must be there from the start.
     fn check_configuration(
         &self,
-        outline: &Outline,
+        metadata: &Metadata,
         fixed: &ArgMatches,
         is_set: &dyn Fn(&OsStr) -> bool,
     ) -> Result<(), Error> {
         let root = &self.definition.command;
         let missing = root.get_arguments().find(|arg| {
             arg.is_required_set()
-                && outline.find_field(arg.get_id()).is_some_and(|field| field.config)
+                && metadata.find_field(arg.get_id()).is_some_and(|field| field.config)
                 && !arg.get_env().is_some_and(is_set)
                 && !given(root, fixed).any(|it| it.get_id() == arg.get_id())
         });
@@ -266,9 +266,9 @@ fn close_empty_groups(model: &mut model::Command, built: &clap::Command) {
     model.hidden |= model.settings.skip || is_empty_group;
 }
 
-fn check_handlers(outline: &Outline, state: &State) -> Result<(), Error> {
-    outline.handler.iter().try_for_each(|handler| handler.check_state(state))?;
-    outline.subcommands.iter().try_for_each(|(_, inner)| check_handlers(inner, state))
+fn check_handlers(metadata: &Metadata, state: &State) -> Result<(), Error> {
+    metadata.handler.iter().try_for_each(|handler| handler.check_state(state))?;
+    metadata.subcommands.iter().try_for_each(|(_, inner)| check_handlers(inner, state))
 }
 
 /// Makes `command`, which read our own variables, agree with those that a call will see.

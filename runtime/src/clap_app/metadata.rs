@@ -17,7 +17,7 @@ pub(super) type MakeSchema = fn() -> Value;
 
 /// One command, gathered from every type that contributes to it.
 #[derive(Default)]
-pub struct Outline {
+pub struct Metadata {
     pub settings: Settings,
     pub output: Option<MakeSchema>,
     pub pins: Vec<&'static str>,
@@ -28,7 +28,7 @@ pub struct Outline {
     /// Likewise for an enum that supplies only some of them.
     pub(super) flattened_with_settings: Option<&'static str>,
     pub(super) fields: Vec<(Id, Field)>,
-    pub(super) subcommands: Vec<(Str, Outline)>,
+    pub(super) subcommands: Vec<(Str, Metadata)>,
     /// The paths of the contributing types that have the derive.
     pub(super) derived_types: Vec<&'static str>,
     /// The names of those that lack it, and so hide whatever they contain.
@@ -65,11 +65,11 @@ pub enum Grammar {
     Custom,
 }
 
-impl Outline {
+impl Metadata {
     pub(super) fn of(fill: fn(&mut Self)) -> Self {
-        let mut outline = Self::default();
-        fill(&mut outline);
-        outline
+        let mut metadata = Self::default();
+        fill(&mut metadata);
+        metadata
     }
 
     pub fn note_type(&mut self, path: &'static str) {
@@ -108,17 +108,17 @@ impl Outline {
     }
 
     pub(super) fn find_subcommand(&self, name: &str) -> Option<&Self> {
-        self.subcommands.iter().find(|(known, _)| known == name).map(|(_, outline)| outline)
+        self.subcommands.iter().find(|(known, _)| known == name).map(|(_, metadata)| metadata)
     }
 
     pub(super) fn has_handler(&self) -> bool {
         self.handler.is_some() || self.subcommands.iter().any(|(_, inner)| inner.has_handler())
     }
 
-    /// The outlines from this one down `path`, as far as the derive saw.
+    /// The all_metadata from this one down `path`, as far as the derive saw.
     pub(super) fn along<'a>(&'a self, path: &[String]) -> impl Iterator<Item = &'a Self> {
         let mut names = path.iter();
-        std::iter::successors(Some(self), move |outline| outline.find_subcommand(names.next()?))
+        std::iter::successors(Some(self), move |metadata| metadata.find_subcommand(names.next()?))
     }
 
     /// The innermost handler of a parsed line, and the matches of the command that it is on.
@@ -163,22 +163,22 @@ impl<T> Probe<T> {
 }
 
 pub trait Derived {
-    fn outline_into(&self, outline: &mut Outline);
+    fn metadata_into(&self, metadata: &mut Metadata);
 }
 
 impl<T: McpTools> Derived for Probe<T> {
-    fn outline_into(&self, outline: &mut Outline) {
-        T::outline(outline);
+    fn metadata_into(&self, metadata: &mut Metadata) {
+        T::metadata(metadata);
     }
 }
 
 pub trait Foreign {
-    fn outline_into(&self, outline: &mut Outline);
+    fn metadata_into(&self, metadata: &mut Metadata);
 }
 
 impl<T> Foreign for &Probe<T> {
-    fn outline_into(&self, outline: &mut Outline) {
-        outline.foreign_types.push(std::any::type_name::<T>());
+    fn metadata_into(&self, metadata: &mut Metadata) {
+        metadata.foreign_types.push(std::any::type_name::<T>());
     }
 }
 

@@ -6,7 +6,7 @@
 use clap::builder::Str;
 use clap::{Arg, Command, Id};
 
-use super::metadata::Outline;
+use super::metadata::Metadata;
 use crate::Error;
 
 /// A type that has `#[mcp]` settings.
@@ -36,23 +36,23 @@ pub(super) fn any_handler_is_linked() -> bool {
     inventory::iter::<Declaring>().any(|declaring| declaring.has_handler)
 }
 
-/// Fails if `built`, the app's command, holds a type with settings that `outline` does not.
-pub(super) fn check(built: &Command, outline: &Outline) -> Result<(), Error> {
+/// Fails if `built`, the app's command, holds a type with settings that `metadata` does not.
+pub(super) fn check(built: &Command, metadata: &Metadata) -> Result<(), Error> {
     let shapes =
         inventory::iter::<Declaring>().map(|declaring| (declaring.path, (declaring.shape)()));
-    search(built, Some(outline), &[], &shapes.collect::<Vec<_>>())
+    search(built, Some(metadata), &[], &shapes.collect::<Vec<_>>())
 }
 
 fn search(
     command: &Command,
-    outline: Option<&Outline>,
+    metadata: Option<&Metadata>,
     foreign_above: &[&str],
     shapes: &[(&str, Command)],
 ) -> Result<(), Error> {
-    let foreign = outline.map_or(foreign_above, |outline| &outline.foreign_types);
+    let foreign = metadata.map_or(foreign_above, |metadata| &metadata.foreign_types);
     let is_lost = |(path, shape): &&(&str, Command)| {
         !foreign.is_empty()
-            && outline.is_none_or(|outline| !outline.derived_types.contains(path))
+            && metadata.is_none_or(|metadata| !metadata.derived_types.contains(path))
             && contains(command, shape)
     };
     if let Some((path, _)) = shapes.iter().find(is_lost) {
@@ -67,7 +67,7 @@ fn search(
     let is_generated =
         |sub: &Command| sub.get_name() == "help" && !command.is_disable_help_subcommand_set();
     command.get_subcommands().filter(|sub| !is_generated(sub)).try_for_each(|sub| {
-        let inner = outline.and_then(|outline| outline.find_subcommand(sub.get_name()));
+        let inner = metadata.and_then(|metadata| metadata.find_subcommand(sub.get_name()));
         search(sub, inner, foreign, shapes)
     })
 }

@@ -22,7 +22,7 @@ mod walker;
 pub use builder::App;
 pub use handler::Call;
 pub use into_reply::{IntoReply, Json};
-use metadata::Outline;
+use metadata::Metadata;
 pub use schema::parse_json;
 pub use walker::walk;
 
@@ -87,7 +87,7 @@ pub use walker::walk;
 #[diagnostic::on_unimplemented(note = "add `#[derive(cli2mcp::McpTools)]` to `{Self}`")]
 pub trait McpTools {
     #[doc(hidden)]
-    fn outline(outline: &mut Outline);
+    fn metadata(metadata: &mut Metadata);
 
     /// Parses the command line as [`clap::Parser::parse`] does, unless it starts with `mcp` or
     /// names a command that has a handler. Those are carried out here, and the process exits.
@@ -103,13 +103,13 @@ pub trait McpTools {
     where
         Self: clap::Parser,
     {
-        App::new(Self::command(), Self::outline, Self::from_arg_matches_mut)
+        App::new(Self::command(), Self::metadata, Self::from_arg_matches_mut)
     }
 }
 
 impl<T: McpTools> McpTools for Box<T> {
-    fn outline(outline: &mut Outline) {
-        T::outline(outline);
+    fn metadata(metadata: &mut Metadata) {
+        T::metadata(metadata);
     }
 }
 

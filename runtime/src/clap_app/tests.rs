@@ -13,11 +13,11 @@ use serde_json::{Value, json};
 use tokio_util::sync::CancellationToken;
 
 use super::definition::Definition;
-use super::launch::Setup;
+use super::launch::AppConfig;
 use crate::cli::Served;
 use crate::config::Options;
 use crate::toolbox::{Arguments, BoxFuture, Context, Reply, Toolbox};
-use crate::tools::{Commands, Host, Invocation};
+use crate::tools::{Commands, InProcess, Invocation};
 
 const PLAIN: &[&str] = &["a", "two words", "é\n\"q\"", "x=y", "7", "./file"];
 const AWKWARD: &[&str] = &[
@@ -222,9 +222,9 @@ fn command(levels: &[Level], depth: usize) -> Command {
 }
 
 /// The app's own host, except that a call which passes its check returns the command line.
-struct Recorder(Arc<dyn Host>);
+struct Recorder(Arc<dyn InProcess>);
 
-impl Host for Recorder {
+impl InProcess for Recorder {
     fn verify(&self, invocation: &Invocation) -> Result<(), String> {
         self.0.verify(invocation)
     }
@@ -245,11 +245,11 @@ impl Host for Recorder {
 /// The command line of the call, or why it was refused.
 async fn call(levels: &[Level], definition: Definition) -> Result<Vec<String>, String> {
     let options = Options::default();
-    let Ok(Served::Commands(mut subject)) = Setup::new(definition).served(Vec::new(), &options)
+    let Ok(Served::Commands(mut subject)) = AppConfig::new(definition).served(Vec::new(), &options)
     else {
         panic!("the app cannot be served");
     };
-    subject.host = subject.host.map(|host| Arc::new(Recorder(host)) as _);
+    subject.in_process = subject.in_process.map(|in_process| Arc::new(Recorder(in_process)) as _);
     let mut arguments = Arguments::new();
     for (depth, level) in levels.iter().enumerate() {
         for (index, parameter) in level.parameters.iter().enumerate() {
@@ -301,7 +301,7 @@ fn refused_share(calls: impl Strategy<Value = Vec<Level>>) -> f64 {
     let outcome = TestRunner::new(config).run(&calls, |levels| {
         let command = command(&levels, 0);
         let definition =
-            Definition { command, outline: |_| {}, chosen_word: None, serves_by_default: false };
+            Definition { command, metadata: |_| {}, chosen_word: None, serves_by_default: false };
         match runtime.block_on(call(&levels, definition.clone())) {
             Ok(args) => {
                 let args: Vec<_> = args.into_iter().map(Into::into).collect();

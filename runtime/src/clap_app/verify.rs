@@ -10,7 +10,7 @@ use clap::{Arg, ArgAction, ArgMatches, Command, Id};
 
 use super::definition::given;
 use super::dry_parser::{declaration, explain};
-use super::metadata::Outline;
+use super::metadata::Metadata;
 use super::walker::key_of;
 use crate::model::{self, Program};
 use crate::tools::{Invocation, Sent};
@@ -22,7 +22,7 @@ pub(super) struct Verifier {
     /// The app's command: built, inert and concealed. Clap needs `&mut` to parse.
     parser: Mutex<Command>,
     program: Arc<Program>,
-    outline: Arc<Outline>,
+    metadata: Arc<Metadata>,
     fixed_args: Vec<String>,
     /// What the fixed arguments set on their own.
     fixed: BTreeMap<Id, Occurrences>,
@@ -52,7 +52,7 @@ impl Verifier {
     pub fn new(
         parser: Command,
         program: Arc<Program>,
-        outline: Arc<Outline>,
+        metadata: Arc<Metadata>,
         fixed_args: Vec<String>,
         fixed_matches: &ArgMatches,
     ) -> Self {
@@ -62,7 +62,7 @@ impl Verifier {
         Self {
             parser: Mutex::new(parser.no_binary_name(true)),
             program,
-            outline,
+            metadata,
             fixed_args,
             fixed,
         }
@@ -106,7 +106,7 @@ impl Verifier {
             let Level { command, model, .. } = levels[path.len()];
             if matches.try_contains_id(EXTERNAL).unwrap_or(false) {
                 let is_skipped =
-                    self.outline.along(&path).nth(path.len()).is_some_and(|it| it.skip_external);
+                    self.metadata.along(&path).nth(path.len()).is_some_and(|it| it.skip_external);
                 // After `--`, a known name is external to clap, but the app may still act on it.
                 if is_skipped || model.subcommand(name).is_some() {
                     return Err(unavailable(name));

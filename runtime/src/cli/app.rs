@@ -13,12 +13,12 @@ use super::served::Served;
 use crate::Error;
 use crate::config::Options;
 use crate::install::Identity;
-use crate::spec::Setup;
+use crate::spec::ServerConfig;
 
 type Make = Box<dyn FnOnce(&Options) -> Result<Served, Error>>;
 
 /// An app, as the verbs need it.
-pub(crate) struct Entry {
+pub(crate) struct AppFront {
     pub name: String,
     /// The app's own command line, for completions and manuals.
     pub command: clap::Command,
@@ -56,11 +56,11 @@ enum Verb {
     Extra(Extra<Flags>),
 }
 
-impl Front for Entry {
+impl Front for AppFront {
     type Target = Flags;
 
     fn request(&self, flags: Flags) -> Result<Request, Error> {
-        let request = flags.request(Setup::default())?;
+        let request = flags.request(ServerConfig::default())?;
         request.spec.iter().try_for_each(|spec| spec.check_for_app())?;
         Ok(request)
     }
@@ -68,7 +68,7 @@ impl Front for Entry {
     fn make(self, request: &Request, _: Use) -> Result<Served, Error> {
         let mut served = (self.make)(&request.setup.options)?;
         match (&request.spec, &mut served) {
-            (Some(spec), Served::Commands(subject)) => spec.amend(subject, Vec::new()),
+            (Some(spec), Served::Commands(served)) => spec.amend(served, Vec::new()),
             (Some(spec), Served::Tools(_)) => spec.check_for_toolbox()?,
             (None, _) => {}
         }
@@ -104,7 +104,7 @@ pub(crate) fn app_verbs() -> clap::Command {
 }
 
 /// Runs the verb in `args`, the words after `mcp`.
-pub(crate) fn run_app(entry: Entry, args: Vec<OsString>) -> ExitCode {
+pub(crate) fn run_app(entry: AppFront, args: Vec<OsString>) -> ExitCode {
     let spelling = format!("{} {}", entry.name, entry.verbs_word);
     let matches = app_verbs().bin_name(spelling).no_binary_name(true).get_matches_from(args);
     let outcome = match Verb::from_arg_matches(&matches).unwrap_or_else(|error| error.exit()) {

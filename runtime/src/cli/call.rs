@@ -34,14 +34,15 @@ impl CallArgs {
         served.use_once(options, async |ready| {
             let entry = ready.catalog.as_ref().and_then(|catalog| catalog.entry(tool));
             let name = entry.map_or(tool, |entry| &entry.name);
-            ready.context.trace().key_order = key_order;
+            ready.context.record().key_order = key_order;
             if self.dry_run {
                 return dry_run(ready, name, &arguments).await;
             }
-            let Some(reply) = ready.desk.call(name, arguments, ready.context.clone()).await else {
+            let Some(reply) = ready.dispatcher.call(name, arguments, ready.context.clone()).await
+            else {
                 return Err(unknown_tool(ready, name).await);
             };
-            if ready.context.trace().refused {
+            if ready.context.record().refused {
                 return Err(Error::new(reply.texts().collect::<String>()));
             }
             Ok(print_reply(&reply))
@@ -69,7 +70,7 @@ async fn dry_run(ready: &Ready, name: &str, arguments: &Arguments) -> Result<Exi
     let planned =
         ready.catalog.as_ref().and_then(|c| Some((c, c.plan(name, arguments, &ready.context)?)));
     let Some((catalog, plan)) = planned else {
-        let tools = ready.desk.toolbox.list().await.map_err(Error::new)?;
+        let tools = ready.dispatcher.toolbox.list().await.map_err(Error::new)?;
         if tools.iter().any(|tool| tool.name == name) {
             return Err(Error::new(format!("`{name}` has no command line to show"))
                 .hint("leave --dry-run out"));
@@ -81,7 +82,7 @@ async fn dry_run(ready: &Ready, name: &str, arguments: &Arguments) -> Result<Exi
 }
 
 pub(super) async fn unknown_tool(ready: &Ready, name: &str) -> Error {
-    let listed = ready.desk.toolbox.list().await.unwrap_or_default();
+    let listed = ready.dispatcher.toolbox.list().await.unwrap_or_default();
     let entries = ready.catalog.iter().flat_map(|catalog| &catalog.entries);
     let mut known: Vec<_> =
         entries.flat_map(|entry| [entry.name.clone(), entry.path.join(" ")]).collect();

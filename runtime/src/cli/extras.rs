@@ -65,7 +65,7 @@ impl<Target: Args> Extra<Target> {
             Self::Spec { target, .. } => spec::write(front.request(target)?, front)?,
             Self::Skill { target } => front.run(target, Use::Once, |served, options| {
                 served.use_once(options, async |ready| {
-                    Ok(skill::write(&ready.desk.toolbox.about(), ready.catalog.as_deref()))
+                    Ok(skill::write(&ready.dispatcher.toolbox.about(), ready.catalog.as_deref()))
                 })
             })?,
             Self::Completions { shell } => completions::script(shell, front.command()),

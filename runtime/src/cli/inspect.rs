@@ -13,9 +13,9 @@ use crate::config::Options;
 use crate::model::Command;
 use crate::text::shorten;
 use crate::toolbox::Tool;
-use crate::tools::{Catalog, Entry, json_size};
+use crate::tools::{Catalog, CommandTool, json_size};
 
-const LONGEST_SUMMARY: usize = 60;
+const MAX_SUMMARY_BYTES: usize = 60;
 
 #[derive(Args, Debug)]
 pub(super) struct InspectArgs {
@@ -29,7 +29,7 @@ pub(super) struct InspectArgs {
 impl InspectArgs {
     pub fn run(self, served: Served, options: &Options) -> Result<ExitCode, Error> {
         let text = served.use_once(options, async |ready| {
-            let listing = ready.desk.toolbox.list().await.map_err(Error::new)?;
+            let listing = ready.dispatcher.toolbox.list().await.map_err(Error::new)?;
             let catalog = ready.catalog.as_deref();
             match &self.tool {
                 Some(name) => self.one(ready, &listing, name).await,
@@ -58,14 +58,14 @@ impl InspectArgs {
     }
 }
 
-fn origins(catalog: &Catalog, entry: &Entry) -> Vec<String> {
+fn origins(catalog: &Catalog, entry: &CommandTool) -> Vec<String> {
     catalog.command(&entry.path).origins.iter().map(ToString::to_string).collect()
 }
 
 fn everything_as_json(catalog: Option<&Catalog>, listing: &[Tool]) -> Value {
     let mut report = json!({"tools": listing, "bytes": json_size(&listing)});
     if let Some(catalog) = catalog {
-        let command = |entry: &Entry| json!({"path": entry.path, "sources": origins(catalog, entry), "tool": catalog.tool(entry)});
+        let command = |entry: &CommandTool| json!({"path": entry.path, "sources": origins(catalog, entry), "tool": catalog.tool(entry)});
         report["search"] = catalog.searches.into();
         report["commands"] = catalog.entries.iter().map(command).collect();
         report["profile"] = json!(catalog.program.profile);
@@ -83,7 +83,7 @@ fn overview(catalog: Option<&Catalog>, listing: &[Tool]) -> String {
         catalog.is_some_and(|catalog| catalog.entries.iter().any(|entry| entry.name == tool.name))
     };
     for tool in listing.iter().filter(|tool| !is_entry(tool)) {
-        let summary = shorten(tool.description.as_deref().unwrap_or_default(), LONGEST_SUMMARY);
+        let summary = shorten(tool.description.as_deref().unwrap_or_default(), MAX_SUMMARY_BYTES);
         rows.push([String::new(), tool.name.clone(), String::new(), summary]);
     }
     let mut text = table(&rows);
@@ -124,7 +124,7 @@ fn tree(catalog: &Catalog, command: &Command, path: &mut Vec<String>, rows: &mut
         },
         entry.map(|entry| entry.name.clone()).unwrap_or_default(),
         entry.map(|entry| origins(catalog, entry).join(", ")).unwrap_or_default(),
-        shorten(&command.summary, LONGEST_SUMMARY),
+        shorten(&command.summary, MAX_SUMMARY_BYTES),
     ]);
     for sub in &command.subcommands {
         path.push(sub.name.clone());
@@ -169,9 +169,9 @@ fn type_name(schema: &Value) -> String {
 
 /// Aligns the columns, leaving out those that are empty throughout.
 fn table<const N: usize>(rows: &[[String; N]]) -> String {
-    const WIDEST: usize = 200;
+    const MAX_COLUMN_CHARS: usize = 200;
     let width = |column: usize| {
-        rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0).min(WIDEST)
+        rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0).min(MAX_COLUMN_CHARS)
     };
     let widths: [usize; N] = std::array::from_fn(width);
     let line = |row: &[String; N]| {

@@ -7,7 +7,7 @@ use clap::Args;
 
 use super::request::{Front, Request};
 use crate::Error;
-use crate::install::{Destination, Entry, current_folder};
+use crate::install::{ClientEntry, Destination, current_folder};
 use crate::process::Launcher;
 
 #[derive(Args)]
@@ -66,7 +66,7 @@ impl InstallArgs {
                 );
             }
         }
-        let entry = Entry {
+        let entry = ClientEntry {
             identity,
             leading_args: front.leading_args().to_vec(),
             flags,

@@ -15,7 +15,7 @@ mod wrap;
 
 use std::io::Write;
 
-pub(crate) use app::{Entry, app_verbs, run_app};
+pub(crate) use app::{AppFront, app_verbs, run_app};
 pub use call::print_reply;
 pub(crate) use served::Served;
 #[cfg(feature = "wrap")]

@@ -9,7 +9,7 @@ use super::served::Served;
 use crate::Error;
 use crate::config::Options;
 use crate::install::{Identity, current_folder};
-use crate::spec::{Setup, Spec};
+use crate::spec::{ServerConfig, Spec};
 
 /// The flags that `cli2mcp` and `mycli mcp` share.
 #[derive(Args)]
@@ -24,11 +24,11 @@ pub(super) struct Flags {
 
 pub(super) struct Request {
     /// What was typed.
-    pub typed: Setup,
+    pub typed: ServerConfig,
     pub spec_path: Option<PathBuf>,
     pub spec: Option<Arc<Spec>>,
     /// Both together.
-    pub setup: Setup,
+    pub setup: ServerConfig,
 }
 
 /// Whether the model must stay current, or is used once.
@@ -82,8 +82,8 @@ pub(super) trait Front: Sized {
 
 impl Flags {
     /// Reads the spec file. `rest` is whatever else was typed.
-    pub fn request(self, rest: Setup) -> Result<Request, Error> {
-        let typed = Setup { options: self.options, ..rest };
+    pub fn request(self, rest: ServerConfig) -> Result<Request, Error> {
+        let typed = ServerConfig { options: self.options, ..rest };
         let spec = self.spec.as_deref().map(Spec::load).transpose()?.map(Arc::new);
         let setup =
             spec.as_ref().map_or_else(|| Ok(typed.clone()), |it| it.beneath(typed.clone()))?;

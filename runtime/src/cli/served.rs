@@ -5,20 +5,20 @@ use std::sync::Arc;
 
 use crate::Error;
 use crate::config::Options;
-use crate::server::{self, Desk};
+use crate::server::{self, Dispatcher};
 use crate::toolbox::{Context, Toolbox};
-use crate::tools::{Catalog, Commands, Subject};
+use crate::tools::{Catalog, Commands, ServedProgram};
 
 #[expect(clippy::large_enum_variant, reason = "there is one per process")]
 pub(crate) enum Served {
-    Commands(Subject),
+    Commands(ServedProgram),
     /// Tools that come from elsewhere.
     Tools(Arc<dyn Toolbox>),
 }
 
 /// Tools that are ready for one use from the shell.
 pub(super) struct Ready {
-    pub desk: Arc<Desk>,
+    pub dispatcher: Arc<Dispatcher>,
     /// Present where the tools are a program's commands.
     pub catalog: Option<Arc<Catalog>>,
     pub context: Context,
@@ -30,8 +30,8 @@ impl Served {
     fn start(self, options: &Options) -> Result<Started, Error> {
         options.check()?;
         match self {
-            Self::Commands(subject) => {
-                Commands::start(subject, options).map(|c| (c.clone() as _, Some(c)))
+            Self::Commands(served) => {
+                Commands::start(served, options).map(|c| (c.clone() as _, Some(c)))
             }
             Self::Tools(toolbox) => match options.first_for_commands() {
                 None => Ok((toolbox, None)),
@@ -54,17 +54,17 @@ impl Served {
         work: impl AsyncFnOnce(&Ready) -> Result<T, Error> + Send,
     ) -> Result<T, Error> {
         let (toolbox, commands) = self.start(options)?;
-        let desk = Desk::new(toolbox, options)?;
+        let dispatcher = Dispatcher::new(toolbox, options)?;
         server::block_on(|context| async move {
             let outcome = async {
                 let catalog = match commands {
                     Some(commands) => Some(learn(&commands, &context).await?),
                     None => None,
                 };
-                work(&Ready { desk: desk.clone(), catalog, context }).await
+                work(&Ready { dispatcher: dispatcher.clone(), catalog, context }).await
             };
             let outcome = outcome.await;
-            desk.close().await;
+            dispatcher.close().await;
             outcome
         })
     }

@@ -7,12 +7,12 @@ use serde_json::Value;
 
 use crate::text::shorten;
 use crate::toolbox::About;
-use crate::tools::{Catalog, OwnTool};
+use crate::tools::{BuiltIn, Catalog};
 
 /// The format's limit on a name.
-const LONGEST_NAME: usize = 64;
+const MAX_NAME_BYTES: usize = 64;
 /// Well within the format's 1,024 for a description, which is in every prompt.
-const LONGEST_SUMMARY: usize = 300;
+const MAX_SUMMARY_BYTES: usize = 300;
 
 /// The skill for a server. `catalog` is there if its tools are a program's commands.
 pub(crate) fn write(about: &About, catalog: Option<&Catalog>) -> String {
@@ -20,7 +20,7 @@ pub(crate) fn write(about: &About, catalog: Option<&Catalog>) -> String {
     let program = catalog.map_or_else(|| about.name.clone(), |catalog| catalog.spelling(&[]));
     let description = format!(
         "Use {program} through its MCP tools, whenever a task calls for {program}. {}",
-        shorten(summary, LONGEST_SUMMARY)
+        shorten(summary, MAX_SUMMARY_BYTES)
     );
     // Some clients refuse what looks like a tag. A JSON string is a YAML string too.
     let description = description.replace(|c: char| c.is_control() || "<>".contains(c), " ");
@@ -49,7 +49,7 @@ pub(crate) fn write(about: &About, catalog: Option<&Catalog>) -> String {
 fn skill_name(name: &str) -> String {
     let words = name.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
     let name = words.collect::<Vec<_>>().join("-").to_ascii_lowercase();
-    match name[..name.len().min(LONGEST_NAME)].trim_end_matches('-') {
+    match name[..name.len().min(MAX_NAME_BYTES)].trim_end_matches('-') {
         "" => "tools".to_owned(),
         name => name.to_owned(),
     }
@@ -60,7 +60,7 @@ struct Advice<'a> {
 }
 
 impl Advice<'_> {
-    fn own(&self, tool: OwnTool) -> Option<&str> {
+    fn own(&self, tool: BuiltIn) -> Option<&str> {
         self.catalog?.own_name(tool)
     }
 
@@ -72,13 +72,13 @@ impl Advice<'_> {
     }
 
     fn starts_processes(&self) -> bool {
-        self.own(OwnTool::ReadOutput).is_some()
+        self.own(BuiltIn::ReadOutput).is_some()
     }
 
     fn first_call(&self) -> Vec<String> {
         let mut points = vec![match self
-            .own(OwnTool::FindCommand)
-            .zip(self.own(OwnTool::CallCommand))
+            .own(BuiltIn::FindCommand)
+            .zip(self.own(BuiltIn::CallCommand))
         {
             Some((find, call)) => format!(
                 "Call `{find}` with the task in a few words. It returns the commands that exist \
@@ -88,7 +88,7 @@ impl Advice<'_> {
                      list and its schemas say what exists now; do not rely on memory."
                 .to_owned(),
         }];
-        points.extend(self.own(OwnTool::Help).map(|help| {
+        points.extend(self.own(BuiltIn::Help).map(|help| {
             format!(
                 "When unsure, call `{help}`: with no `path` for an overview, or with a command."
             )
@@ -112,7 +112,7 @@ impl Advice<'_> {
         ] {
             points.extend(self.has_parameter(name).then(|| format!("`{name}` {use_of_it}.")));
         }
-        let run = self.own(OwnTool::Run);
+        let run = self.own(BuiltIn::Run);
         points.extend(run.map(|run| format!("Use `{run}` only for what no typed tool covers.")));
         points
     }
@@ -124,7 +124,7 @@ impl Advice<'_> {
              look for another way."
                 .to_owned(),
         ];
-        if let Some(read) = self.own(OwnTool::ReadOutput) {
+        if let Some(read) = self.own(BuiltIn::ReadOutput) {
             points.push(
                 "A result is the program's output, then its stderr and any failing exit status, \
                  each labelled. Text on stderr alone is no failure, and a failed call may have done \

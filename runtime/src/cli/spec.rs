@@ -12,12 +12,12 @@ use crate::{Error, spec};
 pub(super) fn write(mut request: Request, front: impl Front) -> Result<String, Error> {
     // The file may be saved anywhere.
     request.setup.anchor(&current_folder()?);
-    let Served::Commands(mut subject) = front.served(&mut request, Use::Once)? else {
+    let Served::Commands(mut served) = front.served(&mut request, Use::Once)? else {
         return Err(Error::new("these tools come from elsewhere, so there is nothing to describe"));
     };
-    let recorder = Arc::new(Recorder { source: subject.source, program: OnceLock::new() });
-    subject.source = recorder.clone();
-    Served::Commands(subject).use_once(&request.setup.options, async |_| Ok(()))?;
+    let recorder = Arc::new(Recorder { source: served.source, program: OnceLock::new() });
+    served.source = recorder.clone();
+    Served::Commands(served).use_once(&request.setup.options, async |_| Ok(()))?;
     let program = recorder.program.get().ok_or_else(|| Error::new("nothing was learned"))?;
 
     request.setup.wrap.refresh = false;

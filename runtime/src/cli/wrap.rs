@@ -17,8 +17,8 @@ use crate::discover::Discovery;
 use crate::install::Identity;
 use crate::policy::split_path;
 use crate::process::Launcher;
-use crate::spec::Setup;
-use crate::tools::{Style, Subject};
+use crate::spec::ServerConfig;
+use crate::tools::{ServedProgram, Style};
 
 /// Serve any command-line program as typed MCP tools
 #[derive(Parser)]
@@ -31,7 +31,7 @@ enum Verb {
     /// Serve a program's tools, on stdio or over HTTP
     Wrap {
         #[command(flatten)]
-        target: Target,
+        target: ProgramArgs,
     },
     /// Show a program's tools, and what was not understood
     Inspect {
@@ -52,11 +52,11 @@ enum Verb {
         how: How,
     },
     #[command(flatten)]
-    Extra(Extra<Target>),
+    Extra(Extra<ProgramArgs>),
 }
 
 #[derive(Args)]
-struct Target {
+struct ProgramArgs {
     #[command(flatten)]
     program: Named,
     #[command(flatten)]
@@ -84,18 +84,18 @@ struct How {
 struct Wrapper;
 
 impl Front for Wrapper {
-    type Target = Target;
+    type Target = ProgramArgs;
 
     fn request(
         &self,
-        Target { program: Named { program }, how }: Target,
+        ProgramArgs { program: Named { program }, how }: ProgramArgs,
     ) -> Result<Request, Error> {
         let How { fixed_args, wrap, flags } = how;
-        flags.request(Setup { program, fixed_args, wrap, ..Setup::default() })
+        flags.request(ServerConfig { program, fixed_args, wrap, ..ServerConfig::default() })
     }
 
     fn make(self, request: &Request, purpose: Use) -> Result<Served, Error> {
-        let Setup { fixed_args, wrap, options, .. } = &request.setup;
+        let ServerConfig { fixed_args, wrap, options, .. } = &request.setup;
         let program = program_of(request)?;
         let launcher = Launcher::find(program, wrap.launcher.as_deref(), options)?;
         let name = program_name(program);
@@ -107,20 +107,20 @@ impl Front for Wrapper {
         let discovery = discovery
             .with_probe_files(request.spec.iter().flat_map(|spec| spec.probe_files()).collect());
         let discovery = if purpose == Use::Once { discovery.for_one_use() } else { discovery };
-        let mut subject = Subject {
+        let mut served = ServedProgram {
             name,
             version: env!("CARGO_PKG_VERSION").to_owned(),
             instructions: None,
             launcher,
             fixed_args: fixed_args.clone(),
             source: Arc::new(discovery),
-            host: None,
+            in_process: None,
             style: Style::default(),
         };
         if let Some(spec) = &request.spec {
-            spec.amend(&mut subject, excluded);
+            spec.amend(&mut served, excluded);
         }
-        Ok(Served::Commands(subject))
+        Ok(Served::Commands(served))
     }
 
     fn identity(&self, request: &Request) -> Result<Identity, Error> {
@@ -151,7 +151,7 @@ fn take_tool(
     is_tool: impl Fn(&str, &str) -> bool,
 ) -> Result<Option<String>, Error> {
     let (Some(spec), Some(word)) = (&request.spec, &request.typed.program) else { return Ok(None) };
-    let without = spec.beneath(Setup { program: None, ..request.typed.clone() })?;
+    let without = spec.beneath(ServerConfig { program: None, ..request.typed.clone() })?;
     if !without.program.as_ref().is_some_and(|program| is_tool(word, program)) {
         return Ok(None);
     }
@@ -159,7 +159,7 @@ fn take_tool(
     Ok(request.typed.program.take())
 }
 
-fn inspect(target: Target, mut args: InspectArgs) -> Result<ExitCode, Error> {
+fn inspect(target: ProgramArgs, mut args: InspectArgs) -> Result<ExitCode, Error> {
     let mut request = Wrapper.request(target)?;
     if args.tool.is_none() {
         args.tool = take_tool(&mut request, |word, program| {
@@ -169,7 +169,7 @@ fn inspect(target: Target, mut args: InspectArgs) -> Result<ExitCode, Error> {
     args.run(Wrapper.served(&mut request, Use::Once)?, &request.setup.options)
 }
 
-fn call(target: Target, mut args: CallArgs) -> Result<ExitCode, Error> {
+fn call(target: ProgramArgs, mut args: CallArgs) -> Result<ExitCode, Error> {
     let mut request = Wrapper.request(target)?;
     let is_json = |word: &String| word == "-" || word.trim_start().starts_with('{');
     let is_one_short = args.arguments.is_none() && args.tool.as_ref().is_none_or(is_json);
@@ -214,8 +214,10 @@ pub fn command() -> clap::Command {
 pub fn main() -> ExitCode {
     let outcome = match Verb::parse() {
         Verb::Wrap { target } => Wrapper.run(target, Use::Serving, Served::serve),
-        Verb::Inspect { program, inspect: args, how } => inspect(Target { program, how }, args),
-        Verb::Call { program, call: args, how } => call(Target { program, how }, args),
+        Verb::Inspect { program, inspect: args, how } => {
+            inspect(ProgramArgs { program, how }, args)
+        }
+        Verb::Call { program, call: args, how } => call(ProgramArgs { program, how }, args),
         Verb::Extra(extra) => extra.run(Wrapper),
     };
     outcome.unwrap_or_else(|error| error.report())

@@ -32,14 +32,14 @@ const UNCHECKED_AGE: Duration = Duration::from_secs(60);
 /// and whatever fills the gaps in that.
 #[derive(Debug)]
 pub struct Discovery {
-    target: Target,
+    key: CacheKey,
     refresh: bool,
     one_use: bool,
 }
 
 /// All that shapes a model, apart from the contents of files. It is the cache's key.
 #[derive(Debug, Hash)]
-pub(crate) struct Target {
+pub(crate) struct CacheKey {
     pub(crate) launcher: Launcher,
     pub(super) name: String,
     pub(super) fixed_args: Vec<String>,
@@ -63,7 +63,7 @@ impl Discovery {
         mut excluded: Vec<Vec<String>>,
     ) -> Self {
         excluded.sort();
-        let target = Target {
+        let key = CacheKey {
             files: starting_files(launcher, &fixed_args),
             launcher: launcher.clone(),
             name: name.into(),
@@ -74,7 +74,7 @@ impl Discovery {
             no_profile: options.no_profile,
             probe_files: Vec::new(),
         };
-        Self { target, refresh: options.refresh, one_use: false }
+        Self { key, refresh: options.refresh, one_use: false }
     }
 
     /// For a process that exits after using the model once. Nothing is checked in the background,
@@ -86,7 +86,7 @@ impl Discovery {
 
     /// Asks for help in a scratch folder that holds these files, if there are any.
     pub(crate) fn with_probe_files(mut self, files: Vec<(String, String)>) -> Self {
-        self.target.probe_files = files;
+        self.key.probe_files = files;
         self
     }
 
@@ -102,16 +102,16 @@ impl Discovery {
         partial: &mut dyn FnMut(&Program),
     ) -> Result<(Arc<Program>, bool), Error> {
         let started = SystemTime::now();
-        let profile = self.target.profile(&prober);
-        let prober = Arc::new(prober.in_folder(self.target.probe_files(profile.as_ref())));
-        let (mut program, mut files) = self.target.learn(&prober, partial)?;
+        let profile = self.key.profile(&prober);
+        let prober = Arc::new(prober.in_folder(self.key.probe_files(profile.as_ref())));
+        let (mut program, mut files) = self.key.learn(&prober, partial)?;
         profile.iter().for_each(|profile| profile.apply(&mut program));
         if let Some(why) = prober.unconfined() {
             program.notes.insert(0, Note { path: Vec::new(), message: unconfined_notice(why) });
             program.unconfined = Some(why.to_owned());
         }
-        let sound = prober.setbacks() == 0 && !program.root.unexplored;
-        files.extend_from_slice(&self.target.files);
+        let sound = prober.failures() == 0 && !program.root.unexplored;
+        files.extend_from_slice(&self.key.files);
         if let Some(cache) = cache.filter(|_| sound)
             && let Some(stamp) = Stamp::of_settled(files, started)
         {
@@ -128,8 +128,8 @@ impl Discovery {
         cache: Option<&Cache>,
         partial: &mut dyn FnMut(&Program),
     ) -> Result<(Arc<Program>, bool), Error> {
-        let (prober, started) = (self.target.prober(), SystemTime::now());
-        let outlines = Cache::open(&(&self.target, "outline", prober.unconfined()));
+        let (prober, started) = (self.key.prober(), SystemTime::now());
+        let outlines = Cache::open(&(&self.key, "outline", prober.unconfined()));
         let mut awaited = outlines.as_ref().filter(|_| !self.one_use);
         if let Some(outline) = awaited.filter(|_| !self.refresh).and_then(Cache::load) {
             partial(&outline.program);
@@ -137,7 +137,7 @@ impl Discovery {
         }
         let learned = self.learn_afresh(prober, cache, &mut |so_far| {
             if let Some(outlines) = awaited.take_if(|_| outgrows_listing(&so_far.root))
-                && let Some(stamp) = Stamp::of_settled(self.target.files.clone(), started)
+                && let Some(stamp) = Stamp::of_settled(self.key.files.clone(), started)
             {
                 let _ = outlines.store(so_far, &stamp);
             }
@@ -152,7 +152,7 @@ impl Discovery {
     /// The model as it is now, for what no file's identity shows: shims, plugins, the environment.
     fn recheck(&self, cache: Option<&Cache>) -> Option<Arc<Program>> {
         thread::sleep(RECHECK_DELAY);
-        let outcome = self.learn_afresh(self.target.prober().gentle(), cache, &mut |_| {});
+        let outcome = self.learn_afresh(self.key.prober().low_priority(), cache, &mut |_| {});
         let confirmed = outcome.ok().and_then(|(program, sound)| sound.then_some(program));
         // An entry that can no longer be confirmed would otherwise be served for ever.
         if let Some(cache) = cache.filter(|_| confirmed.is_none() && !probes_stopped()) {
@@ -166,14 +166,14 @@ impl Source for Discovery {
     fn learn(&self, publish: &mut dyn FnMut(Learned<'_>)) -> Result<(), Error> {
         let load =
             |cache: &Option<Cache>| cache.as_ref().filter(|_| !self.refresh).and_then(Cache::load);
-        let usual = load(&Cache::open(&self.target));
+        let usual = load(&Cache::open(&self.key));
         // What is learned without a sandbox is poorer, and must not be served where there is one.
-        let is_unconfined = LazyCell::new(|| !self.target.trust_help && why_unconfined().is_some());
+        let is_unconfined = LazyCell::new(|| !self.key.trust_help && why_unconfined().is_some());
         let cache = LazyCell::new(|| {
             if *is_unconfined {
-                Cache::open(&(&self.target, "unconfined"))
+                Cache::open(&(&self.key, "unconfined"))
             } else {
-                Cache::open(&self.target)
+                Cache::open(&self.key)
             }
         });
         let hit = usual.or_else(|| is_unconfined.then(|| load(&cache)).flatten());
@@ -196,13 +196,12 @@ impl Source for Discovery {
 
     fn help(&self, program: &Program, path: &[String]) -> Result<String, String> {
         let profile = program.profile.as_deref().and_then(Profile::for_name);
-        let prober = self.target.prober().in_folder(self.target.probe_files(profile.as_ref()));
-        let source = self.target.help_below(&Arc::new(prober), &[]);
+        let prober = self.key.prober().in_folder(self.key.probe_files(profile.as_ref()));
+        let source = self.key.help_below(&Arc::new(prober), &[]);
         match program.root.find(path).filter(|command| command.is_exact()) {
             Some(command) => {
                 let help = source.with_all_defaults().help(program, path)?;
-                let line =
-                    [path_prefix(&self.target.name, program), path.to_vec()].concat().join(" ");
+                let line = [path_prefix(&self.key.name, program), path.to_vec()].concat().join(" ");
                 Ok(without_withheld_defaults(&help, command)
                     .unwrap_or_else(|| help_text(&line, command)))
             }
@@ -211,11 +210,11 @@ impl Source for Discovery {
     }
 
     fn confines_help(&self) -> bool {
-        self.target.prober().is_sandboxed()
+        self.key.prober().is_sandboxed()
     }
 }
 
-impl Target {
+impl CacheKey {
     /// The profile whose name and mark both match.
     fn profile(&self, prober: &Prober) -> Option<Profile> {
         let profile = Profile::for_name(&self.name).filter(|_| !self.no_profile)?;
@@ -251,9 +250,9 @@ impl Target {
             &self.fixed_args,
             &self.excluded,
         ) {
-            Ok(Some(mut learnt)) => {
-                self.explore_the_rest(prober, &mut learnt.program);
-                return Ok((learnt.program, learnt.files));
+            Ok(Some(mut model)) => {
+                self.explore_the_rest(prober, &mut model.program);
+                return Ok((model.program, model.files));
             }
             Ok(None) => None,
             Err(why) => Some(why),

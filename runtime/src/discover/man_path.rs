@@ -11,10 +11,10 @@ use crate::process::Launcher;
 
 /// The sections for commands, for administration and for games.
 const SECTIONS: [&str; 3] = ["1", "8", "6"];
-const MOST_BYTES: u64 = 4 << 20;
+const MAX_BYTES: u64 = 4 << 20;
 
 /// The folders that may hold the pages of one executable.
-pub(super) struct Shelf {
+pub(super) struct ManPath {
     program: String,
     installed_with_it: Vec<PathBuf>,
     on_manpath: Vec<PathBuf>,
@@ -27,7 +27,7 @@ pub(super) struct Found {
     pub(super) is_own: bool,
 }
 
-impl Shelf {
+impl ManPath {
     pub(super) fn of(installation: &Installation, launcher: &Launcher) -> Self {
         let beside = installation
             .folder()
@@ -72,6 +72,6 @@ fn read(path: PathBuf) -> Option<String> {
     let reader: Box<dyn Read> =
         if is_compressed { Box::new(GzDecoder::new(file)) } else { Box::new(file) };
     let mut bytes = Vec::new();
-    reader.take(MOST_BYTES).read_to_end(&mut bytes).ok()?;
+    reader.take(MAX_BYTES).read_to_end(&mut bytes).ok()?;
     Some(String::from_utf8_lossy(&bytes).into_owned())
 }

@@ -4,26 +4,26 @@ use std::cell::LazyCell;
 
 use memchr::memmem;
 
-use super::discovery::Target;
+use super::discovery::CacheKey;
 use super::installation::Installation;
-use super::man_path::Shelf;
+use super::man_path::ManPath;
 use crate::enrich::{credit, is_known};
 use crate::help::documented_options;
 use crate::model::{Arity, Command, Opt, Origin, Program, Repeat};
 
 /// A page from elsewhere must share this many flags with help to count as this program's.
-const FEWEST_SHARED_FLAGS: usize = 3;
+const MIN_SHARED_FLAGS: usize = 3;
 /// How much of an executable is searched for the names of its options.
-const MOST_EXECUTABLE_BYTES: u64 = 64 << 20;
+const MAX_EXECUTABLE_BYTES: u64 = 64 << 20;
 
 /// Adds what each command's page says, if there is a page and it agrees with help.
-pub(super) fn enrich(program: &mut Program, target: &Target, installation: &Installation) {
-    let shelf = Shelf::of(installation, &target.launcher);
-    let executable = LazyCell::new(|| installation.contents(MOST_EXECUTABLE_BYTES));
+pub(super) fn enrich(program: &mut Program, key: &CacheKey, installation: &Installation) {
+    let man_path = ManPath::of(installation, &key.launcher);
+    let executable = LazyCell::new(|| installation.contents(MAX_EXECUTABLE_BYTES));
     let base = program.fixed_path.clone();
     program.root.visit_mut(&mut |path, command| {
         let path = [&base, path].concat();
-        let Some(page) = is_known(command).then(|| shelf.page(&path)).flatten() else { return };
+        let Some(page) = is_known(command).then(|| man_path.page(&path)).flatten() else { return };
         let documented = documented_options(&page.source);
         // The page may be for another version, or describe what this build leaves out.
         let exists = |option: &Opt| match option.key().strip_prefix("--") {
@@ -45,7 +45,7 @@ fn agrees_with_help(command: &Command, documented: &[Opt], is_own: bool) -> bool
     let shown: Vec<_> = command.options.iter().filter(|option| !option.hidden).collect();
     let shared =
         shown.iter().filter(|option| documented.iter().any(|other| overlap(option, other))).count();
-    shared * 2 >= shown.len() && (is_own || shared >= FEWEST_SHARED_FLAGS)
+    shared * 2 >= shown.len() && (is_own || shared >= MIN_SHARED_FLAGS)
 }
 
 /// Whether the page has many long flags, and the executable holds nearly all their names.

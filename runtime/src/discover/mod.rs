@@ -9,7 +9,7 @@ mod own_files;
 mod readers;
 mod walk;
 
-pub(crate) use discovery::{Discovery, Target, unconfined_notice};
+pub(crate) use discovery::{CacheKey, Discovery, unconfined_notice};
 pub(crate) use installation::Installation;
 pub(crate) use manual::overlap;
 pub(crate) use readers::items;

@@ -2,4 +2,4 @@
 mod questions;
 pub(crate) mod sample_values;
 
-pub(crate) use questions::{Family, Survey, ask_about_options, credit, in_parallel, is_known};
+pub(crate) use questions::{Family, Questions, ask_about_options, credit, in_parallel, is_known};

@@ -12,8 +12,8 @@ use crate::process::{Probe, Prober};
 use crate::text::clean;
 
 /// The most distinct options that one source asks about, which bounds the time that it takes.
-const MOST_OPTIONS: usize = 400;
-const MOST_THREADS: usize = 8;
+const MAX_OPTIONS: usize = 400;
+const MAX_THREADS: usize = 8;
 
 /// The parsers that can be asked for more than their help.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -36,43 +36,46 @@ impl Family {
 }
 
 /// A program whose help has been read.
-pub(crate) struct Survey<'a> {
+pub(crate) struct Questions<'a> {
     prober: &'a Prober,
-    earlier_setbacks: usize,
+    earlier_failures: usize,
     fixed_args: &'a [String],
 }
 
 /// What a program printed.
-pub(crate) struct Said {
+pub(crate) struct Printed {
     pub(crate) succeeded: bool,
     pub(crate) stdout: String,
     pub(crate) stderr: String,
 }
 
-impl<'a> Survey<'a> {
+impl<'a> Questions<'a> {
     pub(crate) fn new(prober: &'a Prober, fixed_args: &'a [String]) -> Self {
-        Self { prober, earlier_setbacks: prober.setbacks(), fixed_args }
+        Self { prober, earlier_failures: prober.failures(), fixed_args }
     }
 
     /// Runs the program with `args`, unless that is unsafe or futile: `--trust-help` vouches for
     /// help alone, and after one question has hung the others would too.
-    pub(crate) fn ask(&self, args: impl IntoIterator<Item = impl Into<String>>) -> Option<Said> {
+    pub(crate) fn ask(&self, args: impl IntoIterator<Item = impl Into<String>>) -> Option<Printed> {
         self.run(Probe::new(args))
     }
 
     /// The same for a line that may run the command, which then gets little time and nothing to work on.
-    pub(super) fn risk(&self, args: impl IntoIterator<Item = impl Into<String>>) -> Option<Said> {
+    pub(super) fn risk(
+        &self,
+        args: impl IntoIterator<Item = impl Into<String>>,
+    ) -> Option<Printed> {
         let timeout = Duration::from_secs(2);
         self.run(Probe { in_empty_folder: true, timeout, may_time_out: true, ..Probe::new(args) })
     }
 
-    fn run(&self, probe: Probe) -> Option<Said> {
-        if !self.prober.is_sandboxed() || self.prober.setbacks() > self.earlier_setbacks {
+    fn run(&self, probe: Probe) -> Option<Printed> {
+        if !self.prober.is_sandboxed() || self.prober.failures() > self.earlier_failures {
             return None;
         }
         let env = vec![("LC_ALL".into(), "C".into())];
         let answer = self.prober.run(&Probe { env, max_bytes: 8 << 20, ..probe }).ok()?;
-        Some(Said {
+        Some(Printed {
             succeeded: answer.code? == 0,
             stdout: clean(&answer.stdout),
             stderr: clean(&answer.stderr),
@@ -122,7 +125,7 @@ pub(crate) fn ask_about_options<T: Send>(
             places.push((path.to_vec(), index, number));
         }
     });
-    questions.truncate(MOST_OPTIONS);
+    questions.truncate(MAX_OPTIONS);
 
     let answers = in_parallel(&questions, |(path, option)| ask(path, option));
     for (path, index, number) in places {
@@ -147,7 +150,7 @@ pub(crate) fn in_parallel<I: Sync, T: Send>(items: &[I], work: impl Fn(&I) -> T 
     };
     let cores = thread::available_parallelism().map_or(1, NonZero::get);
     let mut done: Vec<_> = thread::scope(|scope| {
-        let count = (cores + 1).min(MOST_THREADS).min(items.len());
+        let count = (cores + 1).min(MAX_THREADS).min(items.len());
         let workers: Vec<_> = (0..count).map(|_| scope.spawn(take_turns)).collect();
         let results = workers.into_iter().map(thread::ScopedJoinHandle::join);
         results

@@ -5,7 +5,7 @@
 
 use std::sync::atomic::{AtomicIsize, Ordering};
 
-use super::questions::{Survey, ask_about_options};
+use super::questions::{Questions, ask_about_options};
 use crate::model::{Arity, Choice, Command, Kind, Opt, Origin, Repeat};
 
 /// A value that is neither a number nor, by prefix, anyone's choice.
@@ -71,21 +71,21 @@ enum Verdict {
 }
 
 /// Gives a type or choices to the options whose parser makes them plain.
-pub(crate) fn find_types(root: &mut Command, survey: &Survey<'_>) {
+pub(crate) fn find_types(root: &mut Command, questions: &Questions<'_>) {
     let ask = |path: &[String], option: &Opt| {
-        let offer = |value: &str| offer(survey, path, option, &[value]);
+        let offer = |value: &str| offer(questions, path, option, &[value]);
         if option.value.kind == Kind::String { judge(offer) } else { widen(offer) }
     };
     ask_about_options(root, &Origin::Errors, may_have_a_type, ask, apply);
 }
 
 /// Finds out which options of a clap program repeat, by giving each twice.
-pub(crate) fn find_repeats(root: &mut Command, survey: &Survey<'_>) {
+pub(crate) fn find_repeats(root: &mut Command, questions: &Questions<'_>) {
     // A program may also let the later value replace the earlier, and then does so for most options.
     let refused_less_accepted = AtomicIsize::new(0);
     let ask = |path: &[String], option: &Opt| {
         let value = option.value.choices.first().map_or(NUMBER, |choice| &choice.value);
-        let (repeat, vote) = match offer(survey, path, option, &[value, value])? {
+        let (repeat, vote) = match offer(questions, path, option, &[value, value])? {
             Ok(()) => (Repeat::Yes, -1),
             Err(complaint) if complaint.contains("multiple times") => (Repeat::No, 1),
             Err(_) => return None,
@@ -107,11 +107,11 @@ pub(crate) fn find_repeats(root: &mut Command, survey: &Survey<'_>) {
 /// Finds out which lists of a clap program end at a flag, by asking for help after one.
 ///
 /// Where the list takes `--help` too the command runs, though in the sandbox and an empty folder.
-pub(crate) fn find_list_ends(root: &mut Command, survey: &Survey<'_>) {
+pub(crate) fn find_list_ends(root: &mut Command, questions: &Questions<'_>) {
     let ask = |path: &[String], option: &Opt| {
         let value = option.value.choices.first().map_or("true", |choice| &choice.value);
         let words = [option.key(), value, "--help"].map(str::to_owned);
-        let said = survey.risk(survey.line(path).into_iter().chain(words))?;
+        let said = questions.risk(questions.line(path).into_iter().chain(words))?;
         // A complaint about the sample comes either way, and tells nothing.
         let is_help = said.succeeded
             && said.stdout.contains(option.key())
@@ -134,13 +134,14 @@ fn answers_long_help(command: &Command) -> bool {
 
 /// Whether the parser accepts `option` with each of `values`, or how it complains.
 fn offer(
-    survey: &Survey<'_>,
+    questions: &Questions<'_>,
     path: &[String],
     option: &Opt,
     values: &[&str],
 ) -> Option<Result<(), String>> {
     let samples = values.iter().map(|value| format!("{}={value}", option.key()));
-    let said = survey.ask(survey.line(path).into_iter().chain(samples).chain(["--help".into()]))?;
+    let said =
+        questions.ask(questions.line(path).into_iter().chain(samples).chain(["--help".into()]))?;
     Some(if said.succeeded { Ok(()) } else { Err(said.stderr) })
 }
 

@@ -5,15 +5,15 @@ use super::brackets::{
 };
 use super::framework::Framework;
 use super::layout::Line;
-use super::options::Options;
-use super::page::Context;
+use super::options::PageOptions;
+use super::page::PageContext;
 use super::positionals;
 use super::rows::{self, Row};
 use super::sections::{Section, Topic, is_term};
-use super::usage::Form;
+use super::usage::UsageLine;
 use crate::model::Command;
 
-const MOST_COMMANDS: usize = 10_000;
+const MAX_COMMANDS: usize = 10_000;
 
 /// A row of a list of commands.
 #[derive(Debug, Default)]
@@ -37,8 +37,8 @@ pub(super) struct List {
 /// With `is_expected`, usage shows that there are commands, so that any heading may list them.
 pub(super) fn read(
     sections: &[Section<'_>],
-    context: &Context<'_>,
-    options: &Options,
+    context: &PageContext<'_>,
+    options: &PageOptions,
     framework: Framework,
     is_expected: bool,
 ) -> List {
@@ -73,7 +73,7 @@ pub(super) fn read(
         });
         listed.append(&mut found);
     }
-    listed.truncate(MOST_COMMANDS);
+    listed.truncate(MAX_COMMANDS);
     let default = listed.iter().find(|row| row.is_default).map(|row| row.command.name.clone());
     List { commands: nest(listed, options, framework), default }
 }
@@ -107,7 +107,7 @@ pub(super) fn named_in_complaint(text: &str) -> Option<Vec<Command>> {
 /// With `is_guess`, no heading says that it lists commands, so nearly every row must look like one.
 fn table(
     section: &Section<'_>,
-    context: &Context<'_>,
+    context: &PageContext<'_>,
     framework: Framework,
     is_guess: bool,
 ) -> Vec<Listed> {
@@ -200,7 +200,7 @@ fn bare_names(section: &Section<'_>) -> Option<Vec<Listed>> {
 }
 
 /// argparse lists commands below the placeholder that stands for them.
-fn subparsers(section: &Section<'_>, is_expected: bool, context: &Context<'_>) -> Vec<Listed> {
+fn subparsers(section: &Section<'_>, is_expected: bool, context: &PageContext<'_>) -> Vec<Listed> {
     if !is_expected || matches!(section.topic, Topic::Aside | Topic::Prose) {
         return Vec::new();
     }
@@ -223,7 +223,7 @@ fn subparsers(section: &Section<'_>, is_expected: bool, context: &Context<'_>) -
 }
 
 impl Listed {
-    fn read(row: &Row, context: &Context<'_>, framework: Framework) -> Option<Self> {
+    fn read(row: &Row, context: &PageContext<'_>, framework: Framework) -> Option<Self> {
         let mut words = chunks(row.head.trim_end_matches(':'));
         // Some lists repeat the whole command line up to each name.
         if words.first() == Some(&"$") {
@@ -326,7 +326,7 @@ impl Listed {
 }
 
 /// Makes stubs of the rows, putting `cache clear` below `cache`.
-fn nest(listed: Vec<Listed>, options: &Options, framework: Framework) -> Vec<Command> {
+fn nest(listed: Vec<Listed>, options: &PageOptions, framework: Framework) -> Vec<Command> {
     use Framework::{Cac, Cleo, Kingpin, Oclif, Yargs};
     let mut second_words = std::collections::HashMap::<String, Vec<String>>::new();
     for row in &listed {
@@ -348,7 +348,7 @@ fn nest(listed: Vec<Listed>, options: &Options, framework: Framework) -> Vec<Com
             row.synopsis =
                 row.synopsis.strip_prefix(word.as_str()).unwrap_or_default().trim_start().into();
         }
-        let form = Form::read(&row.synopsis, options, framework);
+        let form = UsageLine::read(&row.synopsis, options, framework);
         positionals::apply(&mut row.command, &[form], &[], options, framework);
         // yargs shows its default command's help as the program's own.
         row.command.unexplored &= !(row.is_default && framework == Yargs);

@@ -9,10 +9,10 @@ use super::option_head::{Head, is_placeholder, starts_with_flag};
 use super::sections::{Section, Topic};
 
 /// A head on a line of its own is never longer.
-const LONGEST_HEAD: usize = 2_000;
+const MAX_HEAD_BYTES: usize = 2_000;
 
 #[derive(Debug, Default)]
-pub(crate) struct Entry {
+pub(crate) struct OptionEntry {
     pub head: Head,
     pub prose: Vec<String>,
     /// The index in the section of its first line.
@@ -24,9 +24,9 @@ pub(crate) struct Entry {
     column: Option<usize>,
 }
 
-pub(super) fn read(section: &Section<'_>, framework: Framework) -> Vec<Entry> {
+pub(super) fn read(section: &Section<'_>, framework: Framework) -> Vec<OptionEntry> {
     let column = usual_column(section.lines);
-    let mut entries: Vec<Entry> = Vec::new();
+    let mut entries: Vec<OptionEntry> = Vec::new();
     let mut is_open = false;
     for (index, line) in section.lines.iter().enumerate().filter(|(_, line)| !line.is_blank()) {
         let previous = index.checked_sub(1).map(|before| &section.lines[before]);
@@ -60,7 +60,7 @@ pub(super) fn read(section: &Section<'_>, framework: Framework) -> Vec<Entry> {
     share_descriptions(entries)
 }
 
-impl Entry {
+impl OptionEntry {
     /// Whether `line` is indented as this entry's description is.
     fn describes(&self, line: &Line) -> bool {
         match self.column {
@@ -81,19 +81,19 @@ impl Entry {
             || (is_adjacent && (is_tags || is_unindented))
     }
 
-    fn extend_head(&mut self, row: Row<'_>) {
+    fn extend_head(&mut self, row: EntryRow<'_>) {
         let joined = format!("{} {}", self.open_head.take().unwrap_or_default(), row.head_text);
         if let Some(head) = Head::parse(&joined, true) {
             self.head = head;
         }
         self.open_head =
-            Some(joined).filter(|head| head.ends_with(',') && head.len() < LONGEST_HEAD);
+            Some(joined).filter(|head| head.ends_with(',') && head.len() < MAX_HEAD_BYTES);
         self.prose.extend(Some(row.prose.to_owned()).filter(|prose| !prose.is_empty()));
     }
 }
 
 /// A line that starts an entry.
-struct Row<'a> {
+struct EntryRow<'a> {
     head: Head,
     head_text: String,
     prose: &'a str,
@@ -101,11 +101,11 @@ struct Row<'a> {
     offset: usize,
 }
 
-impl Row<'_> {
-    fn entry(self, line: &Line, start: usize) -> Entry {
+impl EntryRow<'_> {
+    fn entry(self, line: &Line, start: usize) -> OptionEntry {
         let mut prose: Vec<String> = Vec::new();
         prose.extend(Some(self.prose.to_owned()).filter(|prose| !prose.is_empty()));
-        Entry {
+        OptionEntry {
             head: self.head,
             column: (!prose.is_empty()).then_some(line.indent + self.offset),
             prose,
@@ -133,7 +133,7 @@ fn split_row<'a>(
     column: Option<usize>,
     is_in_list: bool,
     previous: Option<&Line>,
-) -> Option<Row<'a>> {
+) -> Option<EntryRow<'a>> {
     // Rich marks a required option with a star.
     let text =
         line.text.strip_prefix("* ").filter(|_| line.boxed).map_or(&*line.text, str::trim_start);
@@ -154,12 +154,17 @@ fn split_row<'a>(
     (is_in_list || !follows_prose || !row.prose.is_empty()).then_some(row)
 }
 
-fn row<'a>(text: &'a str, head_text: &str, rest: &'a str, plain_words: bool) -> Option<Row<'a>> {
+fn row<'a>(
+    text: &'a str,
+    head_text: &str,
+    rest: &'a str,
+    plain_words: bool,
+) -> Option<EntryRow<'a>> {
     let head_text = head_text.trim_end_matches([' ', ':']);
-    let head = Head::parse(head_text, plain_words).filter(|_| head_text.len() < LONGEST_HEAD)?;
+    let head = Head::parse(head_text, plain_words).filter(|_| head_text.len() < MAX_HEAD_BYTES)?;
     let prose =
         [": ", "- ", "-- ", "# "].iter().find_map(|mark| rest.strip_prefix(mark)).unwrap_or(rest);
-    Some(Row {
+    Some(EntryRow {
         head,
         head_text: head_text.into(),
         prose: prose.trim(),
@@ -167,18 +172,18 @@ fn row<'a>(text: &'a str, head_text: &str, rest: &'a str, plain_words: bool) -> 
     })
 }
 
-fn split_pflag_row(text: &str) -> Option<Row<'_>> {
+fn split_pflag_row(text: &str) -> Option<EntryRow<'_>> {
     let (head_text, prose) = split_at_gap(text);
     let head = if prose.is_empty() {
         Head::parse_with_default(text)
     } else {
         Head::parse_with_phrase(head_text)
     }?;
-    Some(Row { head, head_text: String::new(), prose, offset: column_of(text, prose) })
+    Some(EntryRow { head, head_text: String::new(), prose, offset: column_of(text, prose) })
 }
 
 /// Splits a row whose head is so long that one space leads to the description.
-fn split_at_column(text: &str, offset: usize) -> Option<Row<'_>> {
+fn split_at_column(text: &str, offset: usize) -> Option<EntryRow<'_>> {
     let (head, rest) = text.split_at_checked(offset)?;
     let mut words = rest.split_whitespace();
     let is_prose = rest.starts_with(char::is_alphabetic)
@@ -190,14 +195,14 @@ fn split_at_column(text: &str, offset: usize) -> Option<Row<'_>> {
 }
 
 /// Splits at the first gap after the columns that hold flags and placeholders.
-fn split_columns(text: &str, boxed: bool) -> Option<Row<'_>> {
+fn split_columns(text: &str, boxed: bool) -> Option<EntryRow<'_>> {
     let (first, mut rest) = split_at_gap(text);
     if let Some(at) = [" : ", " - ", " -- ", " # "].iter().filter_map(|mark| first.find(mark)).min()
     {
         return row(text, &first[..at], &text[at + 1..], true);
     }
     let mut head = first.to_owned();
-    while head.len() < LONGEST_HEAD {
+    while head.len() < MAX_HEAD_BYTES {
         let (cell, after) = split_at_gap(rest);
         let awaits_more = boxed || head.ends_with(',') || !head.contains("--");
         let is_one_word = chunks(cell).len() == 1;
@@ -220,7 +225,7 @@ fn split_columns(text: &str, boxed: bool) -> Option<Row<'_>> {
 }
 
 /// Splits a row with no gap, after the last word that can only be a flag or a placeholder.
-fn split_after_placeholders(text: &str) -> Option<Row<'_>> {
+fn split_after_placeholders(text: &str) -> Option<EntryRow<'_>> {
     let mut rest = text;
     for chunk in chunks(text) {
         let word = chunk.trim_end_matches(',');
@@ -235,7 +240,10 @@ fn split_after_placeholders(text: &str) -> Option<Row<'_>> {
 }
 
 /// Splits a line that holds two entries side by side, as in `-a  all    -b  brief`.
-fn split_second_column<'a>(line: &'a Line, mut first: Row<'a>) -> (Row<'a>, Option<Row<'a>>) {
+fn split_second_column<'a>(
+    line: &'a Line,
+    mut first: EntryRow<'a>,
+) -> (EntryRow<'a>, Option<EntryRow<'a>>) {
     let is_terse = first.head_text.len() <= 3 && !line.boxed;
     let second =
         first.prose.match_indices(" -").filter(|_| is_terse).take(8).find_map(|(at, _)| {
@@ -257,7 +265,7 @@ fn split_second_column<'a>(line: &'a Line, mut first: Row<'a>) -> (Row<'a>, Opti
 }
 
 /// Heads on consecutive lines with the same placeholder share the description below them.
-fn share_descriptions(mut entries: Vec<Entry>) -> Vec<Entry> {
+fn share_descriptions(mut entries: Vec<OptionEntry>) -> Vec<OptionEntry> {
     for index in (1..entries.len()).rev() {
         let (above, below) = (&entries[index - 1], &entries[index]);
         let is_alike = !above.head.values.is_empty() && above.head.values == below.head.values;

@@ -4,8 +4,8 @@ use std::collections::HashSet;
 
 use super::brackets::has_any;
 use super::framework::Framework;
-use super::options::Options;
-use super::page::{Context, Page};
+use super::options::PageOptions;
+use super::page::{Page, PageContext};
 use super::sections::{self, Section, Topic};
 use super::{commands, layout};
 use crate::model::{Arity, Command, Opt};
@@ -42,7 +42,7 @@ impl Page {
         let lines = layout::lines(text);
         let whole =
             Section { title: String::new(), topic: Topic::Options, start: 0, lines: &lines };
-        let options = self.unknown_among(Options::read(&[whole], self.framework).finish());
+        let options = self.unknown_among(PageOptions::read(&[whole], self.framework).finish());
         self.global_options = options
             .into_iter()
             .map(|option| Opt { global: true, local: false, ..option })
@@ -50,7 +50,7 @@ impl Page {
     }
 
     /// Adds a page that is nothing but lists of commands, or argparse's complaint that names them.
-    pub fn add_commands(&mut self, text: &str, context: &Context<'_>) {
+    pub fn add_commands(&mut self, text: &str, context: &PageContext<'_>) {
         let mut listed = match self.framework {
             Framework::Argparse => commands::named_in_complaint(text).unwrap_or_default(),
             _ => read_lists(text, context, |_| true),
@@ -100,12 +100,12 @@ impl Page {
 }
 
 /// The commands under the headings that `is_wanted` accepts.
-fn read_lists(text: &str, context: &Context<'_>, is_wanted: fn(&str) -> bool) -> Vec<Command> {
+fn read_lists(text: &str, context: &PageContext<'_>, is_wanted: fn(&str) -> bool) -> Vec<Command> {
     let lines = layout::lines(text);
     let mut sections = sections::split(&lines, 0, Framework::Unknown);
     if let [only] = sections.as_mut_slice() {
         only.topic = Topic::Commands;
     }
     sections.retain(|section| is_wanted(&section.title));
-    commands::read(&sections, context, &Options::default(), Framework::Unknown, true).commands
+    commands::read(&sections, context, &PageOptions::default(), Framework::Unknown, true).commands
 }

@@ -3,14 +3,14 @@
 use super::brackets::{enclosed, is_command_name, is_upper};
 use super::commands::{insert, stub};
 use super::framework::Framework;
-use super::options::Options;
+use super::options::PageOptions;
 use super::positionals::{self, stands_for_command};
 use super::rows::Row;
-use super::usage::{Form, Slot};
+use super::usage::{Slot, UsageLine};
 use crate::model::Command;
 
 /// The place in `form` at which a subcommand is named.
-pub(super) fn command_place(form: &Form, framework: Framework) -> Option<usize> {
+pub(super) fn command_place(form: &UsageLine, framework: Framework) -> Option<usize> {
     form.slots.iter().position(|slot| match framework {
         Framework::Argparse => {
             slot.dots_apart
@@ -23,7 +23,7 @@ pub(super) fn command_place(form: &Form, framework: Framework) -> Option<usize> 
 }
 
 /// The commands in argparse's `{build,clean} ...`.
-pub(super) fn named_in_braces(forms: &[Form]) -> impl Iterator<Item = &str> {
+pub(super) fn named_in_braces(forms: &[UsageLine]) -> impl Iterator<Item = &str> {
     let slots = forms.iter().flat_map(|form| &form.slots).filter(|slot| slot.dots_apart);
     slots
         .filter_map(|slot| enclosed(&slot.label, '{'))
@@ -35,13 +35,13 @@ pub(super) fn named_in_braces(forms: &[Form]) -> impl Iterator<Item = &str> {
 /// Sets the positionals of a command that has subcommands, and whether it runs without one.
 pub(super) fn apply(
     command: &mut Command,
-    forms: &[Form],
+    forms: &[UsageLine],
     rows: &[Row],
-    options: &Options,
+    options: &PageOptions,
     framework: Framework,
 ) {
     let mut alone = Vec::new();
-    let mut leading: Option<Form> = None;
+    let mut leading: Option<UsageLine> = None;
     let mut may_omit = false;
     for form in forms {
         let last_with_dots = || {
@@ -52,7 +52,7 @@ pub(super) fn apply(
         };
         if let Some(place) = command_place(form, framework).or_else(last_with_dots) {
             may_omit |= !form.slots[place].required;
-            let mut form = Form { has_remainder: false, ..form.clone() };
+            let mut form = UsageLine { has_remainder: false, ..form.clone() };
             let after = form.slots.split_off(place).split_off(1);
             // commander shows the group's own arguments after `[command]`.
             if framework == Framework::Commander {
@@ -84,7 +84,7 @@ pub(super) fn apply(
 }
 
 /// Whether a form that names no subcommand is a way to run the group itself.
-fn is_own(form: &Form, framework: Framework) -> bool {
+fn is_own(form: &UsageLine, framework: Framework) -> bool {
     match framework {
         Framework::Cleo | Framework::Argparse => false,
         // The author wrote such a line, about some special mode.
@@ -96,8 +96,8 @@ fn is_own(form: &Form, framework: Framework) -> bool {
 /// Gives the subcommands that `form` starts with what it shows of them; false if it names none.
 fn describe_stubs(
     group: &mut Command,
-    form: &Form,
-    options: &Options,
+    form: &UsageLine,
+    options: &PageOptions,
     framework: Framework,
 ) -> bool {
     let Some(first) = form.slots.first() else { return false };
@@ -116,11 +116,11 @@ fn describe_stubs(
 /// forms that are left for the command itself, or `None` if there are no such commands.
 pub(super) fn from_usage(
     command: &mut Command,
-    forms: &[Form],
-    options: &Options,
-) -> Option<Vec<Form>> {
+    forms: &[UsageLine],
+    options: &PageOptions,
+) -> Option<Vec<UsageLine>> {
     let literals =
-        |form: &Form| form.slots.first().map(|slot| slot.literals.clone()).unwrap_or_default();
+        |form: &UsageLine| form.slots.first().map(|slot| slot.literals.clone()).unwrap_or_default();
     let mut names: Vec<String> = forms
         .iter()
         .filter(|form| form.slots.first().is_some_and(|slot| slot.required))
@@ -145,13 +145,13 @@ pub(super) fn from_usage(
     names.sort();
     names.dedup();
     for name in &names {
-        let own: Vec<Form> = forms
+        let own: Vec<UsageLine> = forms
             .iter()
             .filter(|form| literals(form).contains(name))
-            .map(Form::after_first_slot)
+            .map(UsageLine::after_first_slot)
             .collect();
         let mut stub = stub(name);
-        let mut shown = Options::default();
+        let mut shown = PageOptions::default();
         for flag in own
             .iter()
             .flat_map(|form| &form.flags)
@@ -169,7 +169,7 @@ pub(super) fn from_usage(
         insert(command, stub);
     }
     let is_implied =
-        |form: &&Form| form.slots.first().is_some_and(|slot| !slot.required && !slot.is_open);
+        |form: &&UsageLine| form.slots.first().is_some_and(|slot| !slot.required && !slot.is_open);
     if let [default] =
         forms.iter().filter(is_implied).flat_map(literals).collect::<Vec<_>>().as_slice()
     {

@@ -1,7 +1,7 @@
 //! Turns a page into plain lines: tabs become spaces, and Rich's boxes become titled sections.
 
 /// Nothing useful is longer, and the limit bounds the work done for one line.
-const LONGEST_LINE: usize = 16_000;
+const MAX_LINE_BYTES: usize = 16_000;
 
 /// One line of help.
 #[derive(Clone, Debug, Default)]
@@ -28,7 +28,7 @@ impl Line {
 pub(super) fn lines(page: &str) -> Vec<Line> {
     let mut in_box = false;
     let read = |raw: &str| {
-        let raw = expand_tabs(&raw[..raw.floor_char_boundary(LONGEST_LINE)]);
+        let raw = expand_tabs(&raw[..raw.floor_char_boundary(MAX_LINE_BYTES)]);
         let trimmed = raw.trim();
         if let Some(title) = border_title(trimmed) {
             // Rich's panels may have no title; other untitled borders are tables or ornament.

@@ -27,5 +27,5 @@ mod values;
 pub(crate) use framework::Framework;
 pub(crate) use layout::tidy;
 pub(crate) use manual::documented_options;
-pub(crate) use page::{Context, Page};
+pub(crate) use page::{Page, PageContext};
 pub(crate) use pointers::Pointer;

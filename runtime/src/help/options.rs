@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use super::brackets::has_any;
-use super::entries::{self, Entry};
+use super::entries::{self, OptionEntry};
 use super::framework::Framework;
 use super::option_entry::build;
 use super::sections::{Section, Topic};
@@ -12,7 +12,7 @@ use crate::model::{Arity, DoubleDash, LongValue, Opt, Repeat, Syntax};
 
 /// The options of one page. No two share a spelling.
 #[derive(Clone, Debug, Default)]
-pub(super) struct Options {
+pub(super) struct PageOptions {
     all: Vec<Opt>,
     by_spelling: HashMap<String, usize>,
     notation: Notation,
@@ -37,7 +37,7 @@ struct Notation {
     shows_values: bool,
 }
 
-impl Options {
+impl PageOptions {
     pub fn read(sections: &[Section<'_>], framework: Framework) -> Self {
         let mut options = Self::default();
         let has_heading = sections.iter().any(|section| section.topic == Topic::Options);
@@ -225,7 +225,7 @@ impl Options {
 }
 
 impl Notation {
-    fn count(&mut self, Entry { head, .. }: &Entry) {
+    fn count(&mut self, OptionEntry { head, .. }: &OptionEntry) {
         let has_long = head.flags.iter().any(|flag| flag.starts_with("--"));
         let is_single_dash = !has_long && head.flags.iter().all(|flag| flag.len() > 2);
         self.shows_values |= !head.values.is_empty();

@@ -4,16 +4,16 @@ use std::collections::BTreeSet;
 use std::hash::{DefaultHasher, Hash, Hasher};
 
 use super::framework::Framework;
-use super::options::Options;
+use super::options::PageOptions;
 use super::pointers::{self, Pointer};
 use super::sections::{self, Section, Topic};
-use super::usage::{self, Block, Form};
+use super::usage::{self, Block, UsageLine};
 use super::{commands, groups, layout, positionals, prose};
 use crate::model::{Command, DoubleDash, Opt, Origin};
 
 /// What is known about a page before it is read.
 #[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Context<'a> {
+pub(crate) struct PageContext<'a> {
     /// The program's name.
     pub program: &'a str,
     /// The names that lead to the command, from the program on.
@@ -24,7 +24,7 @@ pub(crate) struct Context<'a> {
     pub framework: Framework,
 }
 
-impl Context<'_> {
+impl PageContext<'_> {
     /// A plug-in calls itself `git lfs` where its program is `git-lfs`.
     fn with_one_word_name(&self, text: &str) -> String {
         match self.program.split_once('-') {
@@ -70,7 +70,7 @@ pub(crate) struct Page {
 }
 
 impl Page {
-    pub fn read(text: &str, context: &Context<'_>) -> Self {
+    pub fn read(text: &str, context: &PageContext<'_>) -> Self {
         let mut lines = layout::lines(&context.with_one_word_name(text));
         let text = &layout::render(&lines);
         let framework = Some(Framework::of(text))
@@ -92,10 +92,10 @@ impl Page {
                 .map(|form| usage::after_any_name(form, context.path.len()))
                 .collect();
         }
-        let mut options = Options::read(&sections, framework);
+        let mut options = PageOptions::read(&sections, framework);
         let has_entries = !options.is_empty();
-        let forms: Vec<Form> =
-            shown.iter().map(|form| Form::read(form, &options, framework)).collect();
+        let forms: Vec<UsageLine> =
+            shown.iter().map(|form| UsageLine::read(form, &options, framework)).collect();
         let expects_commands = forms
             .iter()
             .any(|form| groups::command_place(form, framework).is_some() || form.has_remainder);
@@ -112,7 +112,7 @@ impl Page {
         command.origins = vec![Origin::Help];
         command.syntax = framework.syntax().unwrap_or_else(|| options.implied_syntax(text));
         if forms.iter().any(|form| form.ends_options)
-            && !forms.iter().any(Form::is_divided)
+            && !forms.iter().any(UsageLine::is_divided)
             && command.syntax.double_dash == DoubleDash::Unknown
         {
             command.syntax.double_dash = DoubleDash::EndsOptions;
@@ -175,9 +175,9 @@ fn skip_authors_text(sections: &mut Vec<Section<'_>>, block: &Block, framework: 
 /// Completes `command` with its options, its positionals and the commands that only usage shows.
 fn read_forms(
     command: &mut Command,
-    forms: &[Form],
+    forms: &[UsageLine],
     sections: &[Section<'_>],
-    options: &mut Options,
+    options: &mut PageOptions,
     framework: Framework,
 ) {
     if framework == Framework::Argparse {
@@ -198,8 +198,8 @@ fn read_forms(
         .flat_map(|section| section.lines);
     let bracketed =
         option_lines.filter(|line| line.text.starts_with("[-") && !line.text.contains("  "));
-    let listed: Vec<Form> =
-        bracketed.map(|line| Form::read(&line.text, options, framework)).collect();
+    let listed: Vec<UsageLine> =
+        bracketed.map(|line| UsageLine::read(&line.text, options, framework)).collect();
     for flag in forms.iter().chain(&listed).flat_map(|form| &form.flags) {
         options.add_from_usage(flag, framework);
     }

@@ -1,17 +1,17 @@
 //! What usage lines say about where a call's words must stand.
 
 use super::framework::Framework;
-use super::options::Options;
+use super::options::PageOptions;
 use super::positionals::is_list_by_label;
 use super::rows::Row;
-use super::usage::{Form, UsageFlag};
+use super::usage::{UsageFlag, UsageLine};
 use crate::model::{self, Arity, Command, DoubleDash, Place, Position};
 
 /// One usage line, for checking calls against.
 pub(super) fn form(
-    form: &Form,
+    form: &UsageLine,
     rows: &[Row],
-    options: &Options,
+    options: &PageOptions,
     framework: Framework,
 ) -> model::Form {
     let required = form.flags.iter().filter(|flag| flag.required).map(|flag| &flag.head.flags[..1]);
@@ -100,11 +100,11 @@ pub(super) fn mark_command(command: &mut Command, framework: Framework) {
 }
 
 /// A hand-written parser may read its words only in the order in which its usage shows them.
-pub(super) fn follow_usage_order(command: &mut Command, main: &Form, forms: &[Form]) {
+pub(super) fn follow_usage_order(command: &mut Command, main: &UsageLine, forms: &[UsageLine]) {
     if !command.subcommands.is_empty() {
         return;
     }
-    let is_after = |form: &Form, count| {
+    let is_after = |form: &UsageLine, count| {
         form.slots.is_empty()
             || (form.options_after.is_none_or(|at| at >= count)
                 && form.flags.iter().all(|flag| flag.after_slots >= count))
@@ -127,7 +127,7 @@ pub(super) fn follow_usage_order(command: &mut Command, main: &Form, forms: &[Fo
             .flat_map(|form| form.flags.iter().filter(is_shown).map(move |flag| (form, flag)))
             .peekable();
         // A switch may stand with `[options]`, and words shown after it are positionals that it acts on.
-        let trails = |(form, flag): (&Form, &UsageFlag)| {
+        let trails = |(form, flag): (&UsageLine, &UsageFlag)| {
             let front = form.slots.iter().take_while(|slot| !slot.after_separator).count();
             let is_free_switch = form.options_after.is_some() || !flag.head.values.is_empty();
             front > 0

@@ -4,12 +4,12 @@
 
 use super::brackets::{has_any, is_command_name};
 use super::framework::Framework;
-use super::page::{Context, Page};
+use super::page::{Page, PageContext};
 use super::positionals::stands_for_command;
 use crate::model::Arity;
 
-const MOST_POINTERS: usize = 3;
-const MOST_COUNTED: usize = 8;
+const MAX_POINTERS: usize = 3;
+const MAX_COUNTED: usize = 8;
 /// The words that may make up a request for a list of commands.
 const LISTING_WORDS: &[&str] = &[
     "help",
@@ -44,7 +44,7 @@ pub(crate) enum Pointer {
     ValueCount(String),
 }
 
-pub(super) fn find(text: &str, page: &Page, context: &Context<'_>) -> Vec<Pointer> {
+pub(super) fn find(text: &str, page: &Page, context: &PageContext<'_>) -> Vec<Pointer> {
     let lacks_commands = page.command.subcommands.iter().all(|sub| sub.hidden);
     match page.framework {
         // Asked for help without a command, these describe their `list` command.
@@ -80,7 +80,7 @@ pub(super) fn find(text: &str, page: &Page, context: &Context<'_>) -> Vec<Pointe
                 .iter()
                 .filter(|option| matches!(option.arity, Arity::Many { .. }));
             return uncounted
-                .take(MOST_COUNTED)
+                .take(MAX_COUNTED)
                 .map(|option| Pointer::ValueCount(option.key().into()))
                 .collect();
         }
@@ -102,11 +102,11 @@ pub(super) fn find(text: &str, page: &Page, context: &Context<'_>) -> Vec<Pointe
         }
     }
     pointers.extend(fuller_help_flag(page));
-    pointers.truncate(MOST_POINTERS);
+    pointers.truncate(MAX_POINTERS);
     pointers
 }
 
-fn classify(phrase: &str, line: &str, page: &Page, context: &Context<'_>) -> Option<Pointer> {
+fn classify(phrase: &str, line: &str, page: &Page, context: &PageContext<'_>) -> Option<Pointer> {
     let mut words: Vec<&str> = phrase.split_whitespace().collect();
     let names_program = words.first().is_some_and(|word| context.is_program(word));
     words.drain(..usize::from(names_program));

@@ -2,16 +2,16 @@
 
 use super::brackets::{chunks, has_any, is_upper, split_at_gap, strip_ellipsis, unquote};
 use super::framework::Framework;
-use super::options::Options;
+use super::options::PageOptions;
 use super::placement;
 use super::rows::{self, Row};
 use super::sections::{Section, Topic};
 use super::tags::Tags;
-use super::usage::{Form, Slot};
+use super::usage::{Slot, UsageLine};
 use super::values::{bare, choices, default_value, value_type};
 use crate::model::{Arity, Command, Kind, Positional};
 
-const MOST_POSITIONALS: usize = 24;
+const MAX_POSITIONALS: usize = 24;
 
 /// Whether a placeholder stands for the name of a subcommand.
 pub(super) fn stands_for_command(label: &str) -> bool {
@@ -45,25 +45,25 @@ pub(super) fn rows(sections: &[Section<'_>], framework: Framework) -> Vec<Row> {
 /// Gives `command` the positionals of the form that has most, loosened to admit the other forms.
 pub(super) fn apply(
     command: &mut Command,
-    forms: &[Form],
+    forms: &[UsageLine],
     rows: &[Row],
-    options: &Options,
+    options: &PageOptions,
     framework: Framework,
 ) {
     // A later line that starts with a plain word, as in `node inspect SCRIPT`, is a mode of its own.
     let starts_plainly =
-        |form: &Form| form.slots.first().is_some_and(|slot| slot.required && !slot.is_open);
-    let is_usual = |form: &&Form| {
+        |form: &UsageLine| form.slots.first().is_some_and(|slot| slot.required && !slot.is_open);
+    let is_usual = |form: &&UsageLine| {
         !starts_plainly(form) || starts_plainly(&forms[0]) || forms[0].slots.is_empty()
     };
-    let usual: Vec<&Form> = forms.iter().filter(is_usual).collect();
+    let usual: Vec<&UsageLine> = forms.iter().filter(is_usual).collect();
     // Only a separator keeps two kinds of argument apart, so a line that has one comes first.
 
     let Some(main) = usual.iter().rev().max_by_key(|form| (form.is_divided(), form.slots.len()))
     else {
         return;
     };
-    let slots = &main.slots[..main.slots.len().min(MOST_POSITIONALS)];
+    let slots = &main.slots[..main.slots.len().min(MAX_POSITIONALS)];
     command.positionals.clear();
     command.forms.clear();
     for (index, slot) in slots.iter().enumerate() {
@@ -225,7 +225,7 @@ fn add_remainder(command: &mut Command, rows: &[Row]) {
 }
 
 /// Records the positionals that `form` skips, if it does so for one option's sake.
-fn note_replacements(command: &mut Command, form: &Form, options: &Options) {
+fn note_replacements(command: &mut Command, form: &UsageLine, options: &PageOptions) {
     let needed = form.flags.iter().filter(|flag| flag.required);
     let needed: Vec<_> = needed.filter_map(|flag| options.get(flag.head.flags.first()?)).collect();
     let place =
@@ -243,7 +243,7 @@ fn note_replacements(command: &mut Command, form: &Form, options: &Options) {
 }
 
 /// In `(-f FILE | TYPE NAME) LABEL...`, the labels can follow `-f` alone.
-fn note_alternatives(command: &mut Command, form: &Form, options: &Options) {
+fn note_alternatives(command: &mut Command, form: &UsageLine, options: &PageOptions) {
     let followed = form
         .slots
         .iter()

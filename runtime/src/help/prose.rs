@@ -3,14 +3,14 @@
 use super::brackets::{has_any, is_command_name, unwrap_lines};
 use super::entries;
 use super::framework::Framework;
-use super::page::Context;
+use super::page::PageContext;
 use super::sections::{Section, Topic};
 
-const LONGEST_DESCRIPTION: usize = 1_500;
-const LONGEST_SUMMARY: usize = 200;
+const MAX_DESCRIPTION_BYTES: usize = 1_500;
+const MAX_SUMMARY_BYTES: usize = 200;
 
 /// The paragraphs that describe the command, up to a length that a tool's description can bear.
-pub(super) fn paragraphs(sections: &[Section<'_>], context: &Context<'_>) -> Vec<String> {
+pub(super) fn paragraphs(sections: &[Section<'_>], context: &PageContext<'_>) -> Vec<String> {
     let is_list = |section: &Section<'_>| {
         matches!(section.topic, Topic::Options | Topic::Commands)
             || section
@@ -20,7 +20,7 @@ pub(super) fn paragraphs(sections: &[Section<'_>], context: &Context<'_>) -> Vec
     };
     let first_list = sections.iter().position(is_list).unwrap_or(sections.len());
     let mut paragraphs: Vec<String> = Vec::new();
-    let mut room = LONGEST_DESCRIPTION;
+    let mut room = MAX_DESCRIPTION_BYTES;
     for (index, section) in sections.iter().enumerate() {
         if section.topic != Topic::Prose || (index > first_list && section.title.is_empty()) {
             continue;
@@ -53,7 +53,7 @@ pub(super) fn paragraphs(sections: &[Section<'_>], context: &Context<'_>) -> Vec
 }
 
 /// Errors, banners and boilerplate.
-fn is_noise(text: &str, context: &Context<'_>) -> bool {
+fn is_noise(text: &str, context: &PageContext<'_>) -> bool {
     let lower = text.to_lowercase();
     let letters = text.chars().filter(|char| char.is_alphabetic()).count();
     let mut words = text.split([' ', '/']);
@@ -93,7 +93,7 @@ fn is_noise(text: &str, context: &Context<'_>) -> bool {
 pub(super) fn divide(paragraphs: &[String]) -> (String, String) {
     let Some((first, others)) = paragraphs.split_first() else { return Default::default() };
     let end = match first.find(". ") {
-        Some(at) if first.len() > LONGEST_SUMMARY / 2 => at + 1,
+        Some(at) if first.len() > MAX_SUMMARY_BYTES / 2 => at + 1,
         _ => first.len(),
     };
     let (summary, rest) = first.split_at(end);
@@ -102,7 +102,7 @@ pub(super) fn divide(paragraphs: &[String]) -> (String, String) {
 }
 
 /// The other names under an "Aliases" heading, and in a line such as `aliases: a, b`.
-pub(super) fn aliases(sections: &[Section<'_>], context: &Context<'_>) -> Vec<String> {
+pub(super) fn aliases(sections: &[Section<'_>], context: &PageContext<'_>) -> Vec<String> {
     let lists = sections.iter().flat_map(|section| {
         section.lines.iter().filter_map(|line| match section.topic {
             Topic::Aliases => Some(line.text.trim_start_matches("$ ")),

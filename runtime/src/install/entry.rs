@@ -10,7 +10,7 @@ use super::clients::Client;
 use crate::Error;
 use crate::config::Options;
 use crate::process::Launcher;
-use crate::spec::Setup;
+use crate::spec::ServerConfig;
 
 /// Variables that a desktop app lacks, without which the program's helpers and the warm cache
 /// would not be found. They hold no secrets.
@@ -27,12 +27,12 @@ pub(crate) struct Identity {
 
 /// A server that starts the same from any folder.
 #[derive(Clone, Debug)]
-pub(crate) struct Entry {
+pub(crate) struct ClientEntry {
     pub identity: Identity,
     /// An app's own options, which stand before the verb.
     pub leading_args: Vec<String>,
     /// The flags to carry. `--env` names variables, whose values are in `env`.
-    pub flags: Setup,
+    pub flags: ServerConfig,
     pub spec: Option<PathBuf>,
     /// Kept out of the arguments, which every user of the machine can see.
     pub env: BTreeMap<String, String>,
@@ -59,7 +59,7 @@ impl Identity {
     }
 }
 
-impl Entry {
+impl ClientEntry {
     /// Adds our own values of the variables that every entry carries.
     pub(super) fn carry_search_path(&mut self) {
         for name in ALWAYS_CARRIED {

@@ -18,7 +18,7 @@ use serde_json::Value;
 use crate::Error;
 use crate::secrets::names_a_secret;
 use clients::{Client, Scope};
-pub(crate) use entry::{Entry, Identity};
+pub(crate) use entry::{ClientEntry, Identity};
 use file::ConfigFile;
 use lock::Lock;
 use receipt::Receipt;
@@ -76,7 +76,7 @@ struct Place<'a> {
 /// Writes `entry`, having started it if `check`. `fixed_args` includes those of its spec file.
 /// Returns what to tell the user.
 pub(crate) fn install(
-    mut entry: Entry,
+    mut entry: ClientEntry,
     fixed_args: &[String],
     destination: &Destination,
     check: bool,

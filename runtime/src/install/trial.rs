@@ -10,14 +10,14 @@ use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader};
 use tokio::process::{ChildStdin, ChildStdout};
 use tokio::time::timeout;
 
-use super::entry::{Entry, executable};
+use super::entry::{ClientEntry, executable};
 use crate::Error;
 use crate::config::Listing;
 use crate::process::Child;
 use crate::toolbox::Context;
 
 /// Enough to learn a large program for the first time.
-const PATIENCE: Duration = Duration::from_secs(300);
+const MAX_LISTING_WAIT: Duration = Duration::from_secs(300);
 const TIME_TO_LEAVE: Duration = Duration::from_secs(10);
 
 /// What even a desktop app hands on.
@@ -58,8 +58,8 @@ pub(super) struct Trial<'a> {
 impl Trial<'_> {
     /// Makes sure that a client gets the tools that we get here, if need be by moving the entry's
     /// start to this folder. Learning them also fills the cache.
-    pub async fn settle(&self, entry: &mut Entry) -> Result<(), Error> {
-        let expected = self.survey(entry, Start::Here).await.map_err(|why| {
+    pub async fn settle(&self, entry: &mut ClientEntry) -> Result<(), Error> {
+        let expected = self.parameters(entry, Start::Here).await.map_err(|why| {
             Error::new(format!("the server does not start, so nothing was installed:\n{why}"))
         })?;
         let mut verdict = self.compare(entry, &expected).await;
@@ -76,8 +76,12 @@ impl Trial<'_> {
         })
     }
 
-    async fn compare(&self, entry: &Entry, expected: &BTreeSet<String>) -> Result<(), String> {
-        let found = self.survey(entry, Start::AsAClient).await?;
+    async fn compare(
+        &self,
+        entry: &ClientEntry,
+        expected: &BTreeSet<String>,
+    ) -> Result<(), String> {
+        let found = self.parameters(entry, Start::AsAClient).await?;
         match (expected.difference(&found).next(), found.difference(expected).next()) {
             (Some(missing), _) => Err(format!("it then lacks {missing}")),
             (_, Some(extra)) => Err(format!("it then also offers {extra}")),
@@ -86,7 +90,11 @@ impl Trial<'_> {
     }
 
     /// Every tool and parameter, learned afresh.
-    async fn survey(&self, entry: &Entry, start: Start) -> Result<BTreeSet<String>, String> {
+    async fn parameters(
+        &self,
+        entry: &ClientEntry,
+        start: Start,
+    ) -> Result<BTreeSet<String>, String> {
         let mut entry = entry.clone();
         entry.flags.options.audit = None;
         // An app knows its tools at once, and some apps have no choice of listing.
@@ -103,7 +111,7 @@ impl Trial<'_> {
         Ok(names)
     }
 
-    async fn list(&self, entry: &Entry, start: Start) -> Result<Vec<Value>, String> {
+    async fn list(&self, entry: &ClientEntry, start: Start) -> Result<Vec<Value>, String> {
         let command = self.command(entry, start).map_err(|error| error.to_string())?;
         let mut child = Child::spawn(command).map_err(|error| error.to_string())?;
         let (Some(input), Some(output), Some(mut diagnostics)) =
@@ -114,12 +122,12 @@ impl Trial<'_> {
         let mut said = Vec::new();
         let session = async {
             let tools = tokio::select! {
-                tools = timeout(PATIENCE, converse(input, output)) => tools,
+                tools = timeout(MAX_LISTING_WAIT, converse(input, output)) => tools,
                 () = self.context.cancelled() => Ok(Err("interrupted".to_owned())),
             };
             timeout(TIME_TO_LEAVE, child.wait()).await.ok();
             child.end(self.context).await;
-            tools.unwrap_or_else(|_| Err(format!("no answer in {} s", PATIENCE.as_secs())))
+            tools.unwrap_or_else(|_| Err(format!("no answer in {} s", MAX_LISTING_WAIT.as_secs())))
         };
         let (tools, _) = tokio::join!(session, diagnostics.read_to_end(&mut said));
         let said = String::from_utf8_lossy(&said);
@@ -129,7 +137,7 @@ impl Trial<'_> {
         })
     }
 
-    fn command(&self, entry: &Entry, start: Start) -> Result<Command, Error> {
+    fn command(&self, entry: &ClientEntry, start: Start) -> Result<Command, Error> {
         let mut command = Command::new(executable()?);
         if start == Start::AsAClient {
             let inherited =

@@ -10,7 +10,7 @@ use crate::toolbox::Context;
 
 const DEFAULT_CALLS: usize = 32;
 const DEFAULT_WAITING: usize = 128;
-const MOST_OF_EITHER: usize = 1_000_000;
+const MAX_LIMIT: usize = 1_000_000;
 
 pub(crate) struct Queue {
     running: Arc<Semaphore>,
@@ -28,10 +28,9 @@ impl Queue {
     pub fn new(options: &Options) -> Result<Self, Error> {
         let calls = options.max_calls.unwrap_or(DEFAULT_CALLS);
         let waiting = options.max_queue.unwrap_or(DEFAULT_WAITING);
-        if calls == 0 || calls.max(waiting) > MOST_OF_EITHER {
-            return Err(Error::new("--max-calls or --max-queue is out of range").hint(format!(
-                "--max-calls must be at least 1, and both at most {MOST_OF_EITHER}"
-            )));
+        if calls == 0 || calls.max(waiting) > MAX_LIMIT {
+            return Err(Error::new("--max-calls or --max-queue is out of range")
+                .hint(format!("--max-calls must be at least 1, and both at most {MAX_LIMIT}")));
         }
         let (running, admitted) =
             (Semaphore::new(calls).into(), Semaphore::new(calls + waiting).into());

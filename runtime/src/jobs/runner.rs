@@ -23,7 +23,7 @@ use crate::toolbox::{Arguments, Content, Context, Outcome, Reply, Tool};
 
 const DEFAULT_MAX_OUTPUT: usize = 40_000;
 /// Past this many detached calls, a long call keeps its caller waiting instead.
-const MOST_DETACHED: u32 = 16;
+const MAX_DETACHED: u32 = 16;
 
 /// One call, already approved.
 pub struct Job<'a> {
@@ -71,7 +71,7 @@ impl Runner {
             confinement: Confinement::new(&launcher, options)?,
             detach_after,
             editors: editor::variables(&launcher),
-            detached: Arc::new(Semaphore::new(MOST_DETACHED as usize)),
+            detached: Arc::new(Semaphore::new(MAX_DETACHED as usize)),
             closing: CancellationToken::new(),
             read_output_tool: OnceLock::new(),
             launcher,
@@ -92,7 +92,7 @@ impl Runner {
         let advice = [line, self.confinement.advice(), Some(editor::advice())];
         let transcript = self.outputs.begin(job.settings, advice.into_iter().flatten().collect());
         match self.detach_after {
-            Some(patience) => self.run_for(patience, running, &transcript, context).await,
+            Some(wait) => self.run_for(wait, running, &transcript, context).await,
             None => running.supervise(&transcript, context).await,
         }
         self.outputs.reply(&transcript, tool)
@@ -128,10 +128,10 @@ impl Runner {
         Ok(Running { child, pump, time_limit: own_limit.or(self.time_limit), is_remote })
     }
 
-    /// Supervises the call in a task of its own, and leaves it there after `patience`.
+    /// Supervises the call in a task of its own, and leaves it there after `wait`.
     async fn run_for(
         &self,
-        patience: Duration,
+        wait: Duration,
         running: Running,
         transcript: &Arc<Transcript>,
         context: &Context,
@@ -142,7 +142,7 @@ impl Runner {
         // Until the call is detached, it ends with this future.
         let attachment = cancel.drop_guard();
         let place = async {
-            tokio::time::sleep(patience).await;
+            tokio::time::sleep(wait).await;
             Arc::clone(&self.detached).acquire_owned().await
         };
         let place = tokio::select! {
@@ -156,7 +156,7 @@ impl Runner {
             place = place => place,
         };
         let (cancel, closing) = (attachment.disarm(), self.closing.clone());
-        let (lease, transcript) = (context.trace().lease.clone(), Arc::clone(transcript));
+        let (lease, transcript) = (context.record().lease.clone(), Arc::clone(transcript));
         tokio::spawn(async move {
             if closing.run_until_cancelled(&mut task).await.is_none() {
                 cancel.cancel();
@@ -205,7 +205,7 @@ impl Runner {
     /// Ends detached calls, and removes kept output and the private `TMPDIR`.
     pub async fn close(&self) {
         self.closing.cancel();
-        drop(self.detached.acquire_many(MOST_DETACHED).await);
+        drop(self.detached.acquire_many(MAX_DETACHED).await);
         self.outputs.clear();
         self.confinement.remove_scratch();
     }

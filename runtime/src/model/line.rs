@@ -5,7 +5,7 @@ use super::option::{Arity, Opt};
 use super::syntax::{DoubleDash, Hazard};
 
 /// The commands that a line selects.
-pub(crate) struct Reading<'a> {
+pub(crate) struct ParsedLine<'a> {
     /// The root, and each command below it that the line certainly selects.
     pub chain: Vec<&'a Command>,
     /// For each of those, the index of the first word after its name.
@@ -14,33 +14,33 @@ pub(crate) struct Reading<'a> {
     pub doubt: Option<usize>,
 }
 
-impl<'a> Reading<'a> {
+impl<'a> ParsedLine<'a> {
     pub fn of(root: &'a Command, words: &[String]) -> Self {
-        let mut reading = Self { chain: vec![root], starts: vec![0], doubt: None };
+        let mut line = Self { chain: vec![root], starts: vec![0], doubt: None };
         let mut at = 0;
-        while !reading.command().subcommands.is_empty() {
-            match next_command(&reading.chain, words, at) {
+        while !line.command().subcommands.is_empty() {
+            match next_command(&line.chain, words, at) {
                 Step::Command(command, index) => {
                     at = index + 1;
-                    reading.chain.push(command);
-                    reading.starts.push(at);
+                    line.chain.push(command);
+                    line.starts.push(at);
                 }
                 Step::Doubt(index) => {
-                    reading.doubt = Some(index);
+                    line.doubt = Some(index);
                     break;
                 }
                 Step::End => break,
             }
         }
-        if let [.., group, _] = reading.chain[..]
+        if let [.., group, _] = line.chain[..]
             && group.syntax.chains_commands
-            && let Some(surplus) = first_surplus(&reading.chain, words, at)
+            && let Some(surplus) = first_surplus(&line.chain, words, at)
         {
-            reading.chain.pop();
-            reading.starts.pop();
-            reading.doubt = Some(surplus);
+            line.chain.pop();
+            line.starts.pop();
+            line.doubt = Some(surplus);
         }
-        reading
+        line
     }
 
     pub fn command(&self) -> &'a Command {

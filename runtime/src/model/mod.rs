@@ -16,7 +16,7 @@ mod value;
 pub use command::{Command, Note, Origin, Program, Rule};
 pub use form::{Form, Place};
 pub(crate) use line::{
-    Flag, Reading, Tail, could_be_command, declared, is_flag, is_opaque, read_flag, read_tail,
+    Flag, ParsedLine, Tail, could_be_command, declared, is_flag, is_opaque, read_flag, read_tail,
     takes_values,
 };
 pub use option::{Arity, Opt, Repeat};

@@ -8,7 +8,7 @@ use crate::secrets::{Masking, Redactor};
 use crate::text::Cleaner;
 
 /// The most characters of a line that progress reports.
-const LONGEST_PROGRESS: usize = 200;
+const MAX_PROGRESS_CHARS: usize = 200;
 
 pub(super) struct Capture {
     pub spool: Spool,
@@ -75,7 +75,7 @@ impl Capture {
         end.extend(self.open_line());
         let end = String::from_utf8_lossy(&end);
         let line = end.rsplit(['\n', '\r']).map(str::trim).find(|line| !line.is_empty())?;
-        Some(line.chars().take(LONGEST_PROGRESS).collect())
+        Some(line.chars().take(MAX_PROGRESS_CHARS).collect())
     }
 
     fn decide(&mut self) {

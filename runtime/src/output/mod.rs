@@ -48,12 +48,12 @@ pub(crate) struct Outputs {
     /// Calls may run on after they have returned.
     detaches: bool,
     redactor: Arc<Redactor>,
-    shelf: Arc<store::Shelf>,
+    store: Arc<store::OutputStore>,
 }
 
 impl Outputs {
     pub(crate) fn new(max_chars: usize, detaches: bool, redactor: Redactor) -> Self {
-        Self { max_chars, detaches, redactor: Arc::new(redactor), shelf: Arc::default() }
+        Self { max_chars, detaches, redactor: Arc::new(redactor), store: Arc::default() }
     }
 
     pub(crate) fn redactor(&self) -> &Redactor {
@@ -67,7 +67,7 @@ impl Outputs {
         advice: Vec<Advice>,
     ) -> Arc<Transcript> {
         let capture = |stream| {
-            let spool = spool::Spool::new(excerpt::most_bytes(self.max_chars), &self.shelf);
+            let spool = spool::Spool::new(excerpt::most_bytes(self.max_chars), &self.store);
             capture::Capture::new(stream, Arc::clone(&self.redactor), spool)
         };
         Arc::new(Transcript::new(Stream::BOTH.map(capture), settings, advice))
@@ -75,7 +75,7 @@ impl Outputs {
 
     /// Forgets all kept output, and with it the files.
     pub(crate) fn clear(&self) {
-        self.shelf.clear();
+        self.store.clear();
     }
 }
 

@@ -14,8 +14,8 @@ use crate::text::did_you_mean;
 use crate::toolbox::{Arguments, Context, Reply, Tool};
 
 const PARAMETERS: [&str; 7] = ["handle", "stream", "offset", "limit", "search", "wait", "stop"];
-const LONGEST_WAIT: Duration = Duration::from_secs(300);
-const LONGEST_SEARCH: usize = 1000;
+const MAX_WAIT: Duration = Duration::from_secs(300);
+const MAX_SEARCH_BYTES: usize = 1000;
 const HEARTBEAT: Duration = Duration::from_secs(5);
 
 const UNKNOWN_HANDLE: &str = "No output is kept under this handle. It may be mistyped, may have \
@@ -23,7 +23,7 @@ const UNKNOWN_HANDLE: &str = "No output is kept under this handle. It may be mis
     this server: only the process that gave a handle knows it.";
 
 #[derive(Default)]
-struct Request {
+struct ReadRequest {
     handle: String,
     stream: Option<Stream>,
     offset: Option<u64>,
@@ -64,17 +64,17 @@ impl Outputs {
     }
 
     pub(crate) async fn read(&self, arguments: Arguments, tool: &str, context: &Context) -> Reply {
-        let request = match Request::parse(arguments) {
+        let request = match ReadRequest::parse(arguments) {
             Ok(request) => request,
             Err(why) => return Reply::error(why),
         };
-        let Some(transcript) = self.shelf.find(&request.handle) else {
+        let Some(transcript) = self.store.find(&request.handle) else {
             return Reply::error(UNKNOWN_HANDLE);
         };
         if request.stop {
             transcript.stop.cancel();
         }
-        let wait = if request.stop { LONGEST_WAIT } else { request.wait };
+        let wait = if request.stop { MAX_WAIT } else { request.wait };
         if !wait.is_zero() {
             let describe = |_| transcript.latest_line().unwrap_or_else(|| "still running".into());
             let ended = context.with_heartbeat(HEARTBEAT, describe, transcript.ended());
@@ -166,7 +166,7 @@ async fn matches(
     text
 }
 
-impl Request {
+impl ReadRequest {
     fn parse(arguments: Arguments) -> Result<Self, String> {
         let mut request = Self::default();
         for (name, value) in arguments {
@@ -190,13 +190,12 @@ impl Request {
                 }
                 "offset" => request.offset = Some(number()? as u64),
                 "limit" => request.limit = Some(number()? as usize).filter(|limit| *limit > 0),
-                "search" if text.len() > LONGEST_SEARCH => {
-                    return Err(invalid(&format!("at most {LONGEST_SEARCH} bytes long")));
+                "search" if text.len() > MAX_SEARCH_BYTES => {
+                    return Err(invalid(&format!("at most {MAX_SEARCH_BYTES} bytes long")));
                 }
                 "search" => request.search = Some(text),
                 "wait" => {
-                    request.wait =
-                        Duration::from_secs_f64(number()?.min(LONGEST_WAIT.as_secs_f64()))
+                    request.wait = Duration::from_secs_f64(number()?.min(MAX_WAIT.as_secs_f64()))
                 }
                 "stop" => request.stop = text.parse().map_err(|_| invalid("true or false"))?,
                 _ => {

@@ -10,13 +10,13 @@ use super::{Outputs, Stream, excerpt, sniff, typed};
 use crate::toolbox::{Content, Reply};
 
 /// A larger picture is over 5 MB once encoded, which model APIs refuse.
-const LARGEST_PICTURE: u64 = 3_750_000;
+const MAX_PICTURE_BYTES: u64 = 3_750_000;
 /// The most JSON that is read for a declared output type.
-const LARGEST_TYPED: u64 = 8 << 20;
+const MAX_TYPED_BYTES: u64 = 8 << 20;
 /// What a cut result sets aside for our own labels and notes.
 const NOTES_CHARS: usize = 700;
 /// The most of an unfinished line that a running call shows.
-const LONGEST_OPEN_LINE: usize = 300;
+const MAX_OPEN_LINE_BYTES: usize = 300;
 
 impl Outputs {
     /// What the call has printed since its last result, and how it stands. `tool` is the name by
@@ -146,7 +146,7 @@ impl View<'_> {
             }
         };
         let open_line = capture.open_line();
-        if open_line.len() <= LONGEST_OPEN_LINE {
+        if open_line.len() <= MAX_OPEN_LINE_BYTES {
             text += &String::from_utf8_lossy(&open_line);
         }
         text
@@ -157,7 +157,7 @@ impl View<'_> {
         let kind = stdout.binary_type().filter(|kind| sniff::PICTURES.contains(kind))?;
         // One that was cut short could make the client's whole conversation fail.
         let bytes = self
-            .whole_stdout(LARGEST_PICTURE)
+            .whole_stdout(MAX_PICTURE_BYTES)
             .filter(|_| matches!(self.ending, Some(Ending::Exited(_))))?;
         Some(Content::Image { bytes, mime_type: kind.to_owned() })
     }
@@ -178,7 +178,7 @@ impl View<'_> {
     }
 
     fn typed_result(&self, schema: &Value) -> Result<Value, String> {
-        let bytes = self.whole_stdout(LARGEST_TYPED);
+        let bytes = self.whole_stdout(MAX_TYPED_BYTES);
         let bytes = bytes.ok_or("its output is too large to return as data; ask for less")?;
         typed::read(&String::from_utf8_lossy(&bytes), schema, &self.outputs.redactor)
     }
@@ -200,7 +200,7 @@ impl View<'_> {
 
     /// The call that reads this transcript, which is kept from now on.
     fn call_with(&self, arguments: &str) -> String {
-        let handle = self.outputs.shelf.keep(self.transcript);
+        let handle = self.outputs.store.keep(self.transcript);
         format!(r#"{} {{"handle": "{handle}", {arguments}}}"#, self.tool)
     }
 }

@@ -5,10 +5,10 @@ use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::ops::Range;
 use std::sync::{Arc, Weak};
 
-use super::store::Shelf;
+use super::store::OutputStore;
 
 /// The most of one stream that goes to disk.
-const LARGEST_FILE: u64 = 256 << 20;
+const MAX_FILE_BYTES: u64 = 256 << 20;
 const SMALLEST_WINDOW: usize = 64 << 10;
 
 /// Short streams stay in memory. Longer ones go to a file that has no name, so nobody else can open
@@ -24,11 +24,11 @@ pub(super) struct Spool {
     stored: u64,
     /// The file takes no more.
     full: bool,
-    shelf: Weak<Shelf>,
+    store: Weak<OutputStore>,
 }
 
 impl Spool {
-    pub(super) fn new(window: usize, shelf: &Arc<Shelf>) -> Self {
+    pub(super) fn new(window: usize, store: &Arc<OutputStore>) -> Self {
         Self {
             window: window.max(SMALLEST_WINDOW),
             head: Vec::new(),
@@ -37,7 +37,7 @@ impl Spool {
             file: None,
             stored: 0,
             full: false,
-            shelf: Arc::downgrade(shelf),
+            store: Arc::downgrade(store),
         }
     }
 
@@ -111,8 +111,8 @@ impl Spool {
         if self.full || size == 0 {
             return;
         }
-        let shelf = self.shelf.upgrade();
-        let Some(shelf) = shelf.filter(|shelf| self.len <= LARGEST_FILE && shelf.reserve(size))
+        let store = self.store.upgrade();
+        let Some(store) = store.filter(|store| self.len <= MAX_FILE_BYTES && store.reserve(size))
         else {
             self.full = true;
             return;
@@ -121,7 +121,7 @@ impl Spool {
             self.stored = self.len;
         } else {
             self.full = true;
-            shelf.release(size);
+            store.release(size);
         }
     }
 
@@ -138,8 +138,8 @@ impl Spool {
 
 impl Drop for Spool {
     fn drop(&mut self) {
-        if let Some(shelf) = self.shelf.upgrade() {
-            shelf.release(self.stored);
+        if let Some(store) = self.store.upgrade() {
+            store.release(self.stored);
         }
     }
 }
@@ -148,17 +148,17 @@ impl Drop for Spool {
 mod tests {
     use super::*;
 
-    fn filled(shelf: &Arc<Shelf>) -> (Spool, Vec<u8>) {
+    fn filled(store: &Arc<OutputStore>) -> (Spool, Vec<u8>) {
         let bytes: Vec<u8> = (0..1_000_000).map(|n| (n % 251) as u8).collect();
-        let mut spool = Spool::new(0, shelf);
+        let mut spool = Spool::new(0, store);
         bytes.chunks(7001).for_each(|piece| spool.push(piece));
         (spool, bytes)
     }
 
     #[test]
     fn any_range_reads_back_before_and_after_settling() {
-        let shelf = Arc::default();
-        let (mut spool, bytes) = filled(&shelf);
+        let store = Arc::default();
+        let (mut spool, bytes) = filled(&store);
         for _ in 0..2 {
             assert!(spool.gap().is_empty());
             for start in (0..bytes.len()).step_by(49_999) {
@@ -172,9 +172,9 @@ mod tests {
 
     #[test]
     fn both_ends_survive_a_full_quota() {
-        let shelf = Arc::<Shelf>::default();
-        assert!(shelf.reserve(super::super::store::MOST_BYTES));
-        let (mut spool, bytes) = filled(&shelf);
+        let store = Arc::<OutputStore>::default();
+        assert!(store.reserve(super::super::store::MAX_BYTES));
+        let (mut spool, bytes) = filled(&store);
         spool.settle();
         let gap = spool.gap();
         assert!(gap.start >= SMALLEST_WINDOW as u64 && !gap.is_empty());

@@ -10,47 +10,47 @@ use tokio::time::Instant;
 use super::transcript::Transcript;
 
 /// The most ended calls that are kept. Each holds up to two descriptors.
-const MOST_CALLS: usize = 64;
+const MAX_CALLS: usize = 64;
 /// The most that all spools together put on disk.
-pub(super) const MOST_BYTES: u64 = 512 << 20;
+pub(super) const MAX_BYTES: u64 = 512 << 20;
 /// An ended call is dropped when it has not been read for this long.
-const LONGEST_IDLE: Duration = Duration::from_secs(3600);
+const MAX_IDLE: Duration = Duration::from_secs(3600);
 const SWEEP_PERIOD: Duration = Duration::from_secs(60);
 
-pub(super) struct Shelf {
+pub(super) struct OutputStore {
     /// The least recently used comes first.
-    entries: Mutex<VecDeque<Entry>>,
+    entries: Mutex<VecDeque<Kept>>,
     bytes: AtomicU64,
     sweeper: Once,
 }
 
-pub(crate) struct Entry {
+pub(crate) struct Kept {
     transcript: Arc<Transcript>,
     used: Instant,
 }
 
-impl Entry {
+impl Kept {
     fn has_ended(&self) -> bool {
         self.transcript.ending().is_some()
     }
 }
 
-impl Default for Shelf {
+impl Default for OutputStore {
     fn default() -> Self {
         Self { entries: Mutex::default(), bytes: AtomicU64::new(0), sweeper: Once::new() }
     }
 }
 
-impl Shelf {
+impl OutputStore {
     /// Keeps `transcript`, if it has never been kept, and returns its handle.
     pub(super) fn keep<'a>(self: &Arc<Self>, transcript: &'a Arc<Transcript>) -> &'a str {
         transcript.handle.get_or_init(|| {
             self.sweeper.call_once(|| self.start_sweeper());
             let mut entries = self.entries();
-            if entries.iter().filter(|entry| entry.has_ended()).count() >= MOST_CALLS {
+            if entries.iter().filter(|entry| entry.has_ended()).count() >= MAX_CALLS {
                 drop_oldest(&mut entries);
             }
-            entries.push_back(Entry { transcript: Arc::clone(transcript), used: Instant::now() });
+            entries.push_back(Kept { transcript: Arc::clone(transcript), used: Instant::now() });
             // Over HTTP, a handle is all that keeps one caller's output from another.
             let mut random = [0; 12];
             getrandom::fill(&mut random).expect("the system supplies random bytes");
@@ -61,17 +61,17 @@ impl Shelf {
     pub(super) fn find(&self, handle: &str) -> Option<Arc<Transcript>> {
         let mut entries = self.entries();
         let is_wanted =
-            |entry: &Entry| entry.transcript.handle.get().is_some_and(|own| own == handle);
+            |entry: &Kept| entry.transcript.handle.get().is_some_and(|own| own == handle);
         let at = entries.iter().position(is_wanted)?;
         let transcript = entries.remove(at)?.transcript;
-        entries.push_back(Entry { transcript: Arc::clone(&transcript), used: Instant::now() });
+        entries.push_back(Kept { transcript: Arc::clone(&transcript), used: Instant::now() });
         Some(transcript)
     }
 
     /// Claims room on disk, dropping old output if need be. Returns whether there is room.
     pub(super) fn reserve(&self, size: u64) -> bool {
         let mut entries = self.entries();
-        while self.bytes.load(Ordering::Relaxed) + size > MOST_BYTES {
+        while self.bytes.load(Ordering::Relaxed) + size > MAX_BYTES {
             if !drop_oldest(&mut entries) {
                 return false;
             }
@@ -89,12 +89,12 @@ impl Shelf {
     }
 
     fn start_sweeper(self: &Arc<Self>) {
-        let shelf = Arc::downgrade(self);
+        let store = Arc::downgrade(self);
         tokio::spawn(async move {
             loop {
                 tokio::time::sleep(SWEEP_PERIOD).await;
-                let Some(shelf) = shelf.upgrade() else { return };
-                shelf.sweep(Instant::now());
+                let Some(store) = store.upgrade() else { return };
+                store.sweep(Instant::now());
             }
         });
     }
@@ -104,17 +104,17 @@ impl Shelf {
             if !entry.has_ended() {
                 entry.used = now;
             }
-            now - entry.used < LONGEST_IDLE
+            now - entry.used < MAX_IDLE
         });
     }
 
-    fn entries(&self) -> MutexGuard<'_, VecDeque<Entry>> {
+    fn entries(&self) -> MutexGuard<'_, VecDeque<Kept>> {
         self.entries.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
-fn drop_oldest(entries: &mut VecDeque<Entry>) -> bool {
-    entries.iter().position(Entry::has_ended).and_then(|at| entries.remove(at)).is_some()
+fn drop_oldest(entries: &mut VecDeque<Kept>) -> bool {
+    entries.iter().position(Kept::has_ended).and_then(|at| entries.remove(at)).is_some()
 }
 
 #[cfg(test)]
@@ -127,7 +127,7 @@ mod tests {
 
     fn kept(outputs: &Outputs, ending: Option<Ending>) -> String {
         let transcript = outputs.begin(&Settings::default(), Vec::new());
-        let handle = outputs.shelf.keep(&transcript).to_owned();
+        let handle = outputs.store.keep(&transcript).to_owned();
         transcript.push(Stream::Stdout, b"output\n");
         ending.into_iter().for_each(|ending| transcript.finish(ending));
         handle
@@ -136,16 +136,16 @@ mod tests {
     #[tokio::test]
     async fn number_size_and_age_drop_ended_calls_only() {
         let outputs = Outputs::new(100, true, Redactor::default());
-        let shelf = &outputs.shelf;
+        let store = &outputs.store;
         let running = kept(&outputs, None);
         let ended: Vec<_> =
-            (0..=MOST_CALLS).map(|_| kept(&outputs, Some(Ending::Exited(0)))).collect();
-        assert!(shelf.find(&ended[0]).is_none() && shelf.find(&ended[1]).is_some());
+            (0..=MAX_CALLS).map(|_| kept(&outputs, Some(Ending::Exited(0)))).collect();
+        assert!(store.find(&ended[0]).is_none() && store.find(&ended[1]).is_some());
 
-        assert!(shelf.reserve(MOST_BYTES - shelf.bytes.load(Ordering::Relaxed) + 1));
-        assert!(shelf.find(&ended[2]).is_none() && shelf.find(&ended[1]).is_some());
+        assert!(store.reserve(MAX_BYTES - store.bytes.load(Ordering::Relaxed) + 1));
+        assert!(store.find(&ended[2]).is_none() && store.find(&ended[1]).is_some());
 
-        shelf.sweep(Instant::now() + LONGEST_IDLE);
-        assert!(shelf.find(&ended[1]).is_none() && shelf.find(&running).is_some());
+        store.sweep(Instant::now() + MAX_IDLE);
+        assert!(store.find(&ended[1]).is_none() && store.find(&running).is_some());
     }
 }

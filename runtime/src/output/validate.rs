@@ -8,7 +8,7 @@ use std::cmp::Ordering;
 use serde_json::{Map, Value};
 
 /// Bounds references that lead to each other without descending into the value.
-const MOST_HOPS: usize = 16;
+const MAX_HOPS: usize = 16;
 
 /// Says where and how `value` first departs from `schema`.
 pub(super) fn check(value: &Value, schema: &Value) -> Result<(), String> {
@@ -63,7 +63,7 @@ impl Checker<'_> {
                 let target =
                     rule.as_str().and_then(|target| self.root.pointer(target.strip_prefix('#')?));
                 target
-                    .filter(|_| hops < MOST_HOPS)
+                    .filter(|_| hops < MAX_HOPS)
                     .map_or(Ok(()), |target| self.check(value, target, hops + 1))
             }
             "type" => require(list.iter().any(|kind| has_type(value, kind)), || {

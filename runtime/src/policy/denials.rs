@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use crate::model::{Command, Opt, Reading, declared, is_flag, is_opaque, takes_values};
+use crate::model::{Command, Opt, ParsedLine, declared, is_flag, is_opaque, takes_values};
 use crate::tools::is_short;
 
 /// One `--deny-option` rule, or a flag among the fixed arguments.
@@ -55,21 +55,21 @@ impl Denials {
     /// A word counts wherever it stands. Only the program knows for certain which words are values.
     pub fn first_breach<'w>(
         &self,
-        reading: &Reading<'_>,
+        line: &ParsedLine<'_>,
         words: &'w [String],
         is_suspect: impl Fn(usize) -> bool,
     ) -> Option<(&'w str, String)> {
-        let banned = self.banned(reading);
+        let banned = self.banned(line);
         let first = banned.first()?;
         let mut banned_at_end = banned.clone();
-        banned_at_end.retain(|flag| !self.is_reused(&reading.chain, flag));
+        banned_at_end.retain(|flag| !self.is_reused(&line.chain, flag));
         words.iter().enumerate().filter(|(index, _)| is_suspect(*index)).find_map(
             |(index, word)| {
-                let chain = reading.chain_at(index);
-                let is_sure = reading.doubt.is_none_or(|doubt| index < doubt);
-                let reached = if is_opaque(&reading.chain, word) {
+                let chain = line.chain_at(index);
+                let is_sure = line.doubt.is_none_or(|doubt| index < doubt);
+                let reached = if is_opaque(&line.chain, word) {
                     Some(first)
-                } else if reading.doubt.is_none() && chain.len() == reading.chain.len() {
+                } else if line.doubt.is_none() && chain.len() == line.chain.len() {
                     reached(&banned_at_end, chain, word)
                 } else {
                     reached(&banned, if is_sure { chain } else { &[] }, word)
@@ -91,15 +91,15 @@ impl Denials {
     }
 
     /// Every spelling of every option that is ruled out for a command that the line may select.
-    fn banned(&self, reading: &Reading<'_>) -> BTreeSet<String> {
+    fn banned(&self, line: &ParsedLine<'_>) -> BTreeSet<String> {
         let mut banned = BTreeSet::new();
-        let command = reading.command();
+        let command = line.command();
         if command.unexplored {
             // Its own letters are unknown; those that its relatives use are the best guide.
-            self.gather(&mut vec![reading.chain[0]], true, &mut banned);
+            self.gather(&mut vec![line.chain[0]], true, &mut banned);
         }
-        let may_go_deeper = reading.doubt.is_some() || command.default_subcommand.is_some();
-        self.gather(&mut reading.chain.clone(), may_go_deeper, &mut banned);
+        let may_go_deeper = line.doubt.is_some() || command.default_subcommand.is_some();
+        self.gather(&mut line.chain.clone(), may_go_deeper, &mut banned);
         banned
     }
 

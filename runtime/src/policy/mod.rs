@@ -5,7 +5,7 @@ mod fixed;
 mod rules;
 
 use crate::argv::{Author, Word, pinned_words, quoted};
-use crate::model::{Command, Position, Reading};
+use crate::model::{Command, ParsedLine, Position};
 pub(crate) use denials::Denials;
 pub(crate) use fixed::{LateArgs, command_words};
 pub(crate) use rules::{check_rules, resolve, split_path};
@@ -48,13 +48,13 @@ impl Policy {
         route: Route<'_>,
     ) -> Result<Admitted, String> {
         let args = Word::texts(&words);
-        let reading = Reading::of(root, &args);
+        let line = ParsedLine::of(root, &args);
         let free_from =
             words.iter().position(|word| word.author == Author::Caller).unwrap_or(words.len());
-        let needs_approval = self.check_commands(&reading, &args, route, free_from)?;
+        let needs_approval = self.check_commands(&line, &args, route, free_from)?;
         let is_suspect = |index: usize| index >= free_from && words[index].author != Author::Owner;
         if free_from < args.len()
-            && let Some((word, flag)) = self.denials.first_breach(&reading, &args, is_suspect)
+            && let Some((word, flag)) = self.denials.first_breach(&line, &args, is_suspect)
         {
             return Err(format!(
                 "{} could set `{flag}`, which this server does not allow. \
@@ -65,8 +65,8 @@ If it is a value, send it through a typed parameter.",
         Ok(match route {
             Route::Typed { path } => Admitted { words, path: path.to_vec(), needs_approval },
             Route::Hatch => Admitted {
-                words: self.with_late_args(root, with_pins(&reading, &args, words)?),
-                path: reading.path(),
+                words: self.with_late_args(root, with_pins(&line, &args, words)?),
+                path: line.path(),
                 needs_approval,
             },
         })
@@ -92,14 +92,14 @@ If it is a value, send it through a typed parameter.",
     /// Checks each command that the line selects or might select, and says whether to ask first.
     fn check_commands(
         &self,
-        reading: &Reading<'_>,
+        line: &ParsedLine<'_>,
         args: &[String],
         route: Route<'_>,
         free_from: usize,
     ) -> Result<bool, String> {
-        let command = reading.command();
+        let command = line.command();
         let default = command.default_command();
-        let selected = || reading.chain.iter().copied().chain(default);
+        let selected = || line.chain.iter().copied().chain(default);
         if selected().any(|command| command.settings.skip) || self.bars(default.unwrap_or(command))
         {
             let name = selected()
@@ -111,7 +111,7 @@ If it is a value, send it through a typed parameter.",
             return Err(format!("The command {name} is not available through this server."));
         }
         if let Route::Typed { path, .. } = route
-            && reading.chain.len() - 1 > path.len()
+            && line.chain.len() - 1 > path.len()
         {
             return Err(format!(
                 "The arguments would run the subcommand `{}`. Call that instead.",
@@ -125,14 +125,14 @@ If it is a value, send it through a typed parameter.",
             ));
         }
         let mut needs_approval = selected().any(|command| command.settings.confirm);
-        if let Some(doubt) = reading.doubt {
+        if let Some(doubt) = line.doubt {
             // A command that the caller's own words select would run without its pins.
             let is_free = doubt >= free_from;
             let is_guarded = |below: &Command| self.bars(below) || (is_free && has_pins(below));
             // An alias can stand for any command with any options.
             let may_hide_option = is_free
                 && !command.syntax.commands_are_exact
-                && self.denials.has_rule_within(&reading.chain);
+                && self.denials.has_rule_within(&line.chain);
             if self.declared_read_only || may_hide_option || any_below(command, &is_guarded) {
                 return Err(format!(
                     "Some commands or options are restricted, and {} makes it unclear which one this line runs. \
@@ -160,18 +160,18 @@ fn has_pinned_positional(command: &Command) -> bool {
 
 /// Adds each command's pinned options after its name, since leaving one out would override it.
 fn with_pins(
-    reading: &Reading<'_>,
+    line: &ParsedLine<'_>,
     args: &[String],
     mut words: Vec<Word>,
 ) -> Result<Vec<Word>, String> {
-    let last = reading.command();
+    let last = line.command();
 
-    if reading.chain.iter().any(|command| has_pinned_positional(command))
+    if line.chain.iter().any(|command| has_pinned_positional(command))
         || last.options.iter().any(|option| option.written_at.is_some())
     {
         return Err("An argument of this command is pinned, so use the command's own tool.".into());
     }
-    for (command, &start) in reading.chain.iter().zip(&reading.starts).rev() {
+    for (command, &start) in line.chain.iter().zip(&line.starts).rev() {
         let mut pinned: Vec<_> = command
             .options
             .iter()

@@ -37,7 +37,7 @@ pub struct Probe {
     pub isolated: Option<Arc<[PathBuf]>>,
     /// The time after which it is killed.
     pub timeout: Duration,
-    /// The caller can do without the answer, so running out of time is no setback.
+    /// The caller can do without the answer, so running out of time is no failure.
     pub may_time_out: bool,
     /// It is killed once either stream is longer than this.
     pub max_bytes: usize,
@@ -97,8 +97,8 @@ pub struct Prober {
     sandboxed: bool,
     /// Why probes cannot be confined, if nobody vouched for them either.
     unconfined: Option<String>,
-    setbacks: AtomicUsize,
-    /// Held by the one running probe of a gentle prober.
+    failures: AtomicUsize,
+    /// Held by the one running probe of a low-priority prober.
     turn: Option<Mutex<()>>,
     /// If there are any, probes start in a scratch folder that holds these files.
     folder_files: Vec<(String, String)>,
@@ -113,7 +113,7 @@ impl Prober {
             trusted: trust_help,
             sandboxed: !trust_help && unconfined.is_none(),
             unconfined,
-            setbacks: AtomicUsize::new(0),
+            failures: AtomicUsize::new(0),
             turn: None,
             folder_files: Vec::new(),
         }
@@ -121,7 +121,7 @@ impl Prober {
 
     /// For background work: one probe runs at a time, at low priority.
     #[must_use]
-    pub fn gentle(self) -> Self {
+    pub fn low_priority(self) -> Self {
         Self { turn: Some(Mutex::new(())), ..self }
     }
 
@@ -131,8 +131,8 @@ impl Prober {
     }
 
     /// How many probes so far ran out of time, could not start, or were stopped.
-    pub fn setbacks(&self) -> usize {
-        self.setbacks.load(Ordering::Relaxed)
+    pub fn failures(&self) -> usize {
+        self.failures.load(Ordering::Relaxed)
     }
 
     /// Whether the owner vouched that asking for help is harmless.
@@ -163,13 +163,13 @@ impl Prober {
         let _turn = self.turn.as_ref().map(Mutex::lock);
         let outcome = self.attempt(probe);
         if !outcome.as_ref().is_ok_and(|answer| !answer.timed_out || probe.may_time_out) {
-            self.setbacks.fetch_add(1, Ordering::Relaxed);
+            self.failures.fetch_add(1, Ordering::Relaxed);
         }
         outcome
     }
 
     fn attempt(&self, probe: &Probe) -> Result<Answer, String> {
-        let _running = Running::begin().ok_or(EXITING)?;
+        let _running = ActiveProbe::begin().ok_or(EXITING)?;
         let launcher = match &probe.executable {
             _ if probe.isolated.is_some() => &isolation::launcher(&self.launcher),
             Some(executable) => &Launcher {
@@ -292,9 +292,9 @@ static RUNNING: Mutex<usize> = Mutex::new(0);
 static ONE_ENDED: Condvar = Condvar::new();
 
 /// Counts a probe until its processes and its scratch folder have gone.
-struct Running;
+struct ActiveProbe;
 
-impl Running {
+impl ActiveProbe {
     fn begin() -> Option<Self> {
         let mut running = RUNNING.lock().unwrap_or_else(PoisonError::into_inner);
         (!STOP.is_cancelled()).then(|| {
@@ -304,7 +304,7 @@ impl Running {
     }
 }
 
-impl Drop for Running {
+impl Drop for ActiveProbe {
     fn drop(&mut self) {
         *RUNNING.lock().unwrap_or_else(PoisonError::into_inner) -= 1;
         ONE_ENDED.notify_all();

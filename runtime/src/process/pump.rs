@@ -19,7 +19,7 @@ use crate::sandbox::Sandbox;
 /// already; only a background process can hold them open.
 const LINGER: Duration = Duration::from_millis(100);
 /// More than two pipes can hold, so that a noisy background process cannot prolong the wait.
-const MOST_AFTER_EXIT: usize = 2 << 20;
+const MAX_BYTES_AFTER_EXIT: usize = 2 << 20;
 
 /// The streams of a running child.
 pub(crate) struct Pump {
@@ -76,7 +76,7 @@ impl Pump {
         let mut linger = pin!(tokio::time::sleep(LINGER));
         let mut read = 0;
         while (self.stdout.is_open() || self.stderr.is_open())
-            && (read < MOST_AFTER_EXIT || !Pin::as_ref(&linger).is_elapsed())
+            && (read < MAX_BYTES_AFTER_EXIT || !Pin::as_ref(&linger).is_elapsed())
         {
             tokio::select! {
                 biased;

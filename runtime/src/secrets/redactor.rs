@@ -11,7 +11,7 @@ use crate::config::Options;
 use crate::process::TOKEN_VARIABLE;
 
 /// A line of a longer secret is masked alone too, unless it is as short as `}`.
-const SHORTEST_LINE: usize = 8;
+const MIN_LINE_BYTES: usize = 8;
 
 /// The spellings of some secrets.
 #[derive(Default)]
@@ -32,9 +32,9 @@ impl Redactor {
     /// For the values of `--redact-env`, as we have them and as the program gets them.
     pub(crate) fn for_server(options: &Options) -> Self {
         /// Masking a shorter token would garble ordinary output.
-        const SHORTEST_TOKEN: usize = 16;
+        const MIN_TOKEN_BYTES: usize = 16;
         // No child is given the token, but one could print the file that it came from.
-        let token = std::env::var_os(TOKEN_VARIABLE).filter(|token| token.len() >= SHORTEST_TOKEN);
+        let token = std::env::var_os(TOKEN_VARIABLE).filter(|token| token.len() >= MIN_TOKEN_BYTES);
         let ours = options.redact_env.iter().filter_map(std::env::var_os).chain(token);
         let assigned = options.env.iter().filter_map(|assignment| assignment.split_once('='));
         let assigned = assigned.filter(|(name, _)| options.redact_env.iter().any(|it| it == name));
@@ -46,7 +46,7 @@ impl Redactor {
         let mut patterns = Vec::new();
         for secret in secrets {
             let text = String::from_utf8_lossy(&secret).into_owned();
-            let lines = text.lines().map(str::trim).filter(|line| line.len() >= SHORTEST_LINE);
+            let lines = text.lines().map(str::trim).filter(|line| line.len() >= MIN_LINE_BYTES);
             let plain = lines.chain([text.trim()]).map(str::to_owned);
             // Output is cleaned before it is masked.
             let spellings = plain
@@ -112,7 +112,7 @@ impl Redactor {
 /// The characters that `secret` alone decides in base64, wherever it stands in the encoded bytes.
 fn in_base64(secret: &[u8]) -> Vec<String> {
     let mut spellings = Vec::new();
-    for offset in (0..3).filter(|_| secret.len() >= SHORTEST_LINE) {
+    for offset in (0..3).filter(|_| secret.len() >= MIN_LINE_BYTES) {
         let bytes = [&[0; 2][..offset], secret].concat();
         let own = (offset * 8).div_ceil(6)..bytes.len() * 8 / 6;
         let alphabets = [BASE64_STANDARD_NO_PAD, BASE64_URL_SAFE_NO_PAD];

@@ -9,7 +9,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
 const LIFETIME: Duration = Duration::from_secs(15 * 60);
-const MOST_TICKETS: usize = 1024;
+const MAX_TICKETS: usize = 1024;
 
 #[derive(Default)]
 pub(super) struct Approvals {
@@ -32,7 +32,7 @@ impl Approvals {
     pub fn issue(&self, subject: u64) -> String {
         let word = super::random_word();
         let mut tickets = self.tickets();
-        if tickets.len() == MOST_TICKETS {
+        if tickets.len() == MAX_TICKETS {
             tickets.pop_front();
         }
         tickets.push_back(Ticket { word: word.clone(), subject, issued: Instant::now() });

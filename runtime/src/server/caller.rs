@@ -20,7 +20,7 @@ use serde_json::Value;
 use tokio::sync::{mpsc, watch};
 use tokio_util::sync::CancellationToken;
 
-use super::dispatcher::Desk;
+use super::dispatcher::Dispatcher;
 use crate::toolbox::{Approval, BoxFuture, Caller, Level};
 
 /// Messages past this many, unread by the client, are dropped.
@@ -44,7 +44,7 @@ impl Message {
 }
 
 pub(super) struct Client {
-    desk: Arc<Desk>,
+    dispatcher: Arc<Dispatcher>,
     peer: Peer<RoleServer>,
     cancellation: CancellationToken,
     outbox: mpsc::Sender<Message>,
@@ -52,12 +52,12 @@ pub(super) struct Client {
     progress_token: Option<ProgressToken>,
     next_step: AtomicU64,
     can_ask: bool,
-    era: Era,
+    mode: ProtocolMode,
     /// What goes back in place of the result: a question, or that its answer was no good.
     pub deferred: OnceLock<Result<InputRequiredResult, ErrorData>>,
 }
 
-enum Era {
+enum ProtocolMode {
     /// The log level belongs to the session, and we ask with a request of our own.
     Sessions { level: watch::Receiver<Option<LoggingLevel>> },
     /// Each request carries its level, and the answer to an earlier question.
@@ -71,30 +71,30 @@ enum Era {
 
 impl Client {
     pub fn new(
-        desk: Arc<Desk>,
+        dispatcher: Arc<Dispatcher>,
         request: &CallToolRequestParams,
         context: &RequestContext<RoleServer>,
         session_level: watch::Receiver<Option<LoggingLevel>>,
         cancellation: CancellationToken,
     ) -> (Arc<Self>, mpsc::Receiver<Message>) {
-        let era = if context
+        let mode = if context
             .protocol_version()
             .is_some_and(|version| version >= ProtocolVersion::V_2026_07_28)
         {
-            Era::Requests {
+            ProtocolMode::Requests {
                 level: context.meta.log_level(),
-                call: desk.approvals.fingerprint((&request.name, &request.arguments)),
+                call: dispatcher.approvals.fingerprint((&request.name, &request.arguments)),
                 ticket: request.request_state.clone(),
                 answers: request.input_responses.clone().unwrap_or_default(),
             }
         } else {
-            Era::Sessions { level: session_level }
+            ProtocolMode::Sessions { level: session_level }
         };
         let elicitation =
             context.client_capabilities().and_then(|capabilities| capabilities.elicitation);
         let (outbox, messages) = mpsc::channel(BACKLOG);
         let client = Self {
-            desk,
+            dispatcher,
             peer: context.peer.clone(),
             cancellation,
             outbox,
@@ -103,7 +103,7 @@ impl Client {
             next_step: AtomicU64::new(0),
             // A capability that names no mode means forms.
             can_ask: elicitation.is_some_and(|modes| modes.form.is_some() || modes.url.is_none()),
-            era,
+            mode,
             deferred: OnceLock::new(),
         };
         (Arc::new(client), messages)
@@ -112,7 +112,7 @@ impl Client {
     /// Marks the call as answered. Returns whether log messages may still follow.
     pub fn finish(&self) -> bool {
         self.is_open.store(false, Ordering::Relaxed);
-        matches!(self.era, Era::Sessions { .. })
+        matches!(self.mode, ProtocolMode::Sessions { .. })
     }
 }
 
@@ -131,9 +131,9 @@ impl Caller for Client {
     }
 
     fn log(&self, logger: Option<&str>, level: Level, message: String) {
-        let least = match &self.era {
-            Era::Sessions { level } => *level.borrow(),
-            Era::Requests { level, .. } => *level,
+        let least = match &self.mode {
+            ProtocolMode::Sessions { level } => *level.borrow(),
+            ProtocolMode::Requests { level, .. } => *level,
         };
         let level = match level {
             Level::Debug => LoggingLevel::Debug,
@@ -164,9 +164,9 @@ impl Caller for Client {
             }
         };
         Box::pin(async move {
-            match &self.era {
+            match &self.mode {
                 _ if !self.can_ask => Approval::CannotAsk,
-                Era::Sessions { .. } => {
+                ProtocolMode::Sessions { .. } => {
                     match self
                         .cancellation
                         .run_until_cancelled(self.peer.create_elicitation(form))
@@ -177,8 +177,8 @@ impl Caller for Client {
                         None => Approval::Declined,
                     }
                 }
-                Era::Requests { call, ticket, answers, .. } => {
-                    let approvals = &self.desk.approvals;
+                ProtocolMode::Requests { call, ticket, answers, .. } => {
+                    let approvals = &self.dispatcher.approvals;
                     let subject = approvals.fingerprint((call, question));
                     let answer = answers
                         .get(key)

@@ -18,7 +18,7 @@ use crate::toolbox::{Arguments, Context, Reply, Toolbox};
 /// How long cancelled calls, and then the toolbox, each get to clean up.
 const CLEAN_UP: Duration = Duration::from_secs(3);
 
-pub(crate) struct Desk {
+pub(crate) struct Dispatcher {
     pub(crate) toolbox: Arc<dyn Toolbox>,
     pub(super) approvals: Approvals,
     pub(super) exiting: CancellationToken,
@@ -30,7 +30,7 @@ pub(crate) struct Desk {
     closed: OnceCell<()>,
 }
 
-impl Desk {
+impl Dispatcher {
     pub(crate) fn new(toolbox: Arc<dyn Toolbox>, options: &Options) -> Result<Arc<Self>, Error> {
         Ok(Arc::new(Self {
             toolbox,
@@ -65,7 +65,7 @@ impl Desk {
                 self.toolbox.call(name, arguments, context.clone()).await
             }
             Err(reason) => {
-                context.trace().withhold_arguments();
+                context.record().withhold_arguments();
                 Some(context.refuse(reason))
             }
         };

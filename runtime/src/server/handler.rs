@@ -19,12 +19,12 @@ use tokio::sync::watch;
 use tokio_util::sync::{CancellationToken, DropGuard};
 
 use super::caller::{Client, Message};
-use super::dispatcher::Desk;
+use super::dispatcher::Dispatcher;
 use crate::text::did_you_mean;
 use crate::toolbox::{Content, Context, KeyOrder, Reply, Tool};
 
 pub(super) struct Handler {
-    desk: Arc<Desk>,
+    dispatcher: Arc<Dispatcher>,
     changes: Option<watch::Receiver<()>>,
     log_level: watch::Sender<Option<LoggingLevel>>,
     /// Fires when the session ends, or the server stops taking requests.
@@ -34,13 +34,13 @@ pub(super) struct Handler {
 
 impl Handler {
     pub fn new(
-        desk: Arc<Desk>,
+        dispatcher: Arc<Dispatcher>,
         changes: Option<watch::Receiver<()>>,
         closing: &CancellationToken,
     ) -> Self {
         let ended = closing.child_token();
         Self {
-            desk,
+            dispatcher,
             changes,
             log_level: watch::Sender::new(None),
             _end_on_drop: ended.clone().drop_guard(),
@@ -56,7 +56,7 @@ impl Handler {
     }
 
     async fn unknown_tool(&self, name: &str) -> ErrorData {
-        let tools = self.desk.toolbox.list().await.unwrap_or_default();
+        let tools = self.dispatcher.toolbox.list().await.unwrap_or_default();
         let advice = did_you_mean(name, tools.iter().map(|tool| tool.name.as_str()));
         ErrorData::invalid_params(format!("There is no tool {name:?}.{advice}"), None)
     }
@@ -64,7 +64,7 @@ impl Handler {
 
 impl ServerHandler for Handler {
     fn get_info(&self) -> ServerConfig {
-        let about = self.desk.toolbox.about();
+        let about = self.dispatcher.toolbox.about();
         let mut capabilities = ServerCapabilities::default();
         capabilities.logging = Some(Default::default());
         capabilities.tools.get_or_insert_default().list_changed =
@@ -81,7 +81,7 @@ impl ServerHandler for Handler {
         _: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
         let tools = self
-            .desk
+            .dispatcher
             .toolbox
             .list()
             .await
@@ -94,21 +94,24 @@ impl ServerHandler for Handler {
         request: CallToolRequestParams,
         context: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
-        let desk = self.desk.clone();
+        let dispatcher = self.dispatcher.clone();
         // rmcp's own token also fires after a normal reply, which would cancel detached work.
-        let cancellation = desk.exiting.child_token();
+        let cancellation = dispatcher.exiting.child_token();
         let cancel_if_dropped = cancellation.clone().drop_guard();
         let level = self.log_level.subscribe();
         let (client, mut messages) =
-            Client::new(desk.clone(), &request, &context, level, cancellation.clone());
-        let call_context = Context::new(client.clone(), cancellation.clone(), desk.exiting.clone());
+            Client::new(dispatcher.clone(), &request, &context, level, cancellation.clone());
+        let call_context =
+            Context::new(client.clone(), cancellation.clone(), dispatcher.exiting.clone());
 
-        call_context.trace().key_order =
+        call_context.record().key_order =
             key_order(&context.extensions).cloned().unwrap_or_default();
         // A task of its own is polled to its end whatever becomes of this one, and contains a panic.
         let (name, arguments) = (request.name.clone(), request.arguments.unwrap_or_default());
-        let mut call =
-            self.desk.calls.spawn(async move { desk.call(&name, arguments, call_context).await });
+        let mut call = self
+            .dispatcher
+            .calls
+            .spawn(async move { dispatcher.call(&name, arguments, call_context).await });
         let outcome = loop {
             tokio::select! {
                 biased;

@@ -10,7 +10,7 @@ use serde_json::Value;
 use super::audit::{Audit, Record};
 use crate::jobs::Turn;
 use crate::secrets::{MASK, mask_text};
-use crate::toolbox::{Arguments, Context, Lease, Outcome, Reply, Trace, mask_arguments};
+use crate::toolbox::{Arguments, CallRecord, Context, Lease, Outcome, Reply, mask_arguments};
 
 pub(super) struct CallLease {
     number: u64,
@@ -42,9 +42,9 @@ impl CallLease {
             state: Mutex::new(State { record, ..State::default() }),
             audit,
         });
-        let mut trace = context.trace();
-        trace.arguments = lease.audit.is_some().then(|| mask_arguments(arguments));
-        trace.lease = Some(lease.clone());
+        let mut call = context.record();
+        call.arguments = lease.audit.is_some().then(|| mask_arguments(arguments));
+        call.lease = Some(lease.clone());
         lease
     }
 
@@ -54,18 +54,18 @@ impl CallLease {
 
     /// Notes the reply to a call that was sent `arguments`. `None` means that there is no such tool.
     pub fn replied(&self, reply: Option<&Reply>, arguments: Option<&Arguments>, context: &Context) {
-        let mut trace = context.trace();
-        trace.lease = None;
+        let mut call = context.record();
+        call.lease = None;
         let mut state = self.state();
         let outcome = match reply {
             None => Outcome::Refused,
-            Some(_) if trace.refused => Outcome::Refused,
+            Some(_) if call.refused => Outcome::Refused,
             Some(_) if context.is_cancelled() => Outcome::Cancelled,
             Some(reply) if reply.is_error => Outcome::Failed,
             Some(_) => Outcome::Succeeded,
         };
         state.outcome.get_or_insert(outcome);
-        state.copy(&trace);
+        state.copy(&call);
         if let (Outcome::Refused, Some(sent)) = (outcome, arguments) {
             let reason =
                 reply.map_or("There is no such tool.".into(), |it| it.texts().collect::<String>());
@@ -80,19 +80,19 @@ impl CallLease {
 }
 
 impl State {
-    fn copy(&mut self, trace: &Trace) {
-        if let Some(arguments) = &trace.arguments {
+    fn copy(&mut self, call: &CallRecord) {
+        if let Some(arguments) = &call.arguments {
             self.record.arguments.clone_from(arguments);
-            self.record.argv.clone_from(&trace.command);
+            self.record.argv.clone_from(&call.command);
         }
     }
 }
 
 impl Lease for CallLease {
-    fn started(&self, trace: &Trace) {
+    fn started(&self, call: &CallRecord) {
         if let Some(audit) = &self.audit {
             let mut state = self.state();
-            state.copy(trace);
+            state.copy(call);
             audit.begin(self.number, &state.record);
         }
     }

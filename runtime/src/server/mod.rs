@@ -20,7 +20,7 @@ use std::sync::Arc;
 use crate::Error;
 use crate::config::Options;
 use crate::toolbox::Toolbox;
-pub(crate) use dispatcher::Desk;
+pub(crate) use dispatcher::Dispatcher;
 pub use runtime::block_on;
 
 /// Serves `toolbox` until the client leaves or a signal arrives, on a runtime of its own.
@@ -31,18 +31,18 @@ pub use runtime::block_on;
 /// # Errors
 /// If an option is invalid, or [`Toolbox::checked`] fails.
 pub fn serve(toolbox: Arc<dyn Toolbox>, options: &Options) -> Result<(), Error> {
-    let desk = Desk::new(toolbox, options)?;
+    let dispatcher = Dispatcher::new(toolbox, options)?;
     runtime::on_own_thread(move || async move {
         tokio::spawn(memory::trim_after_bursts());
         let outcome = match &options.http {
-            None => stdio::serve(&desk).await,
+            None => stdio::serve(&dispatcher).await,
             #[cfg(feature = "http")]
-            Some(address) => http::serve(&desk, address, options).await,
+            Some(address) => http::serve(&dispatcher, address, options).await,
             #[cfg(not(feature = "http"))]
             Some(_) => Err(Error::new("this program was built without --http")
                 .hint("its author can turn on the `http` feature of cli2mcp")),
         };
-        desk.close().await;
+        dispatcher.close().await;
         outcome
     })
 }

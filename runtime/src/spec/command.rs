@@ -1,6 +1,6 @@
 //! Applies each `[[command]]` to the model.
 
-use super::error::Mistake;
+use super::error::SpecError;
 use super::format::{CommandEntry, RuleEntry};
 use super::parameter::Surroundings;
 use super::read::{NOT_A_DURATION, is_duration};
@@ -10,9 +10,9 @@ use crate::model::{Command, Opt, Origin, Positional, Rule, Settings};
 use crate::policy::{resolve, split_path};
 use crate::text::did_you_mean;
 
-const LONGEST_TOOL_NAME: usize = 46;
+const MAX_TOOL_NAME_BYTES: usize = 46;
 /// The model is walked by recursion.
-const DEEPEST_PATH: usize = 32;
+const MAX_PATH_DEPTH: usize = 32;
 
 /// What holds for every entry of a file.
 pub(super) struct Scope<'a> {
@@ -27,20 +27,20 @@ pub(super) struct Scope<'a> {
 
 impl CommandEntry {
     /// The words of its path, as a shell would split them.
-    pub(super) fn words(&self) -> Result<Vec<String>, Mistake> {
+    pub(super) fn words(&self) -> Result<Vec<String>, SpecError> {
         match shlex::split(&self.path) {
             Some(words) if words == ["."] => Ok(Vec::new()),
-            Some(words) if words.len() <= DEEPEST_PATH && !words.contains(&String::new()) => {
+            Some(words) if words.len() <= MAX_PATH_DEPTH && !words.contains(&String::new()) => {
                 Ok(words)
             }
-            _ => Err(Mistake::at(
+            _ => Err(SpecError::at(
                 "path",
-                format!("a path is up to {DEEPEST_PATH} words, quoted as in a shell"),
+                format!("a path is up to {MAX_PATH_DEPTH} words, quoted as in a shell"),
             )),
         }
     }
 
-    pub(super) fn apply(&self, root: &mut Command, scope: &Scope<'_>) -> Result<(), Mistake> {
+    pub(super) fn apply(&self, root: &mut Command, scope: &Scope<'_>) -> Result<(), SpecError> {
         match self.locate(root, scope)? {
             Some(path) => self.apply_at(root, &path, scope),
             None => Ok(()),
@@ -52,7 +52,7 @@ impl CommandEntry {
         root: &mut Command,
         path: &[String],
         scope: &Scope<'_>,
-    ) -> Result<(), Mistake> {
+    ) -> Result<(), SpecError> {
         // In a complete file, only the first entry for a command describes it; others correct it.
         let complete = scope.complete && root.find(path).is_some_and(|it| it.origins.is_empty());
         let needs_ancestors = !complete || self.names_other_parameters();
@@ -94,7 +94,7 @@ impl CommandEntry {
         &self,
         root: &mut Command,
         scope: &Scope<'_>,
-    ) -> Result<Option<Vec<String>>, Mistake> {
+    ) -> Result<Option<Vec<String>>, SpecError> {
         let words = self.words()?;
         // An entry that only corrects must not add a command by a slip, and leave the meant one open.
         if scope.complete && (self.add || self.summary.is_some()) {
@@ -122,18 +122,18 @@ impl CommandEntry {
         let message = format!(
             "there is no command `{missing}`.{near} To add it, give it a [[command]] with `add = true`."
         );
-        Err(Mistake::at("path", message))
+        Err(SpecError::at("path", message))
     }
 
-    fn apply_to_settings(&self, settings: &mut Settings) -> Result<(), Mistake> {
+    fn apply_to_settings(&self, settings: &mut Settings) -> Result<(), SpecError> {
         if let Some(name) = &self.tool_name {
-            check_name("tool-name", name, LONGEST_TOOL_NAME)?;
+            check_name("tool-name", name, MAX_TOOL_NAME_BYTES)?;
         }
         if self.timeout.is_some_and(|seconds| !is_duration(seconds)) {
-            return Err(Mistake::at("timeout", NOT_A_DURATION));
+            return Err(SpecError::at("timeout", NOT_A_DURATION));
         }
         if self.read_only == Some(true) && self.destructive == Some(true) {
-            return Err(Mistake::at("destructive", "a read-only command cannot be destructive"));
+            return Err(SpecError::at("destructive", "a read-only command cannot be destructive"));
         }
         set(&mut settings.skip, self.skip);
         set(&mut settings.confirm, self.confirm);
@@ -197,18 +197,21 @@ impl CommandEntry {
         command: &mut Command,
         inherited: &[(usize, Opt)],
         scope: &Scope<'_>,
-    ) -> Result<(), Mistake> {
+    ) -> Result<(), SpecError> {
         let options = command.options.iter().chain(inherited.iter().map(|(_, option)| option));
         let flags = options.flat_map(|option| option.spellings().map(|flag| (flag, option.key())));
         let labels = command.positionals.iter().map(|place| (&*place.label, &*place.label));
         let known: Vec<_> =
             flags.chain(labels).map(|(a, b)| (a.to_owned(), b.to_owned())).collect();
-        let keys = |key: &'static str, names: &[String]| -> Result<Vec<String>, Mistake> {
+        let keys = |key: &'static str, names: &[String]| -> Result<Vec<String>, SpecError> {
             let key_of = |name: &String| match known.iter().find(|(spelling, _)| spelling == name) {
                 Some((_, key)) => Ok(key.clone()),
                 None => {
                     let near = did_you_mean(name, known.iter().map(|(spelling, _)| &**spelling));
-                    Err(Mistake::at(key, format!("this command has no parameter `{name}`.{near}")))
+                    Err(SpecError::at(
+                        key,
+                        format!("this command has no parameter `{name}`.{near}"),
+                    ))
                 }
             };
             names.iter().map(key_of).filter(|key| key.is_ok() || !scope.is_profile).collect()

@@ -7,7 +7,7 @@ use toml_edit::{Document, Item};
 use crate::Error;
 use crate::text::{did_you_mean, nearest};
 
-const LONGEST_EXCERPT: usize = 100;
+const MAX_EXCERPT_CHARS: usize = 100;
 
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Step {
@@ -17,12 +17,12 @@ pub(super) enum Step {
 
 /// What is wrong, and the way to it from the top of the file.
 #[derive(Debug)]
-pub(super) struct Mistake {
+pub(super) struct SpecError {
     way: Vec<Step>,
     message: String,
 }
 
-impl Mistake {
+impl SpecError {
     /// A mistake in the value of `key`, in the table at hand.
     pub fn at(key: &'static str, message: impl Into<String>) -> Self {
         Self { way: vec![Step::Key(key)], message: message.into() }
@@ -61,7 +61,8 @@ pub(super) fn report(file: &str, text: &str, span: Option<Range<usize>>, message
     let line = text.lines().nth(index).unwrap_or_default().trim();
     // Clients log our errors, and an assignment in `env` may hold a secret.
     let has_assignment = line.split(['"', '\'']).skip(1).any(|quoted| quoted.contains('='));
-    let excerpt: String = line.chars().filter(|c| !c.is_control()).take(LONGEST_EXCERPT).collect();
+    let excerpt: String =
+        line.chars().filter(|c| !c.is_control()).take(MAX_EXCERPT_CHARS).collect();
     let excerpt = if has_assignment { String::new() } else { format!("\n    {excerpt}") };
     Error::new(format!("{file}:{}: {message}{}", index + 1, excerpt.trim_end()))
 }

@@ -31,16 +31,16 @@ use crate::Error;
 use crate::model::Program;
 use crate::policy::command_words;
 use command::Scope;
-use error::Mistake;
+use error::SpecError;
 use format::File;
 #[cfg(feature = "wrap")]
 pub(crate) use profile::Profile;
-pub(crate) use setup::Setup;
+pub(crate) use setup::ServerConfig;
 pub(crate) use source::help_text;
 pub(crate) use write::write;
 
 /// A complete file for 5,000 commands takes about a fifth of this.
-const LARGEST_FILE_MIB: u64 = 32;
+const MAX_FILE_MIB: u64 = 32;
 
 /// A spec file that has been read, but not yet compared with its program.
 pub(crate) struct Spec {
@@ -56,10 +56,10 @@ impl Spec {
     pub fn load(path: &Path) -> Result<Self, Error> {
         let name = path.display().to_string();
         let unreadable = |error| Error::new(format!("cannot read the spec file {name}: {error}"));
-        let (mut bytes, limit) = (Vec::new(), LARGEST_FILE_MIB << 20);
+        let (mut bytes, limit) = (Vec::new(), MAX_FILE_MIB << 20);
         let file = std::fs::File::open(path).map_err(unreadable)?;
         if file.take(limit + 1).read_to_end(&mut bytes).map_err(unreadable)? as u64 > limit {
-            return Err(Error::new(format!("{name} is larger than {LARGEST_FILE_MIB} MiB"))
+            return Err(Error::new(format!("{name} is larger than {MAX_FILE_MIB} MiB"))
                 .hint("a spec file need hold only what differs from what is learned"));
         }
         let text = String::from_utf8(bytes).map_err(|error| {
@@ -75,17 +75,17 @@ impl Spec {
     fn parse(name: &str, text: &str) -> Result<Self, Error> {
         let (file, document) = read::read(name, text)?;
         let spec = Self { name: name.to_owned(), folder: PathBuf::new(), file, document };
-        spec.check().map_err(|mistake| spec.report(&mistake))?;
+        spec.check().map_err(|error| spec.report(&error))?;
         Ok(spec)
     }
 
-    fn check(&self) -> Result<(), Mistake> {
+    fn check(&self) -> Result<(), SpecError> {
         if self.file.fixed_path_length > self.file.fixed_args.len() {
-            return Err(Mistake::at("fixed-path-length", "this is more than `fixed-args` holds"));
+            return Err(SpecError::at("fixed-path-length", "this is more than `fixed-args` holds"));
         }
         if self.file.complete && self.file.commands.is_empty() {
             let message = "a complete file needs a [[command]]; `cli2mcp spec PROGRAM` writes them";
-            return Err(Mistake::at("complete", message));
+            return Err(SpecError::at("complete", message));
         }
         let stays_inside = |path: &String| {
             Path::new(path).components().all(|part| matches!(part, Component::Normal(_)))
@@ -93,7 +93,7 @@ impl Spec {
         if let Some(path) =
             self.file.probe_files.keys().find(|path| path.is_empty() || !stays_inside(path))
         {
-            return Err(Mistake::at(
+            return Err(SpecError::at(
                 "probe-files",
                 format!("`{path}` must be a relative path without `.` or `..`"),
             ));
@@ -104,7 +104,7 @@ impl Spec {
             let Some(name) = &command.tool_name else { continue };
             if let Some(other) = named.insert(name, words.clone()).filter(|other| *other != words) {
                 let message = format!("`{}` already has this tool name", path_text(&other));
-                return Err(Mistake::at("tool-name", message).in_element("command", index));
+                return Err(SpecError::at("tool-name", message).in_element("command", index));
             }
         }
         Ok(())
@@ -113,18 +113,21 @@ impl Spec {
     /// Refuses what only `wrap` can do, for an app that serves itself.
     pub fn check_for_app(&self) -> Result<(), Error> {
         let File { program, fixed_args, options, .. } = &self.file;
-        let mistake = if program.is_some() {
-            Mistake::at("program", "this app serves itself; remove `program`")
+        let error = if program.is_some() {
+            SpecError::at("program", "this app serves itself; remove `program`")
         } else if !fixed_args.is_empty() {
-            Mistake::at("fixed-args", "this app takes no fixed arguments; use `pin`")
+            SpecError::at("fixed-args", "this app takes no fixed arguments; use `pin`")
         } else if !self.file.probe_files.is_empty() {
-            Mistake::at("probe-files", "this app is never asked for help; remove `probe-files`")
+            SpecError::at("probe-files", "this app is never asked for help; remove `probe-files`")
         } else if options.wrap != Default::default() {
-            Mistake::at("options", "options on starting or learning a program are only for `wrap`")
+            SpecError::at(
+                "options",
+                "options on starting or learning a program are only for `wrap`",
+            )
         } else {
             return Ok(());
         };
-        Err(self.report(&mistake))
+        Err(self.report(&error))
     }
 
     /// Refuses all but options, for a server whose tools come from elsewhere.
@@ -134,7 +137,8 @@ impl Spec {
             File { commands, .. } if !commands.is_empty() => "command",
             _ => return Ok(()),
         };
-        Err(self.report(&Mistake::at(key, "these tools come from elsewhere; keep only [options]")))
+        Err(self
+            .report(&SpecError::at(key, "these tools come from elsewhere; keep only [options]")))
     }
 
     /// The commands that the file skips, which are therefore not to be probed.
@@ -150,7 +154,7 @@ impl Spec {
         self.file.probe_files.clone().into_iter().collect()
     }
 
-    fn apply(&self, program: &mut Program, scope: &Scope<'_>) -> Result<(), Mistake> {
+    fn apply(&self, program: &mut Program, scope: &Scope<'_>) -> Result<(), SpecError> {
         for (index, command) in self.file.commands.iter().enumerate() {
             command
                 .apply(&mut program.root, scope)
@@ -168,12 +172,12 @@ impl Spec {
             Program { fixed_path_len: *fixed_path_length, fixed_path, ..Program::default() };
         let scope =
             Scope { complete: self.file.complete, is_profile: false, prefix: &[], excluded: &[] };
-        self.apply(&mut program, &scope).map_err(|mistake| self.report(&mistake))?;
+        self.apply(&mut program, &scope).map_err(|error| self.report(&error))?;
         Ok(program)
     }
 
-    fn report(&self, mistake: &Mistake) -> Error {
-        mistake.report(&self.name, &self.document)
+    fn report(&self, error: &SpecError) -> Error {
+        error.report(&self.name, &self.document)
     }
 }
 
@@ -221,10 +225,10 @@ fn changed<T: Clone + PartialEq>(usual: &T, value: &T) -> Option<T> {
 }
 
 /// Refuses a name that some client would.
-fn check_name(key: &'static str, name: &str, longest: usize) -> Result<(), Mistake> {
+fn check_name(key: &'static str, name: &str, longest: usize) -> Result<(), SpecError> {
     let is_safe = |c: char| c.is_ascii_alphanumeric() || matches!(c, '_' | '-');
     if (1..=longest).contains(&name.len()) && name.chars().all(is_safe) {
         return Ok(());
     }
-    Err(Mistake::at(key, format!("a name is 1 to {longest} letters, digits, `_` or `-`")))
+    Err(SpecError::at(key, format!("a name is 1 to {longest} letters, digits, `_` or `-`")))
 }

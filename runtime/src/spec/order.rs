@@ -1,6 +1,6 @@
 //! Between the format's keys for the order of a line, and the model's.
 
-use super::error::Mistake;
+use super::error::SpecError;
 use super::format::{PositionEntry, SequenceEntry};
 use super::{changed, check_name};
 use crate::model::{Form, Place, Position, Sequence};
@@ -8,10 +8,10 @@ use crate::model::{Form, Place, Position, Sequence};
 const MAX_NAME_CHARS: usize = 64;
 
 /// Gives the keys of the parameters that some flags or labels name.
-pub(super) type Keys<'a> = &'a dyn Fn(&'static str, &[String]) -> Result<Vec<String>, Mistake>;
+pub(super) type Keys<'a> = &'a dyn Fn(&'static str, &[String]) -> Result<Vec<String>, SpecError>;
 
 /// Reads one line of `usage`.
-pub(super) fn form(words: &[String], keys: Keys<'_>) -> Result<Form, Mistake> {
+pub(super) fn form(words: &[String], keys: Keys<'_>) -> Result<Form, SpecError> {
     let mut form = Form::default();
     for word in words {
         if word.starts_with('-') {
@@ -45,7 +45,7 @@ fn is_balanced(text: &str) -> bool {
 }
 
 impl SequenceEntry {
-    pub(super) fn read(&self, keys: Keys<'_>) -> Result<Sequence, Mistake> {
+    pub(super) fn read(&self, keys: Keys<'_>) -> Result<Sequence, SpecError> {
         check_name("name", &self.name, MAX_NAME_CHARS)?;
         Ok(Sequence {
             name: self.name.clone(),

@@ -2,14 +2,14 @@
 
 use serde_json::Value;
 
-use super::error::Mistake;
+use super::error::SpecError;
 use super::format::{ParameterEntry, Takes};
 use super::{check_name, path_text, set};
-use crate::argv::{Target, check_pin};
+use crate::argv::{Declared, check_pin};
 use crate::model::{Arity, Command, DoubleDash, Kind, Opt, Positional, Repeat, ValueType};
 use crate::text::did_you_mean;
 
-const LONGEST_NAME: usize = 64;
+const MAX_NAME_BYTES: usize = 64;
 
 /// What surrounds the command that an entry changes.
 pub(super) struct Surroundings<'a> {
@@ -25,12 +25,15 @@ impl ParameterEntry {
         &self,
         command: &mut Command,
         around: &Surroundings<'_>,
-    ) -> Result<(), Mistake> {
+    ) -> Result<(), SpecError> {
         if let Some(name) = &self.name {
-            check_name("name", name, LONGEST_NAME)?;
+            check_name("name", name, MAX_NAME_BYTES)?;
         }
         if self.written_at.is_some_and(|depth| depth >= around.path.len()) {
-            return Err(Mistake::at("written-at", "this must be less than the words in the path"));
+            return Err(SpecError::at(
+                "written-at",
+                "this must be less than the words in the path",
+            ));
         }
         match (&self.flag, &self.positional) {
             (Some(flag), None) => {
@@ -45,7 +48,7 @@ impl ParameterEntry {
                 command.options[index].runs_on |=
                     is_unsure && self.takes == Some(Takes::Many) && self.terminator.is_none();
                 let option = &command.options[index];
-                self.check(Target::Option(option), option.arity, &option.value, command)
+                self.check(Declared::Option(option), option.arity, &option.value, command)
             }
             (None, Some(label)) => {
                 self.refuse_keys_of_options()?;
@@ -68,9 +71,9 @@ impl ParameterEntry {
                         known.optional &= !place.required;
                     }
                 }
-                self.check(Target::Positional(place), place.arity, &place.value, command)
+                self.check(Declared::Positional(place), place.arity, &place.value, command)
             }
-            _ => Err(Mistake::at("flag", "a parameter needs either `flag` or `positional`")),
+            _ => Err(SpecError::at("flag", "a parameter needs either `flag` or `positional`")),
         }
     }
 
@@ -80,12 +83,12 @@ impl ParameterEntry {
         flag: &str,
         command: &mut Command,
         around: &Surroundings<'_>,
-    ) -> Result<Option<usize>, Mistake> {
+    ) -> Result<Option<usize>, SpecError> {
         let spells = |option: &Opt| option.spellings().any(|known| known == flag);
         let own = command.options.iter().position(|option| option.key() == flag);
         if around.complete {
             if own.is_some() {
-                return Err(Mistake::at("flag", format!("`{flag}` is described twice")));
+                return Err(SpecError::at("flag", format!("`{flag}` is described twice")));
             }
         } else if let Some(index) = own.or_else(|| command.options.iter().position(spells)) {
             return Ok(Some(index));
@@ -103,7 +106,7 @@ impl ParameterEntry {
             Some((depth, _)) => {
                 let path = path_text(&around.path[..*depth]);
                 let message = format!("`{flag}` belongs to the command `{path}`; change it there");
-                return Err(Mistake::at("flag", message));
+                return Err(SpecError::at("flag", message));
             }
             None => {
                 let inherited = around.inherited.iter().map(|(_, option)| option);
@@ -120,12 +123,12 @@ impl ParameterEntry {
         label: &str,
         command: &mut Command,
         around: &Surroundings<'_>,
-    ) -> Result<usize, Mistake> {
+    ) -> Result<usize, SpecError> {
         let labels = || command.positionals.iter().map(|positional| positional.label.as_str());
         let in_any_case = || labels().position(|known| known.eq_ignore_ascii_case(label));
         match labels().position(|known| known == label) {
             Some(_) if around.complete => {
-                return Err(Mistake::at("positional", format!("`{label}` is described twice")));
+                return Err(SpecError::at("positional", format!("`{label}` is described twice")));
             }
             None if around.complete => {}
             exact => match exact.or_else(in_any_case) {
@@ -156,13 +159,13 @@ impl ParameterEntry {
         }
     }
 
-    fn apply_to_option(&self, flag: &str, option: &mut Opt) -> Result<(), Mistake> {
+    fn apply_to_option(&self, flag: &str, option: &mut Opt) -> Result<(), SpecError> {
         check_flags("flag", [flag])?;
         check_flags("aliases", self.aliases.iter().flatten().map(String::as_str))?;
         check_flags("negations", self.negations.iter().flatten().map(String::as_str))?;
         if self.pin.is_some() && !option.flags.iter().any(|known| known == flag) {
             let message = format!("`{flag}` turns `{0}` off; pin `{0}` instead", option.key());
-            return Err(Mistake::at("flag", message));
+            return Err(SpecError::at("flag", message));
         }
         if let Some(aliases) = &self.aliases {
             option.flags = [flag.to_owned()].into_iter().chain(aliases.iter().cloned()).collect();
@@ -192,11 +195,11 @@ impl ParameterEntry {
         Ok(())
     }
 
-    fn apply_to_positional(&self, place: &mut Positional) -> Result<(), Mistake> {
+    fn apply_to_positional(&self, place: &mut Positional) -> Result<(), SpecError> {
         place.arity = self.arity(place.arity)?;
         if matches!(place.arity, Arity::Switch | Arity::Optional) {
             let message = "a positional takes \"one\" or \"many\"; see also `required`";
-            return Err(Mistake::at("takes", message));
+            return Err(SpecError::at("takes", message));
         }
         set(&mut place.name, self.name.clone().map(Some));
         set(&mut place.help, self.help.clone());
@@ -217,17 +220,17 @@ impl ParameterEntry {
 
     fn check(
         &self,
-        target: Target<'_>,
+        target: Declared<'_>,
         arity: Arity,
         value: &ValueType,
         command: &Command,
-    ) -> Result<(), Mistake> {
+    ) -> Result<(), SpecError> {
         if self.types.as_ref().is_some_and(|types| arity != Arity::Fixed(types.len())) {
-            return Err(Mistake::at("types", "`types` needs a `count` of the same length"));
+            return Err(SpecError::at("types", "`types` needs a `count` of the same length"));
         }
         let Some(pin) = &self.pin else { return Ok(()) };
         if self.skip {
-            return Err(Mistake::at(
+            return Err(SpecError::at(
                 "skip",
                 "a pinned option is always sent; remove `skip` or `pin`",
             ));
@@ -235,16 +238,16 @@ impl ParameterEntry {
         // TOML has already made 3.1 of 3.10.
         let mut values = pin.as_array().map_or(std::slice::from_ref(pin), Vec::as_slice).iter();
         if pin.is_null() || (value.kind == Kind::String && values.any(Value::is_f64)) {
-            return Err(Mistake::at(
+            return Err(SpecError::at(
                 "pin",
                 "put this value in quotes, so that it is sent as written",
             ));
         }
         check_pin(target, command, pin)
-            .map_err(|problem| Mistake::at("pin", format!("this pin does not fit: it {problem}")))
+            .map_err(|problem| SpecError::at("pin", format!("this pin does not fit: it {problem}")))
     }
 
-    fn refuse_keys_of_options(&self) -> Result<(), Mistake> {
+    fn refuse_keys_of_options(&self) -> Result<(), SpecError> {
         let keys = [
             ("aliases", self.aliases.is_some()),
             ("negations", self.negations.is_some()),
@@ -265,7 +268,7 @@ impl ParameterEntry {
         refuse(&keys, "options; a positional has `takes`, `hidden` and `pin`")
     }
 
-    fn refuse_keys_of_positionals(&self) -> Result<(), Mistake> {
+    fn refuse_keys_of_positionals(&self) -> Result<(), SpecError> {
         let keys = [
             ("after-separator", self.after_separator.is_some()),
             ("takes-rest", self.takes_rest.is_some()),
@@ -278,22 +281,22 @@ impl ParameterEntry {
     }
 }
 
-fn refuse(keys: &[(&'static str, bool)], owners: &str) -> Result<(), Mistake> {
+fn refuse(keys: &[(&'static str, bool)], owners: &str) -> Result<(), SpecError> {
     let Some((key, _)) = keys.iter().find(|(_, is_given)| *is_given) else { return Ok(()) };
-    Err(Mistake::at(key, format!("`{key}` is only for {owners}")))
+    Err(SpecError::at(key, format!("`{key}` is only for {owners}")))
 }
 
 fn check_flags<'a>(
     key: &'static str,
     flags: impl IntoIterator<Item = &'a str>,
-) -> Result<(), Mistake> {
+) -> Result<(), SpecError> {
     let is_flag = |flag: &str| {
         flag.starts_with(|sign: char| sign.is_ascii_punctuation())
             && flag.len() > 1
             && !flag.contains(char::is_whitespace)
     };
     let Some(wrong) = flags.into_iter().find(|flag| !is_flag(flag)) else { return Ok(()) };
-    Err(Mistake::at(key, format!("`{wrong}` is not a flag; write one word, with its dashes")))
+    Err(SpecError::at(key, format!("`{wrong}` is not a flag; write one word, with its dashes")))
 }
 
 fn not_found<'a>(
@@ -301,9 +304,9 @@ fn not_found<'a>(
     noun: &str,
     name: &str,
     known: impl Iterator<Item = &'a str>,
-) -> Mistake {
+) -> SpecError {
     let near = did_you_mean(name, known);
-    Mistake::at(
+    SpecError::at(
         key,
         format!("this command has no {noun} `{name}`.{near} To add it, set `add = true`."),
     )

@@ -4,7 +4,7 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use toml_edit::Document;
 
-use super::error::{Mistake, report, reword, unknown_key};
+use super::error::{SpecError, report, reword, unknown_key};
 use super::format::{File, OptionsTable, VERSION};
 use crate::Error;
 use crate::config::{Options, WrapOptions};
@@ -27,7 +27,7 @@ fn deserialize<T: DeserializeOwned>(name: &str, document: &Document<String>) -> 
         .map_err(|error| report(name, document.raw(), error.span(), &reword(error.message())))
 }
 
-fn check_version(document: &Document<String>) -> Result<(), Mistake> {
+fn check_version(document: &Document<String>) -> Result<(), SpecError> {
     let message = match document.get("version").map(|version| version.as_integer()) {
         Some(Some(1..=VERSION)) => return Ok(()),
         Some(Some(newer)) if newer > VERSION => format!(
@@ -36,7 +36,7 @@ fn check_version(document: &Document<String>) -> Result<(), Mistake> {
         ),
         _ => format!("a spec file starts with its format version: `version = {VERSION}`"),
     };
-    Err(Mistake::at("version", message))
+    Err(SpecError::at("version", message))
 }
 
 /// serde forgets unknown keys and lines in a flattened table, so each half is first read alone.

@@ -7,14 +7,14 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use super::Spec;
-use super::error::Mistake;
+use super::error::SpecError;
 use crate::Error;
 use crate::config::{Options, WrapOptions};
 use crate::process::{Launcher, split_launcher};
 
 /// All that the flags, or the top of a spec file, can say.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Setup {
+pub(crate) struct ServerConfig {
     pub program: Option<String>,
     pub fixed_args: Vec<String>,
     pub instructions: Option<String>,
@@ -23,8 +23,8 @@ pub(crate) struct Setup {
 }
 
 impl Spec {
-    pub(super) fn own_setup(&self) -> Setup {
-        Setup {
+    pub(super) fn own_setup(&self) -> ServerConfig {
+        ServerConfig {
             program: self.file.program.clone(),
             fixed_args: self.file.fixed_args.clone(),
             instructions: self.file.instructions.clone(),
@@ -34,14 +34,14 @@ impl Spec {
     }
 
     /// The file's setup with `flags` on top: single values are replaced, and lists add up.
-    pub fn beneath(&self, flags: Setup) -> Result<Setup, Error> {
+    pub fn beneath(&self, flags: ServerConfig) -> Result<ServerConfig, Error> {
         let mut own = self.own_setup();
         own.anchor(&self.folder);
         own.options.deny_option.extend(self.skipped_options());
         if flags.fixed_args.starts_with(&own.fixed_args) {
             own.fixed_args.clear();
         }
-        Ok(Setup {
+        Ok(ServerConfig {
             program: flags.program.or(own.program),
             fixed_args: [own.fixed_args, flags.fixed_args].concat(),
             instructions: flags.instructions.or(own.instructions),
@@ -80,7 +80,7 @@ fn overlay<T: Serialize + DeserializeOwned>(below: &T, above: &T) -> Result<T, E
     serde_json::from_value(merged).map_err(failed)
 }
 
-impl Setup {
+impl ServerConfig {
     /// Makes our own relative paths start from `folder`. Fixed arguments are the program's.
     pub fn anchor(&mut self, folder: &Path) {
         let Options { root, audit, token_file, directory, .. } = &mut self.options;
@@ -110,7 +110,7 @@ impl Setup {
             } else {
                 let cause = format!("`{entry}` has no value, and no such variable is set here");
                 let error = match spec.filter(|spec| index < spec.file.options.serve.env.len()) {
-                    Some(spec) => spec.report(&Mistake::in_option("env", index, cause)),
+                    Some(spec) => spec.report(&SpecError::in_option("env", index, cause)),
                     None => Error::new(format!("--env {cause}")),
                 };
                 return Err(error.hint(format!("set it, or give it a value: --env {entry}=VALUE")));

@@ -4,12 +4,12 @@ use std::sync::Arc;
 
 use super::Spec;
 use super::command::Scope;
-use super::error::Mistake;
+use super::error::SpecError;
 use crate::Error;
 use crate::config::Options;
 use crate::model::{Arity, Command, Program};
 use crate::policy::{check_rules, split_path};
-use crate::tools::{Learned, Source, Subject, path_prefix};
+use crate::tools::{Learned, ServedProgram, Source, path_prefix};
 
 struct SpecSource {
     spec: Arc<Spec>,
@@ -20,13 +20,13 @@ struct SpecSource {
 }
 
 impl Spec {
-    /// Puts this file between `subject` and its source, which never probes the `excluded`.
-    pub fn amend(self: &Arc<Self>, subject: &mut Subject, excluded: Vec<Vec<String>>) {
-        super::set(&mut subject.instructions, self.file.instructions.clone().map(Some));
-        subject.source = Arc::new(SpecSource {
+    /// Puts this file between `served` and its source, which never probes the `excluded`.
+    pub fn amend(self: &Arc<Self>, served: &mut ServedProgram, excluded: Vec<Vec<String>>) {
+        super::set(&mut served.instructions, self.file.instructions.clone().map(Some));
+        served.source = Arc::new(SpecSource {
             spec: Arc::clone(self),
-            learner: Arc::clone(&subject.source),
-            name: subject.name.clone(),
+            learner: Arc::clone(&served.source),
+            name: served.name.clone(),
 
             excluded,
         });
@@ -86,7 +86,7 @@ impl SpecSource {
         let scope =
             Scope { complete: false, is_profile: false, prefix: &prefix, excluded: &self.excluded };
         let mut program = learned.clone();
-        self.spec.apply(&mut program, &scope).map_err(|mistake| self.spec.report(&mistake))?;
+        self.spec.apply(&mut program, &scope).map_err(|error| self.spec.report(&error))?;
         Ok(program)
     }
 
@@ -114,7 +114,7 @@ impl SpecSource {
                 let mut alone = Options::default();
                 field(&mut alone).push(rule);
                 check_rules(&program.root, &prefix, &alone).map_err(|error| {
-                    self.spec.report(&Mistake::in_option(key, index, error.to_string()))
+                    self.spec.report(&SpecError::in_option(key, index, error.to_string()))
                 })?;
             }
         }

@@ -30,7 +30,8 @@ fn flags_replace_single_values_and_add_to_lists() {
     let options =
         Options { timeout: Some(1.0), exclude: vec!["fire".into()], ..Options::default() };
     let fixed_args = vec!["--dry".to_owned()];
-    let setup = spec.beneath(Setup { options, fixed_args, ..Setup::default() }).unwrap();
+    let setup =
+        spec.beneath(ServerConfig { options, fixed_args, ..ServerConfig::default() }).unwrap();
     assert_eq!(setup.options.timeout, Some(1.0));
     assert_eq!(setup.options.exclude, ["demolish", "fire"]);
     assert_eq!(setup.options.root, [Path::new("/etc/kiln/logs")]);
@@ -81,7 +82,7 @@ proptest! {
         let sub = Command { options: vec![option], origins: origins.clone(), ..Command::named(name) };
         let root = Command { summary: text, subcommands: vec![sub], origins, ..Command::default() };
         let program = Program { root, ..Program::default() };
-        let written = write(&Setup::default(), &program).unwrap();
+        let written = write(&ServerConfig::default(), &program).unwrap();
         prop_assert_eq!(parse(&written).model().unwrap(), program);
     }
 

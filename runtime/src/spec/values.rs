@@ -2,22 +2,22 @@
 
 use serde_json::{Number, Value};
 
-use super::error::Mistake;
+use super::error::SpecError;
 use super::format::{ParameterEntry, Takes, Type};
 use super::set;
 use crate::model::{Arity, Choice, Delimiter, Kind, ValueType};
 use crate::text::did_you_mean;
 
 /// More than any command line could hold.
-const LARGEST_COUNT: usize = 10_000;
+const MAX_COUNT: usize = 10_000;
 
 impl ParameterEntry {
-    pub(super) fn arity(&self, known: Arity) -> Result<Arity, Mistake> {
+    pub(super) fn arity(&self, known: Arity) -> Result<Arity, SpecError> {
         let has_bounds = self.min_count.is_some() || self.max_count.is_some();
         if let Some(count) = self.count {
-            if self.takes.is_some() || has_bounds || !(2..=LARGEST_COUNT).contains(&count) {
+            if self.takes.is_some() || has_bounds || !(2..=MAX_COUNT).contains(&count) {
                 let message = "`count` is 2 or more, and stands in place of `takes` and its bounds";
-                return Err(Mistake::at("count", message));
+                return Err(SpecError::at("count", message));
             }
             return Ok(Arity::Fixed(count));
         }
@@ -29,7 +29,7 @@ impl ParameterEntry {
             (Some(Takes::Many), _) => Arity::Many { min: 1, max: None },
             (None, Arity::Switch) if describes_a_value => {
                 let message = "say whether this option takes a value, as in `takes = \"one\"`";
-                return Err(Mistake::at("flag", message));
+                return Err(SpecError::at("flag", message));
             }
             (None, known) => known,
         };
@@ -37,17 +37,17 @@ impl ParameterEntry {
         match arity {
             Arity::Many { min, max } => {
                 let (min, max) = (self.min_count.unwrap_or(min), self.max_count.or(max));
-                if min > max.unwrap_or(LARGEST_COUNT) {
-                    return Err(Mistake::at(key, "`min-count` is more than the most allowed"));
+                if min > max.unwrap_or(MAX_COUNT) {
+                    return Err(SpecError::at(key, "`min-count` is more than the most allowed"));
                 }
                 Ok(Arity::Many { min, max })
             }
-            _ if has_bounds => Err(Mistake::at(key, format!("`{key}` needs `takes = \"many\"`"))),
+            _ if has_bounds => Err(SpecError::at(key, format!("`{key}` needs `takes = \"many\"`"))),
             other => Ok(other),
         }
     }
 
-    pub(super) fn apply_to_value(&self, value: &mut ValueType) -> Result<(), Mistake> {
+    pub(super) fn apply_to_value(&self, value: &mut ValueType) -> Result<(), SpecError> {
         if let Some(kind) = self.r#type.map(Kind::from) {
             if matches!(kind, Kind::String | Kind::Boolean) {
                 (value.minimum, value.maximum) = (None, None);
@@ -77,7 +77,7 @@ impl ParameterEntry {
         self.apply_to_choices(&mut value.choices)
     }
 
-    fn apply_to_choices(&self, choices: &mut Vec<Choice>) -> Result<(), Mistake> {
+    fn apply_to_choices(&self, choices: &mut Vec<Choice>) -> Result<(), SpecError> {
         if let Some(words) = &self.choices {
             *choices = words.iter().map(Choice::from).collect();
         }
@@ -85,16 +85,16 @@ impl ParameterEntry {
             let Some(choice) = choices.iter_mut().find(|choice| choice.value == *word) else {
                 let near = did_you_mean(word, choices.iter().map(|choice| choice.value.as_str()));
                 let message = format!("`{word}` is not one of the choices.{near}");
-                return Err(Mistake::at("choice-descriptions", message));
+                return Err(SpecError::at("choice-descriptions", message));
             };
             choice.help.clone_from(description);
         }
         Ok(())
     }
 
-    pub(super) fn default_value(&self) -> Result<Option<Value>, Mistake> {
+    pub(super) fn default_value(&self) -> Result<Option<Value>, SpecError> {
         match (&self.default, &self.default_json) {
-            (Some(value), _) if !is_plain(value) => Err(Mistake::at(
+            (Some(value), _) if !is_plain(value) => Err(SpecError::at(
                 "default",
                 "expected text, a number, true, false or a list; put a date in quotes",
             )),
@@ -115,7 +115,7 @@ pub(super) fn is_plain(value: &Value) -> bool {
 }
 
 /// A JSON Schema, written as a table or as JSON text.
-pub(crate) fn schema(key: &'static str, written: &Value) -> Result<Value, Mistake> {
+pub(crate) fn schema(key: &'static str, written: &Value) -> Result<Value, SpecError> {
     let schema = match written {
         Value::String(text) => json(key, text)?,
         table => table.clone(),
@@ -123,32 +123,32 @@ pub(crate) fn schema(key: &'static str, written: &Value) -> Result<Value, Mistak
     if schema.is_object() || schema.is_boolean() {
         Ok(schema)
     } else {
-        Err(Mistake::at(key, "expected a JSON Schema, such as { type = \"array\" }"))
+        Err(SpecError::at(key, "expected a JSON Schema, such as { type = \"array\" }"))
     }
 }
 
-fn json(key: &'static str, text: &str) -> Result<Value, Mistake> {
+fn json(key: &'static str, text: &str) -> Result<Value, SpecError> {
     serde_json::from_str(text)
-        .map_err(|error| Mistake::at(key, format!("this text is not JSON: {error}")))
+        .map_err(|error| SpecError::at(key, format!("this text is not JSON: {error}")))
 }
 
-fn number(key: &'static str, written: &Value) -> Result<Number, Mistake> {
+fn number(key: &'static str, written: &Value) -> Result<Number, SpecError> {
     let quoted = || written.as_str()?.parse().ok();
     written
         .as_number()
         .cloned()
         .or_else(quoted)
-        .ok_or_else(|| Mistake::at(key, "expected a number"))
+        .ok_or_else(|| SpecError::at(key, "expected a number"))
 }
 
-fn delimiter(written: &str) -> Result<Option<Delimiter>, Mistake> {
+fn delimiter(written: &str) -> Result<Option<Delimiter>, SpecError> {
     match (written, written.parse()) {
         ("", _) => Ok(None),
         ("csv", _) => Ok(Some(Delimiter::Csv)),
         ("csv-pairs", _) => Ok(Some(Delimiter::CsvPairs)),
         ("perhaps-csv", _) => Ok(Some(Delimiter::PerhapsCsv)),
         (_, Ok(character)) => Ok(Some(Delimiter::Char(character))),
-        _ => Err(Mistake::at("delimiter", "expected one character, \"csv\", or \"\" for none")),
+        _ => Err(SpecError::at("delimiter", "expected one character, \"csv\", or \"\" for none")),
     }
 }
 

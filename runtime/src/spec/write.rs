@@ -9,7 +9,7 @@ use super::format::{
     CommandEntry, File, OptionsTable, ParameterEntry, PositionEntry, RuleEntry, SequenceEntry,
     SyntaxEntry, Takes, Type, VERSION,
 };
-use super::setup::Setup;
+use super::setup::ServerConfig;
 use super::values::is_plain;
 use super::{changed, path_text};
 use crate::Error;
@@ -25,7 +25,7 @@ const HEADING: &str = "\
 ";
 
 /// The text of a file that serves `program` as `setup` does, with no probing.
-pub(crate) fn write(setup: &Setup, program: &Program) -> Result<String, Error> {
+pub(crate) fn write(setup: &ServerConfig, program: &Program) -> Result<String, Error> {
     let mut file = File {
         version: VERSION,
         program: setup.program.clone(),

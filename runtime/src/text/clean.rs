@@ -8,7 +8,7 @@ const BACKSPACE: u8 = 0x08;
 const BELL: u8 = 0x07;
 
 /// A longer line is data, not something being redrawn, and is passed on in pieces.
-const LONGEST_HELD_LINE: usize = 16 << 10;
+const MAX_HELD_LINE_BYTES: usize = 16 << 10;
 
 /// The text of `bytes`, without escape sequences and overstrike. Line ends are kept, and bytes
 /// that are not UTF-8 become U+FFFD.
@@ -71,7 +71,7 @@ impl Cleaner {
                 self.print(text);
                 bytes = rest;
             }
-            if self.line.len() > LONGEST_HELD_LINE {
+            if self.line.len() > MAX_HELD_LINE_BYTES {
                 // The end stays, in case a backspace follows.
                 settled.extend(self.line.drain(..self.line.len() - char::MAX.len_utf8()));
             }

@@ -5,14 +5,14 @@ pub(crate) fn nearest<'a>(
     wrong: &str,
     known: impl IntoIterator<Item = &'a str>,
 ) -> Option<&'a str> {
-    const LEAST_SIMILARITY: f64 = 0.7;
+    const MIN_SIMILARITY: f64 = 0.7;
     let fold = |name: &str| name.trim_start_matches('-').to_lowercase().replace('-', "_");
     // Comparing costs the product of the lengths, and a caller may send a name of any length.
     let wrong = fold(&wrong.chars().take(100).collect::<String>());
     let mut best = None;
     for name in known {
         let similarity = strsim::jaro_winkler(&wrong, &fold(name));
-        if similarity >= LEAST_SIMILARITY && best.is_none_or(|(most, _)| similarity > most) {
+        if similarity >= MIN_SIMILARITY && best.is_none_or(|(most, _)| similarity > most) {
             best = Some((similarity, name));
         }
     }

@@ -8,7 +8,7 @@ use crate::secrets::{MASK, mask_text, mask_words, may_name_a_secret};
 
 /// What is known of a call beyond its arguments and its reply.
 #[derive(Default)]
-pub(crate) struct Trace {
+pub(crate) struct CallRecord {
     /// The order in which its arguments were sent.
     pub key_order: KeyOrder,
     /// Nothing ran.
@@ -21,7 +21,7 @@ pub(crate) struct Trace {
     pub lease: Option<Arc<dyn Lease>>,
 }
 
-impl Trace {
+impl CallRecord {
     /// Leaves only the arguments' names, for as long as nobody can tell which of them are secret.
     pub fn withhold_arguments(&mut self) -> Option<Arguments> {
         let names = self.arguments.as_ref()?.keys();
@@ -33,7 +33,7 @@ impl Trace {
 /// A call's place among the running ones, and its audit record. Both end with the last holder.
 pub(crate) trait Lease: Send + Sync {
     /// Says that the program is about to start, so that the server's death leaves a record.
-    fn started(&self, trace: &Trace);
+    fn started(&self, record: &CallRecord);
 
     /// Says how work that outlived the reply has ended.
     fn ended(&self, outcome: Outcome);

@@ -6,7 +6,7 @@ use tokio::time::Instant;
 use tokio_util::sync::CancellationToken;
 
 use super::BoxFuture;
-use super::call_record::Trace;
+use super::call_record::CallRecord;
 use super::reply::Reply;
 
 /// The severity of a log message.
@@ -53,7 +53,7 @@ pub struct Context {
     caller: Arc<dyn Caller>,
     cancellation: CancellationToken,
     exiting: CancellationToken,
-    trace: Arc<Mutex<Trace>>,
+    record: Arc<Mutex<CallRecord>>,
 }
 
 impl Context {
@@ -62,22 +62,22 @@ impl Context {
         cancellation: CancellationToken,
         exiting: CancellationToken,
     ) -> Self {
-        Self { caller, cancellation, exiting, trace: Arc::default() }
+        Self { caller, cancellation, exiting, record: Arc::default() }
     }
 
-    pub(crate) fn trace(&self) -> MutexGuard<'_, Trace> {
-        self.trace.lock().unwrap_or_else(PoisonError::into_inner)
+    pub(crate) fn record(&self) -> MutexGuard<'_, CallRecord> {
+        self.record.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    /// Says that the call has begun, with what the trace holds by now.
+    /// Says that the call has begun, with what its record holds by now.
     pub(crate) fn started(&self) {
-        let trace = self.trace();
-        trace.lease.iter().for_each(|lease| lease.started(&trace));
+        let record = self.record();
+        record.lease.iter().for_each(|lease| lease.started(&record));
     }
 
     /// The reply to a call that was refused before anything ran.
     pub(crate) fn refuse(&self, reason: impl Into<String>) -> Reply {
-        self.trace().refused = true;
+        self.record().refused = true;
         Reply::error(reason)
     }
 

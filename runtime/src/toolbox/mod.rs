@@ -13,7 +13,7 @@ use serde_json::{Map, Value};
 use tokio::sync::watch;
 
 use crate::Error;
-pub(crate) use call_record::{Lease, Outcome, Trace, mask_arguments};
+pub(crate) use call_record::{CallRecord, Lease, Outcome, mask_arguments};
 pub(crate) use context::Caller;
 pub use context::{Approval, Context, Level};
 pub(crate) use key_order::KeyOrder;

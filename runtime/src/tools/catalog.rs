@@ -2,10 +2,10 @@
 
 use std::sync::{Arc, OnceLock};
 
-use super::builtin::{OwnNames, OwnTool};
+use super::builtin::{BuiltIn, BuiltInNames};
 use super::search::{Document, Index};
 use super::served_program::Style;
-use super::setup::Setup;
+use super::serving::Serving;
 use super::{names, schema};
 use crate::Error;
 use crate::argv::{Layout, Signature, chain};
@@ -14,24 +14,24 @@ use crate::model::{Annotations, Command, Program};
 use crate::policy::{self, Policy};
 use crate::toolbox::Tool;
 
-pub(super) const MOST_TOOLS: usize = 64;
-const MOST_BYTES: usize = 100_000;
+pub(super) const MAX_TOOLS: usize = 64;
+const MAX_BYTES: usize = 100_000;
 
 /// A command that has a typed tool.
 #[derive(Clone, Debug)]
-pub(crate) struct Entry {
+pub(crate) struct CommandTool {
     pub name: String,
     pub path: Vec<String>,
 }
 
 pub(crate) struct Catalog {
-    pub(super) setup: Arc<Setup>,
+    pub(super) serving: Arc<Serving>,
     pub(crate) program: Arc<Program>,
     pub(super) policy: Policy,
     /// The program's name, and the commands among the fixed arguments.
     pub(super) prefix: Vec<String>,
-    pub(crate) entries: Vec<Entry>,
-    pub(super) own: OwnNames,
+    pub(crate) entries: Vec<CommandTool>,
+    pub(super) own: BuiltInNames,
     pub(crate) listing: Arc<[Tool]>,
     /// The listing offers search in place of the entries.
     pub(crate) searches: bool,
@@ -39,13 +39,13 @@ pub(crate) struct Catalog {
 }
 
 impl Catalog {
-    pub(super) fn new(setup: Arc<Setup>, mut program: Arc<Program>) -> Result<Self, Error> {
-        let fixed = &setup.subject.fixed_args;
-        let prefix = path_prefix(&setup.subject.name, &program);
-        let (policy, groups) = Policy::establish(&mut program, &prefix, fixed, &setup.options)?;
-        let own = OwnNames::new(&setup.app, &program.root);
+    pub(super) fn new(serving: Arc<Serving>, mut program: Arc<Program>) -> Result<Self, Error> {
+        let fixed = &serving.served.fixed_args;
+        let prefix = path_prefix(&serving.served.name, &program);
+        let (policy, groups) = Policy::establish(&mut program, &prefix, fixed, &serving.options)?;
+        let own = BuiltInNames::new(&serving.app, &program.root);
         let mut catalog = Self {
-            setup,
+            serving,
             program,
             policy,
             prefix,
@@ -70,7 +70,7 @@ impl Catalog {
         Ok(catalog)
     }
 
-    fn entries(&self, groups: &[Vec<String>]) -> Vec<Entry> {
+    fn entries(&self, groups: &[Vec<String>]) -> Vec<CommandTool> {
         let mut paths = Vec::new();
         self.collect(&self.program.root, &mut Vec::new(), &mut paths);
         paths
@@ -84,11 +84,11 @@ impl Catalog {
                 .as_deref()
                 .map(|name| names::tool_name([name]));
             let name = declared
-                .unwrap_or_else(|| tool_name(&self.setup.app, self.setup.subject.style, &words));
+                .unwrap_or_else(|| tool_name(&self.serving.app, self.serving.served.style, &words));
             (name, words.join(" "))
         };
         let names = names::settle_tool_names(paths.iter().map(wanted).collect(), &self.own.all());
-        names.into_iter().zip(paths).map(|(name, path)| Entry { name, path }).collect()
+        names.into_iter().zip(paths).map(|(name, path)| CommandTool { name, path }).collect()
     }
 
     fn collect(&self, command: &Command, path: &mut Vec<String>, paths: &mut Vec<Vec<String>>) {
@@ -96,7 +96,7 @@ impl Catalog {
             return;
         }
         // A root that told us nothing is left to the run tool, where there is one.
-        let is_blank = path.is_empty() && command.unexplored && self.setup.has_hatches();
+        let is_blank = path.is_empty() && command.unexplored && self.serving.has_hatches();
         let runs_skipped = command.default_command().is_some_and(|default| default.settings.skip);
         if command.is_callable() && !self.policy.bars(command) && !runs_skipped && !is_blank {
             paths.push(path.clone());
@@ -111,15 +111,15 @@ impl Catalog {
     /// Every entry as a tool, unless search is asked for or they would not fit.
     fn whole_listing(&self) -> Option<Vec<Tool>> {
         let own = self.other_tools();
-        match self.setup.options.tools.unwrap_or_default() {
+        match self.serving.options.tools.unwrap_or_default() {
             Listing::All => {
                 Some(self.entries.iter().map(|entry| self.tool(entry)).chain(own).collect())
             }
-            Listing::Auto if self.entries.len() + own.len() <= MOST_TOOLS => {
+            Listing::Auto if self.entries.len() + own.len() <= MAX_TOOLS => {
                 let mut bytes = 1;
                 let fits = |tool: Tool| {
                     bytes += json_size(&tool) + 1;
-                    (bytes <= MOST_BYTES).then_some(tool)
+                    (bytes <= MAX_BYTES).then_some(tool)
                 };
                 self.entries.iter().map(|entry| self.tool(entry)).chain(own).map(fits).collect()
             }
@@ -146,44 +146,44 @@ impl Catalog {
     fn other_tools(&self) -> Vec<Tool> {
         let (program, enforced) = (self.spelling(&[]), self.enforced());
         let mut tools = Vec::new();
-        if self.offers(OwnTool::Help) {
+        if self.offers(BuiltIn::Help) {
             tools.push(self.own.help_tool(&program, &enforced));
             tools.push(self.own.run_tool(
                 &program,
-                &Signature::own_of_hatch(self.setup.layout()),
+                &Signature::of_run_tool(self.serving.layout()),
                 &enforced,
             ));
         }
-        if self.offers(OwnTool::ReadOutput) {
-            tools.push(self.setup.runner.read_output_tool(self.own.of(OwnTool::ReadOutput)));
+        if self.offers(BuiltIn::ReadOutput) {
+            tools.push(self.serving.runner.read_output_tool(self.own.of(BuiltIn::ReadOutput)));
         }
         tools
     }
 
-    pub(super) fn offers(&self, tool: OwnTool) -> bool {
+    pub(super) fn offers(&self, tool: BuiltIn) -> bool {
         match tool {
-            OwnTool::Help | OwnTool::Run => self.setup.has_hatches(),
-            OwnTool::FindCommand | OwnTool::CallCommand => self.searches,
-            OwnTool::ReadOutput => {
-                self.setup.has_hatches()
-                    || self.entries.iter().any(|entry| !self.setup.handles(&entry.path))
+            BuiltIn::Help | BuiltIn::Run => self.serving.has_hatches(),
+            BuiltIn::FindCommand | BuiltIn::CallCommand => self.searches,
+            BuiltIn::ReadOutput => {
+                self.serving.has_hatches()
+                    || self.entries.iter().any(|entry| !self.serving.handles(&entry.path))
             }
         }
     }
 
     /// The name of one of our own tools, if it is offered.
-    pub(crate) fn own_name(&self, tool: OwnTool) -> Option<&str> {
+    pub(crate) fn own_name(&self, tool: BuiltIn) -> Option<&str> {
         self.offers(tool).then(|| self.own.of(tool))
     }
 
     /// A destructive command keeps its own tool, so that approving `call_command` does not cover it.
-    pub(super) fn stands_apart(&self, entry: &Entry) -> bool {
+    pub(super) fn stands_apart(&self, entry: &CommandTool) -> bool {
         self.command(&entry.path).settings.annotations.destructive == Some(true)
     }
 
     /// What the kernel guarantees of every call.
     fn enforced(&self) -> Annotations {
-        let options = &self.setup.options;
+        let options = &self.serving.options;
         let is_sealed = options.read_only && !options.allow_network;
         Annotations {
             read_only: options.read_only.then_some(true),
@@ -198,7 +198,7 @@ impl Catalog {
 
     /// What the author or the owner wrote for models to read first.
     pub(crate) fn instructions(&self) -> Option<&str> {
-        self.setup.subject.instructions.as_deref()
+        self.serving.served.instructions.as_deref()
     }
 
     /// The command as people type it.
@@ -207,8 +207,8 @@ impl Catalog {
     }
 
     pub(super) fn signature(&self, path: &[String]) -> Signature<'_> {
-        let layout = self.setup.layout();
-        let process_parameters = layout.process_parameters && !self.setup.handles(path);
+        let layout = self.serving.layout();
+        let process_parameters = layout.process_parameters && !self.serving.handles(path);
         Signature::new(
             &self.program.root,
             path,
@@ -217,7 +217,7 @@ impl Catalog {
         )
     }
 
-    pub(crate) fn tool(&self, entry: &Entry) -> Tool {
+    pub(crate) fn tool(&self, entry: &CommandTool) -> Tool {
         let signature = self.signature(&entry.path);
         let settings = &signature.command().settings;
         let (declared, enforced) = (&settings.annotations, self.enforced());
@@ -226,7 +226,7 @@ impl Catalog {
             open_world: enforced.open_world.or(declared.open_world),
             ..declared.clone()
         };
-        let spelling = (!self.setup.handles(&entry.path)).then(|| self.spelling(&entry.path));
+        let spelling = (!self.serving.handles(&entry.path)).then(|| self.spelling(&entry.path));
         Tool {
             name: entry.name.clone(),
             title: settings.title.clone(),
@@ -239,7 +239,7 @@ impl Catalog {
     }
 
     /// The entry for a tool's name, or for a command written with spaces or dots.
-    pub(crate) fn entry(&self, written: &str) -> Option<&Entry> {
+    pub(crate) fn entry(&self, written: &str) -> Option<&CommandTool> {
         self.entries.iter().find(|entry| entry.name == written).or_else(|| {
             let path = policy::resolve(&self.program.root, &self.prefix, written)?;
             self.entries.iter().find(|entry| entry.path == path)
@@ -247,7 +247,7 @@ impl Catalog {
     }
 
     /// The entries that match `query`, best first.
-    pub(super) fn search(&self, query: &str) -> Vec<&Entry> {
+    pub(super) fn search(&self, query: &str) -> Vec<&CommandTool> {
         let index = self.index.get_or_init(|| {
             Index::new(
                 self.entries

@@ -5,9 +5,9 @@ use std::time::{Duration, Instant};
 
 use tokio::sync::watch;
 
-use super::catalog::{Catalog, MOST_TOOLS};
+use super::catalog::{Catalog, MAX_TOOLS};
 use super::served_program::Learned;
-use super::setup::Setup;
+use super::serving::Serving;
 use crate::Error;
 use crate::config::Listing;
 use crate::model::{Command, Program};
@@ -18,7 +18,7 @@ const DRAFT_PERIOD: Duration = Duration::from_millis(500);
 
 /// What is known so far.
 #[derive(Clone, Default)]
-pub(super) struct Knowledge {
+pub(super) struct LearningState {
     /// The listing, which may be settled long before the catalog is.
     pub listing: Option<Arc<[Tool]>>,
     /// The commands so far, to search until there is a catalog. No call is planned from it.
@@ -29,26 +29,28 @@ pub(super) struct Knowledge {
 }
 
 /// Starts the thread that learns. It is never joined: it may go on checking a cached model.
-pub(super) fn start(setup: Arc<Setup>) -> (watch::Receiver<Knowledge>, watch::Receiver<()>) {
-    let (knowledge, known) = watch::channel(Knowledge::default());
+pub(super) fn start(
+    serving: Arc<Serving>,
+) -> (watch::Receiver<LearningState>, watch::Receiver<()>) {
+    let (state, known) = watch::channel(LearningState::default());
     let (changes, changed) = watch::channel(());
     std::thread::spawn(move || {
-        let source = setup.subject.source.clone();
-        let mut learner = Learner { setup, knowledge, changes, drafted: None };
+        let source = serving.served.source.clone();
+        let mut learner = Learner { serving, state, changes, drafted: None };
         let outcome = source.learn(&mut |learned| match learned {
             Learned::Partial(program) => learner.take_partial(program),
             Learned::Complete(program) => learner.take_complete(program),
         });
         if let Err(error) = outcome {
-            learner.knowledge.send_modify(|knowledge| knowledge.catalog = Some(Err(error)));
+            learner.state.send_modify(|state| state.catalog = Some(Err(error)));
         }
     });
     (known, changed)
 }
 
 struct Learner {
-    setup: Arc<Setup>,
-    knowledge: watch::Sender<Knowledge>,
+    serving: Arc<Serving>,
+    state: watch::Sender<LearningState>,
     changes: watch::Sender<()>,
     drafted: Option<Instant>,
 }
@@ -56,31 +58,31 @@ struct Learner {
 impl Learner {
     fn take_partial(&mut self, program: &Program) {
         let tally = Tally::of(&program.root);
-        let will_search = match self.setup.options.tools.unwrap_or_default() {
+        let will_search = match self.serving.options.tools.unwrap_or_default() {
             Listing::All => false,
             Listing::Auto => outgrows_listing(&program.root),
             Listing::Search => true,
         };
         let is_due = self.drafted.is_none_or(|at| at.elapsed() >= DRAFT_PERIOD);
         let mut draft = None;
-        if will_search && is_due && !self.setup.has_rules() {
-            draft = Catalog::new(self.setup.clone(), Arc::new(program.clone())).ok();
+        if will_search && is_due && !self.serving.has_rules() {
+            draft = Catalog::new(self.serving.clone(), Arc::new(program.clone())).ok();
             self.drafted = Some(Instant::now());
         }
-        self.knowledge.send_modify(|knowledge| {
-            knowledge.progress = (tally.learned, tally.named);
+        self.state.send_modify(|state| {
+            state.progress = (tally.learned, tally.named);
             if let Some(draft) = draft {
-                knowledge.listing.get_or_insert_with(|| draft.listing.clone());
-                knowledge.draft = Some(Arc::new(draft));
+                state.listing.get_or_insert_with(|| draft.listing.clone());
+                state.draft = Some(Arc::new(draft));
             }
         });
     }
 
     fn take_complete(&self, program: Arc<Program>) {
         let catalog =
-            Catalog::new(self.setup.clone(), program).and_then(Self::enforceable).map(Arc::new);
+            Catalog::new(self.serving.clone(), program).and_then(Self::enforceable).map(Arc::new);
         let listing = catalog.as_ref().ok().map(|catalog| catalog.listing.clone());
-        let before = self.knowledge.send_replace(Knowledge {
+        let before = self.state.send_replace(LearningState {
             listing: listing.clone(),
             draft: None,
             catalog: Some(catalog),
@@ -92,8 +94,8 @@ impl Learner {
     }
 
     fn enforceable(catalog: Catalog) -> Result<Catalog, Error> {
-        let handled = catalog.entries.iter().find(|entry| catalog.setup.handles(&entry.path));
-        match (catalog.setup.process_limit(), handled) {
+        let handled = catalog.entries.iter().find(|entry| catalog.serving.handles(&entry.path));
+        match (catalog.serving.process_limit(), handled) {
             (Some(flag), Some(entry)) => Err(Error::new(format!(
                 "{flag} cannot be enforced: `{}` runs inside the server's own process",
                 catalog.spelling(&entry.path)
@@ -106,7 +108,7 @@ impl Learner {
 
 /// Whether there are already too many commands to list, however many more are still to be learned.
 pub(crate) fn outgrows_listing(root: &Command) -> bool {
-    Tally::of(root).leaves > MOST_TOOLS
+    Tally::of(root).leaves > MAX_TOOLS
 }
 
 #[derive(Default)]

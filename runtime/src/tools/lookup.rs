@@ -4,8 +4,8 @@ use std::fmt::Write;
 
 use serde_json::Value;
 
-use super::builtin::OwnTool;
-use super::catalog::{Catalog, Entry};
+use super::builtin::BuiltIn;
+use super::catalog::{Catalog, CommandTool};
 use super::plan::{only, text_argument};
 use crate::argv::{Author, Word, quoted};
 use crate::model::could_be_command;
@@ -13,11 +13,11 @@ use crate::policy::{self, Route};
 use crate::text::{did_you_mean, shorten};
 use crate::toolbox::Arguments;
 
-const MOST_MATCHES: usize = 10;
-const MOST_SCHEMAS: usize = 3;
-const LONGEST_ANSWER: usize = 15_000;
-const LONGEST_LINE: usize = 120;
-const LONGEST_HELP: usize = 40_000;
+const MAX_MATCHES: usize = 10;
+const MAX_SCHEMAS: usize = 3;
+const MAX_ANSWER_BYTES: usize = 15_000;
+const MAX_LINE_BYTES: usize = 120;
+const MAX_HELP_CHARS: usize = 40_000;
 
 impl Catalog {
     /// Blocks while the program is asked.
@@ -25,8 +25,8 @@ impl Catalog {
         only(arguments, &["path"])?;
         let path = self.help_path(&text_argument(arguments, "path")?.unwrap_or_default())?;
         let mut help =
-            self.setup.runner.redact(&self.setup.subject.source.help(&self.program, &path)?);
-        let limit = self.setup.options.max_output.unwrap_or(LONGEST_HELP);
+            self.serving.runner.redact(&self.serving.served.source.help(&self.program, &path)?);
+        let limit = self.serving.options.max_output.unwrap_or(MAX_HELP_CHARS);
         if let Some((cut, _)) = help.char_indices().nth(limit) {
             let lost = help[cut..].chars().count();
             help.replace_range(cut.., &format!("\n[{lost} more characters of help were cut]"));
@@ -72,7 +72,7 @@ impl Catalog {
     fn may_ask_about(&self, path: &[String]) -> bool {
         let admitted =
             || self.policy.admit(&self.program.root, Word::all(path, Author::Caller), Route::Hatch);
-        self.setup.subject.source.confines_help() && admitted().is_ok_and(|it| !it.needs_approval)
+        self.serving.served.source.confines_help() && admitted().is_ok_and(|it| !it.needs_approval)
     }
 
     pub(super) fn find(&self, arguments: &Arguments) -> Result<String, String> {
@@ -86,20 +86,20 @@ impl Catalog {
             );
         }
         let mut answer = String::from("Best matches first:\n");
-        for entry in matches.iter().take(MOST_MATCHES) {
+        for entry in matches.iter().take(MAX_MATCHES) {
             let command = self.command(&entry.path);
             let summary = shorten(
                 command.settings.description.as_ref().unwrap_or(&command.summary),
-                LONGEST_LINE,
+                MAX_LINE_BYTES,
             );
             let _ = writeln!(answer, "- {}: {summary}", self.command_name(entry));
         }
-        for (rank, entry) in matches.iter().take(MOST_SCHEMAS).enumerate() {
+        for (rank, entry) in matches.iter().take(MAX_SCHEMAS).enumerate() {
             let mut section = self.section(entry, true);
-            if rank == 0 && section.len() > LONGEST_ANSWER {
+            if rank == 0 && section.len() > MAX_ANSWER_BYTES {
                 section = self.section(entry, false);
             }
-            if rank == 0 || answer.len() + section.len() <= LONGEST_ANSWER {
+            if rank == 0 || answer.len() + section.len() <= MAX_ANSWER_BYTES {
                 answer.push_str(&section);
             }
         }
@@ -108,11 +108,11 @@ impl Catalog {
     }
 
     /// What `call_command` knows the entry by.
-    fn command_name(&self, entry: &Entry) -> String {
+    fn command_name(&self, entry: &CommandTool) -> String {
         if entry.path.is_empty() { self.spelling(&[]) } else { entry.path.join(" ") }
     }
 
-    fn section(&self, entry: &Entry, describes_parameters: bool) -> String {
+    fn section(&self, entry: &CommandTool, describes_parameters: bool) -> String {
         let mut tool = self.tool(entry);
         if !describes_parameters {
             let properties = tool.input_schema.get_mut("properties").and_then(Value::as_object_mut);
@@ -124,7 +124,7 @@ impl Catalog {
         let route = if self.stands_apart(entry) {
             format!("It is destructive, so call its own tool, {}", entry.name)
         } else {
-            format!("Call {} with command {name:?}", self.own.of(OwnTool::CallCommand))
+            format!("Call {} with command {name:?}", self.own.of(BuiltIn::CallCommand))
         };
         let description = tool.description.unwrap_or_default().replace("\n\n", "\n");
         format!(

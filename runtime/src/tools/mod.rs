@@ -9,7 +9,7 @@ mod plan;
 mod schema;
 mod search;
 mod served_program;
-mod setup;
+mod serving;
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -19,36 +19,36 @@ use tokio::sync::watch;
 use crate::Error;
 use crate::config::Options;
 use crate::toolbox::{About, Arguments, BoxFuture, Context, Reply, Tool, Toolbox};
-pub(crate) use builtin::OwnTool;
-pub(crate) use catalog::{Catalog, Entry, json_size, path_prefix, tool_name};
-use learning::Knowledge;
+pub(crate) use builtin::BuiltIn;
+pub(crate) use catalog::{Catalog, CommandTool, json_size, path_prefix, tool_name};
+use learning::LearningState;
 pub(crate) use learning::outgrows_listing;
 pub(crate) use names::is_short;
-pub use served_program::{Host, Invocation, Learned, Sent, Source, Style, Subject};
-use setup::Setup;
+pub use served_program::{InProcess, Invocation, Learned, Sent, ServedProgram, Source, Style};
+use serving::Serving;
 
 const HEARTBEAT: Duration = Duration::from_secs(5);
 /// Well within the patience of clients, some of which give up on a call after a minute.
-const SEARCH_PATIENCE: Duration = Duration::from_secs(8);
-const MOST_NOTES_LOGGED: usize = 20;
+const MAX_SEARCH_WAIT: Duration = Duration::from_secs(8);
+const MAX_NOTES_LOGGED: usize = 20;
 
 /// A program's commands, as a [`Toolbox`].
 pub struct Commands {
-    setup: Arc<Setup>,
-    knowledge: watch::Receiver<Knowledge>,
+    serving: Arc<Serving>,
+    state: watch::Receiver<LearningState>,
     changes: watch::Receiver<()>,
 }
 
 impl Commands {
-    /// Begins to learn `subject`, and returns without waiting for that.
+    /// Begins to learn `served`, and returns without waiting for that.
     ///
     /// # Errors
     /// If an option is invalid or cannot be enforced. A rule that turns out to match nothing is
     /// reported later, through [`Toolbox::checked`].
-    pub fn start(subject: Subject, options: &Options) -> Result<Arc<Self>, Error> {
-        let setup = Arc::new(Setup::new(subject, options)?);
-        let (knowledge, changes) = learning::start(setup.clone());
-        Ok(Arc::new(Self { setup, knowledge, changes }))
+    pub fn start(served: ServedProgram, options: &Options) -> Result<Arc<Self>, Error> {
+        let serving = Arc::new(Serving::new(served, options)?);
+        let (state, changes) = learning::start(serving.clone());
+        Ok(Arc::new(Self { serving, state, changes }))
     }
 
     /// Waits for the whole model, telling `progress` how many of the known commands are learned.
@@ -56,13 +56,12 @@ impl Commands {
         &self,
         mut progress: impl FnMut(usize, usize),
     ) -> Result<Arc<Catalog>, Error> {
-        let mut knowledge = self.knowledge.clone();
-        let is_done = |knowledge: &Knowledge| {
-            progress(knowledge.progress.0, knowledge.progress.1);
-            knowledge.catalog.is_some()
+        let mut state = self.state.clone();
+        let is_done = |state: &LearningState| {
+            progress(state.progress.0, state.progress.1);
+            state.catalog.is_some()
         };
-        let catalog =
-            knowledge.wait_for(is_done).await.ok().and_then(|knowledge| knowledge.catalog.clone());
+        let catalog = state.wait_for(is_done).await.ok().and_then(|state| state.catalog.clone());
         catalog.unwrap_or_else(|| Err(Error::new("learning the program failed unexpectedly")))
     }
 
@@ -81,10 +80,10 @@ impl Commands {
             Some(Ok(plan)) => return Some(catalog.execute(plan, context).await),
             Some(Err(refusal)) => Err(refusal),
             None => match catalog.own.find(name).filter(|tool| catalog.offers(*tool))? {
-                OwnTool::ReadOutput => {
-                    return Some(self.setup.runner.read_output(arguments, &context).await);
+                BuiltIn::ReadOutput => {
+                    return Some(self.serving.runner.read_output(arguments, &context).await);
                 }
-                OwnTool::FindCommand => catalog.find(&arguments),
+                BuiltIn::FindCommand => catalog.find(&arguments),
                 _ => {
                     let catalog = catalog.clone();
                     let asked = tokio::task::spawn_blocking(move || catalog.help(&arguments)).await;
@@ -101,38 +100,35 @@ impl Commands {
         name: &str,
         arguments: &Arguments,
     ) -> Option<Result<String, String>> {
-        tokio::time::sleep(SEARCH_PATIENCE).await;
-        let draft = self.knowledge.borrow().draft.clone()?;
+        tokio::time::sleep(MAX_SEARCH_WAIT).await;
+        let draft = self.state.borrow().draft.clone()?;
         let caveat = "\nThe program is still being learned, so commands or details may be missing.";
-        let is_search = draft.own_name(OwnTool::FindCommand) == Some(name);
+        let is_search = draft.own_name(BuiltIn::FindCommand) == Some(name);
         is_search.then(|| draft.find(arguments).map(|found| found + caveat))
     }
 
     fn told(&self, told: Result<String, String>, context: &Context) -> Reply {
         let reply = told.map_or_else(|refusal| context.refuse(refusal), Reply::text);
-        self.setup.runner.redact_reply(reply)
+        self.serving.runner.redact_reply(reply)
     }
 }
 
 impl Toolbox for Commands {
     fn about(&self) -> About {
         About {
-            name: self.setup.app.clone(),
-            version: self.setup.subject.version.clone(),
-            instructions: Some(self.setup.instructions()),
+            name: self.serving.app.clone(),
+            version: self.serving.served.version.clone(),
+            instructions: Some(self.serving.instructions()),
         }
     }
 
     fn list(&self) -> BoxFuture<'_, Result<Arc<[Tool]>, String>> {
         Box::pin(async move {
-            let mut knowledge = self.knowledge.clone();
+            let mut state = self.state.clone();
             let is_listed =
-                |knowledge: &Knowledge| knowledge.listing.is_some() || knowledge.catalog.is_some();
-            let early = knowledge
-                .wait_for(is_listed)
-                .await
-                .ok()
-                .and_then(|knowledge| knowledge.listing.clone());
+                |state: &LearningState| state.listing.is_some() || state.catalog.is_some();
+            let early =
+                state.wait_for(is_listed).await.ok().and_then(|state| state.listing.clone());
             match early {
                 Some(listing) => Ok(listing),
                 None => self
@@ -154,7 +150,7 @@ impl Toolbox for Commands {
             let waiting = |waited: Duration| {
                 format!("Still learning the program, after {} s", waited.as_secs())
             };
-            let recorded = context.trace().withhold_arguments();
+            let recorded = context.record().withhold_arguments();
             context.started();
             let catalog = tokio::select! {
                 biased;
@@ -166,7 +162,7 @@ impl Toolbox for Commands {
             };
             match catalog {
                 Ok(catalog) => {
-                    context.trace().arguments = recorded;
+                    context.record().arguments = recorded;
                     self.answer(catalog, name, arguments, context).await
                 }
                 Err(error) => Some(context.refuse(error.to_string())),
@@ -175,24 +171,24 @@ impl Toolbox for Commands {
     }
 
     fn skips_queue(&self, name: &str) -> bool {
-        let knowledge = self.knowledge.borrow();
-        matches!(&knowledge.catalog, Some(Ok(catalog)) if catalog.own.of(OwnTool::ReadOutput) == name)
+        let state = self.state.borrow();
+        matches!(&state.catalog, Some(Ok(catalog)) if catalog.own.of(BuiltIn::ReadOutput) == name)
     }
 
     fn changes(&self) -> Option<watch::Receiver<()>> {
         // An app's own commands cannot change while it runs.
-        self.setup.subject.host.is_none().then(|| self.changes.clone())
+        self.serving.served.in_process.is_none().then(|| self.changes.clone())
     }
 
     fn checked(&self) -> BoxFuture<'_, Result<(), Error>> {
         Box::pin(async move {
             let catalog = self.catalog().await?;
             let notes = &catalog.program.notes;
-            for note in notes.iter().take(MOST_NOTES_LOGGED) {
+            for note in notes.iter().take(MAX_NOTES_LOGGED) {
                 eprintln!("note: {}: {}", catalog.spelling(&note.path), note.message);
             }
-            if notes.len() > MOST_NOTES_LOGGED {
-                eprintln!("note: `inspect` shows {} more", notes.len() - MOST_NOTES_LOGGED);
+            if notes.len() > MAX_NOTES_LOGGED {
+                eprintln!("note: `inspect` shows {} more", notes.len() - MAX_NOTES_LOGGED);
             }
             Ok(())
         })
@@ -202,9 +198,9 @@ impl Toolbox for Commands {
         Box::pin(async move {
             #[cfg(feature = "wrap")]
             crate::process::stop_probes();
-            self.setup.runner.close().await;
-            if let Some(host) = &self.setup.subject.host {
-                host.close().await;
+            self.serving.runner.close().await;
+            if let Some(in_process) = &self.serving.served.in_process {
+                in_process.close().await;
             }
         })
     }

@@ -4,9 +4,9 @@ use std::collections::HashMap;
 
 use crate::model::Opt;
 
-const LONGEST_TOOL_NAME: usize = 46;
+const MAX_TOOL_NAME_BYTES: usize = 46;
 /// Clients allow 64; the rest is room for a suffix.
-const LONGEST_PARAMETER_NAME: usize = 58;
+const MAX_PARAMETER_NAME_BYTES: usize = 58;
 
 /// `words` joined by `_`, with anything but letters and digits turned into `_`.
 pub(super) fn tool_name<'a>(words: impl IntoIterator<Item = &'a str>) -> String {
@@ -24,20 +24,20 @@ pub(super) fn settle_tool_names(wanted: Vec<(String, String)>, taken: &[&str]) -
         *uses.entry(name).or_default() += 1;
     }
     let settle = |(name, identity): &(String, String)| {
-        if name.len() <= LONGEST_TOOL_NAME && uses[name.as_str()] == 1 {
+        if name.len() <= MAX_TOOL_NAME_BYTES && uses[name.as_str()] == 1 {
             return name.clone();
         }
         let suffix = format!("_{:08x}", fnv1a(identity));
-        let kept = name.len().min(LONGEST_TOOL_NAME - suffix.len());
+        let kept = name.len().min(MAX_TOOL_NAME_BYTES - suffix.len());
         format!("{}{suffix}", name[..kept].trim_end_matches('_'))
     };
     wanted.iter().map(settle).collect()
 }
 
 /// `{app}_{suffix}`, with the app's part cut to fit.
-pub(super) fn own_tool_name(app: &str, suffix: &str) -> String {
+pub(super) fn built_in_name(app: &str, suffix: &str) -> String {
     let app = tool_name([app]);
-    format!("{}_{suffix}", &app[..app.len().min(LONGEST_TOOL_NAME - suffix.len() - 1)])
+    format!("{}_{suffix}", &app[..app.len().min(MAX_TOOL_NAME_BYTES - suffix.len() - 1)])
 }
 
 /// std's hashers may change between releases, and tool names must not.
@@ -68,7 +68,7 @@ pub(crate) fn positional_name(label: &str) -> String {
 }
 
 fn identifier(name: &str, fallback: &str) -> String {
-    let name = &name[..name.len().min(LONGEST_PARAMETER_NAME - fallback.len() - 1)];
+    let name = &name[..name.len().min(MAX_PARAMETER_NAME_BYTES - fallback.len() - 1)];
     match name.chars().next() {
         None => fallback.to_owned(),
         Some(first) if first.is_ascii_digit() => format!("{fallback}_{name}"),
@@ -136,7 +136,7 @@ mod tests {
         let names = settle(&["a-b", "a b", "plain", &long, "taken"]);
         assert_ne!(names[0], names[1]);
         assert_eq!(names[2], "app_plain");
-        assert_eq!(names[3].len(), LONGEST_TOOL_NAME);
+        assert_eq!(names[3].len(), MAX_TOOL_NAME_BYTES);
         assert_ne!(names[4], "app_taken");
         assert_eq!(settle(&["a_b", "a b", "a-b"])[1..], [names[1].clone(), names[0].clone()]);
     }

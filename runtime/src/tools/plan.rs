@@ -2,8 +2,8 @@
 
 use serde_json::Value;
 
-use super::builtin::OwnTool;
-use super::catalog::{Catalog, Entry};
+use super::builtin::BuiltIn;
+use super::catalog::{Catalog, CommandTool};
 use super::served_program::{Invocation, Sent};
 use crate::argv::{self, Author, Extras, Signature, Word, masking, quoted};
 use crate::jobs::Job;
@@ -31,8 +31,8 @@ impl Catalog {
         context: &Context,
     ) -> Option<Result<Plan, String>> {
         match self.own.find(name).filter(|tool| self.offers(*tool)) {
-            Some(OwnTool::Run) => Some(self.plan_free(arguments, context)),
-            Some(OwnTool::CallCommand) => Some(self.plan_named(arguments, context)),
+            Some(BuiltIn::Run) => Some(self.plan_free(arguments, context)),
+            Some(BuiltIn::CallCommand) => Some(self.plan_named(arguments, context)),
             Some(_) => None,
             None => {
                 let entry = self.entries.iter().find(|entry| entry.name == name)?;
@@ -43,15 +43,15 @@ impl Catalog {
 
     fn plan_typed(
         &self,
-        entry: &Entry,
+        entry: &CommandTool,
         arguments: &Arguments,
         context: &Context,
     ) -> Result<Plan, String> {
         let signature = self.signature(&entry.path);
-        if let Some(recorded) = &mut context.trace().arguments {
+        if let Some(recorded) = &mut context.record().arguments {
             *recorded = masking::typed_arguments(&signature, arguments);
         }
-        let order = std::mem::take(&mut context.trace().key_order);
+        let order = std::mem::take(&mut context.record().key_order);
         let call = argv::read_arguments(&signature, arguments, &order).map_err(|mistakes| {
 match self.program.unconfined.as_ref().filter(|_| signature.command().unexplored) {
 Some(why) => format!(
@@ -66,7 +66,7 @@ None => mistakes,
     }
 
     fn plan_free(&self, arguments: &Arguments, context: &Context) -> Result<Plan, String> {
-        let own = Signature::own_of_hatch(self.setup.layout());
+        let own = Signature::of_run_tool(self.serving.layout());
         let known: Vec<_> =
             ["args"].into_iter().chain(own.iter().map(|(name, _)| name.as_str())).collect();
         let Some(sent) = arguments.get("args").filter(|sent| !sent.is_null()) else {
@@ -74,7 +74,7 @@ None => mistakes,
         };
         let args = argv::words(sent).map_err(|problem| format!("`args` {problem}"))?;
         let words = Word::all(args, Author::Caller);
-        if let Some(recorded) = &mut context.trace().arguments {
+        if let Some(recorded) = &mut context.record().arguments {
             *recorded = masking::free_arguments(&self.program.root, &words, arguments);
         }
         only(arguments, &known)?;
@@ -89,7 +89,7 @@ None => mistakes,
         let entry = self.entry(written.trim()).ok_or_else(|| {
             let known: Vec<_> = self.entries.iter().map(|entry| entry.path.join(" ")).collect();
             let advice = did_you_mean(&written, known.iter().map(String::as_str));
-            let find = self.own.of(OwnTool::FindCommand);
+            let find = self.own.of(BuiltIn::FindCommand);
             format!("There is no command {}.{advice} {find} finds commands.", quoted(&written))
         })?;
         if self.stands_apart(entry) {
@@ -103,10 +103,10 @@ None => mistakes,
             Some(Value::String(json)) => serde_json::from_str(json).ok(),
             Some(sent) => sent.as_object().cloned(),
         };
-        let order = std::mem::take(&mut context.trace().key_order);
-        context.trace().key_order = order.into_member("arguments");
+        let order = std::mem::take(&mut context.record().key_order);
+        context.record().key_order = order.into_member("arguments");
         let plan = self.plan_typed(entry, &inner.ok_or("`arguments` must be an object.")?, context);
-        if let Some(recorded) = &mut context.trace().arguments {
+        if let Some(recorded) = &mut context.record().arguments {
             let inner = ("arguments".to_owned(), std::mem::take(recorded).into());
             *recorded = Arguments::from_iter([("command".to_owned(), written.into()), inner]);
         }
@@ -125,11 +125,11 @@ None => mistakes,
         let admitted = self.policy.admit(&self.program.root, words, route)?;
         let args = Word::texts(&admitted.words);
         let invocation = Invocation { args, path: admitted.path, sent, has_extra_args };
-        if let Some(host) = &self.setup.subject.host {
-            host.verify(&invocation)?;
+        if let Some(in_process) = &self.serving.served.in_process {
+            in_process.verify(&invocation)?;
         }
-        if self.setup.handles(&invocation.path) {
-            if let Some(flag) = self.setup.process_limit() {
+        if self.serving.handles(&invocation.path) {
+            if let Some(flag) = self.serving.process_limit() {
                 return Err(format!("That command cannot run under {flag}."));
             }
             if extras.stdin.is_some() || extras.working_dir.is_some() {
@@ -153,7 +153,7 @@ None => mistakes,
 
     /// The exact command line, for a person to read.
     pub(crate) fn command_line(&self, plan: &Plan) -> String {
-        self.setup.runner.redact(&self.setup.subject.launcher.command_line(&self.all_args(plan)))
+        self.serving.runner.redact(&self.serving.served.launcher.command_line(&self.all_args(plan)))
     }
 
     /// The command line for its caller to read, from the words without their secrets.
@@ -164,7 +164,7 @@ None => mistakes,
         let words = fixed.chain(masking::line_for_caller(&plan.words, masked));
         let mut line = self.prefix[0].clone();
         // Before the cut, which could split a secret.
-        line.extend(words.map(|word| format!(" {}", quote(&self.setup.runner.redact(&word)))));
+        line.extend(words.map(|word| format!(" {}", quote(&self.serving.runner.redact(&word)))));
         if line.len() > MAX_SHOWN_LINE_BYTES {
             line.replace_range(line.floor_char_boundary(MAX_SHOWN_LINE_BYTES).., "...");
         }
@@ -180,12 +180,19 @@ None => mistakes,
         let masked = masking::line(&self.program.root, &plan.words);
         let fixed =
             masking::line(&self.program.root, &Word::all(&self.policy.fixed_args, Author::Owner));
-        context.trace().command = Some([&fixed[..], &masked].concat());
+        context.record().command = Some([&fixed[..], &masked].concat());
         context.started();
-        if let Some(host) =
-            self.setup.subject.host.as_ref().filter(|host| host.handles(&plan.invocation.path))
+        if let Some(in_process) = self
+            .serving
+            .served
+            .in_process
+            .as_ref()
+            .filter(|in_process| in_process.handles(&plan.invocation.path))
         {
-            return self.setup.runner.redact_reply(host.run(plan.invocation, context).await);
+            return self
+                .serving
+                .runner
+                .redact_reply(in_process.run(plan.invocation, context).await);
         }
         // The run tool declares no output type, whatever the command does.
         let mut settings = self.command(&plan.invocation.path).settings.clone();
@@ -196,9 +203,9 @@ None => mistakes,
             stdin: plan.extras.stdin,
             working_dir: plan.extras.working_dir,
             settings: &settings,
-            read_output_tool: self.own.of(OwnTool::ReadOutput),
+            read_output_tool: self.own.of(BuiltIn::ReadOutput),
         };
-        self.setup.runner.run(job, &context).await
+        self.serving.runner.run(job, &context).await
     }
 
     async fn seek_approval(&self, plan: &Plan, context: &Context) -> Result<(), &'static str> {

@@ -3,21 +3,21 @@
 use serde_json::{Map, Value, json};
 
 use super::names::{is_short, snake_case};
-use crate::argv::{Own, Parameter, Signature, Target};
+use crate::argv::{Declared, Parameter, ProcessParameter, Signature};
 use crate::model::{Annotations, Arity, Kind, Repeat, Rule, ValueType};
 use crate::text::{append, shorten};
 
-const LONGEST_SUMMARY: usize = 300;
-const LONGEST_PROSE: usize = 600;
-const LONGEST_HELP: usize = 320;
+const MAX_SUMMARY_BYTES: usize = 300;
+const MAX_PROSE_BYTES: usize = 600;
+const MAX_HELP_BYTES: usize = 320;
 /// An inherited option is described once per command, so it gets less room.
-const LONGEST_INHERITED_HELP: usize = 120;
+const MAX_INHERITED_HELP_BYTES: usize = 120;
 /// Text from a parser or a spec file is the author's own, with no page layout mixed in.
-const LONGEST_AUTHORED_HELP: usize = 800;
-const LONGEST_CHOICE_HELP: usize = 80;
-const MOST_DESCRIBED_CHOICES: usize = 12;
-const LONGEST_DEFAULT: usize = 200;
-const MOST_RULES_SHOWN: usize = 6;
+const MAX_AUTHORED_HELP_BYTES: usize = 800;
+const MAX_CHOICE_HELP_BYTES: usize = 80;
+const MAX_DESCRIBED_CHOICES: usize = 12;
+const MAX_DEFAULT_BYTES: usize = 200;
+const MAX_RULES_SHOWN: usize = 6;
 
 type Object = Map<String, Value>;
 
@@ -25,12 +25,12 @@ type Object = Map<String, Value>;
 pub(crate) fn description(signature: &Signature<'_>, spelling: Option<&str>) -> String {
     let command = signature.command();
     let mut text = command.settings.description.clone().unwrap_or_else(|| {
-        let mut text = shorten(&command.summary, LONGEST_SUMMARY);
-        append(&mut text, &shorten(&command.description, LONGEST_PROSE));
+        let mut text = shorten(&command.summary, MAX_SUMMARY_BYTES);
+        append(&mut text, &shorten(&command.description, MAX_PROSE_BYTES));
         text
     });
     for sentence in
-        signature.rules().filter_map(|rule| rule_sentence(signature, rule)).take(MOST_RULES_SHOWN)
+        signature.rules().filter_map(|rule| rule_sentence(signature, rule)).take(MAX_RULES_SHOWN)
     {
         append(&mut text, &sentence);
     }
@@ -83,7 +83,7 @@ pub(crate) fn input_schema(signature: &Signature<'_>) -> Object {
         schema.insert("description".into(), sequence.description.clone().into());
         properties.insert(name.clone(), schema.into());
     }
-    properties.extend(own_properties(&signature.own));
+    properties.extend(process_properties(&signature.own));
     let required = signature.offered().filter(|parameter| parameter.is_required());
     object_schema(properties, required.map(|parameter| parameter.name.as_str()))
 }
@@ -101,12 +101,18 @@ pub(super) fn object_schema<'a>(
     schema
 }
 
-pub(super) fn own_properties(own: &[(String, Own)]) -> impl Iterator<Item = (String, Value)> {
+pub(super) fn process_properties(
+    own: &[(String, ProcessParameter)],
+) -> impl Iterator<Item = (String, Value)> {
     own.iter().map(|(name, own)| {
         let schema = match own {
-            Own::Stdin => json!({"type": "string", "description": "Text for standard input"}),
-            Own::WorkingDir => json!({"type": "string", "description": "Folder to run in"}),
-            Own::ExtraArgs => json!({
+            ProcessParameter::Stdin => {
+                json!({"type": "string", "description": "Text for standard input"})
+            }
+            ProcessParameter::WorkingDir => {
+                json!({"type": "string", "description": "Folder to run in"})
+            }
+            ProcessParameter::ExtraArgs => json!({
                 "type": "array",
                 "items": {"type": "string"},
                 "description": "Options not listed here, one word each",
@@ -202,7 +208,7 @@ fn is_worth_showing(parameter: &Parameter<'_>, default: &Value) -> bool {
     };
     says_something
         && !parameter.value().secret
-        && default.as_str().map_or(0, str::len) <= LONGEST_DEFAULT
+        && default.as_str().map_or(0, str::len) <= MAX_DEFAULT_BYTES
 }
 
 /// `default` as a value that the parameter's schema accepts, since some clients check that.
@@ -223,28 +229,28 @@ fn fitted(parameter: &Parameter<'_>, default: &Value) -> Option<Value> {
 fn parameter_description(signature: &Signature<'_>, parameter: &Parameter<'_>) -> String {
     let command = signature.chain[parameter.depth];
     let limit = if parameter.depth + 1 < signature.chain.len() {
-        LONGEST_INHERITED_HELP
+        MAX_INHERITED_HELP_BYTES
     } else if command.is_exact() {
-        LONGEST_AUTHORED_HELP
+        MAX_AUTHORED_HELP_BYTES
     } else {
-        LONGEST_HELP
+        MAX_HELP_BYTES
     };
     let mut text =
         parameter.description().map_or_else(|| shorten(parameter.help(), limit), str::to_owned);
     let value = parameter.value();
     if shows_a_shape(parameter) && !text.contains(&value.label) {
-        append(&mut text, &format!("Form: {}", shorten(&value.label, LONGEST_CHOICE_HELP)));
+        append(&mut text, &format!("Form: {}", shorten(&value.label, MAX_CHOICE_HELP_BYTES)));
     }
-    if value.choices.len() <= MOST_DESCRIBED_CHOICES {
+    if value.choices.len() <= MAX_DESCRIBED_CHOICES {
         for choice in value.choices.iter().filter(|choice| !choice.help.is_empty()) {
             append(
                 &mut text,
-                &format!("{}: {}", choice.value, shorten(&choice.help, LONGEST_CHOICE_HELP)),
+                &format!("{}: {}", choice.value, shorten(&choice.help, MAX_CHOICE_HELP_BYTES)),
             );
         }
     }
     match parameter.target {
-        Target::Option(option) => {
+        Declared::Option(option) => {
             if option.arity == Arity::Optional && !crate::argv::takes_truth_values(value) {
                 append(&mut text, "The value is optional: true sends the bare flag.");
             }
@@ -256,7 +262,7 @@ fn parameter_description(signature: &Signature<'_>, parameter: &Parameter<'_>) -
                 append(&mut text, &format!("false sends {negation}."));
             }
         }
-        Target::Positional(positional) => {
+        Declared::Positional(positional) => {
             let replacements = positional.replaced_by.iter();
             let names = replacements.filter_map(|key| signature.by_key(parameter.depth, key));
             let names: Vec<_> = names.map(|option| option.name.as_str()).collect();

@@ -8,7 +8,7 @@ use crate::process::Launcher;
 use crate::toolbox::{BoxFuture, Context, Reply};
 
 /// A program to serve.
-pub struct Subject {
+pub struct ServedProgram {
     /// What people type to run it.
     pub name: String,
     /// The version that the server reports.
@@ -22,7 +22,7 @@ pub struct Subject {
     /// Where its model and its help come from.
     pub source: Arc<dyn Source>,
     /// The app itself, when the server runs inside it.
-    pub host: Option<Arc<dyn Host>>,
+    pub in_process: Option<Arc<dyn InProcess>>,
     /// How its tools are presented.
     pub style: Style,
 }
@@ -98,7 +98,7 @@ pub struct Invocation {
 }
 
 /// An app that serves itself, and so can check a call exactly or run it in the process.
-pub trait Host: Send + Sync {
+pub trait InProcess: Send + Sync {
     /// Checks that the app's own parser reads the line as it was meant, and that the line reaches
     /// nothing hidden.
     ///

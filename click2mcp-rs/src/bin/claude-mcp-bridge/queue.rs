@@ -7,7 +7,7 @@ use anyhow::{Result, bail};
 use cli2mcp::Context;
 use tokio::sync::{Semaphore, SemaphorePermit};
 
-const LONGEST_WAIT: Duration = Duration::from_secs(30);
+const MAX_WAIT: Duration = Duration::from_secs(30);
 
 pub struct Queue {
     slots: Semaphore,
@@ -26,7 +26,7 @@ impl Queue {
         let turn = tokio::select! {
             biased;
             () = context.cancelled() => None,
-            turn = tokio::time::timeout(LONGEST_WAIT, self.slots.acquire()) => Some(turn),
+            turn = tokio::time::timeout(MAX_WAIT, self.slots.acquire()) => Some(turn),
         };
         self.waiting.fetch_sub(1, Relaxed);
         match turn {
@@ -35,7 +35,7 @@ impl Queue {
                 "The queue timed out: the limit of {} concurrent calls stayed busy for {} s. \
                  Try again later, or raise CLAUDE_MAX_CONCURRENT.",
                 self.size,
-                LONGEST_WAIT.as_secs()
+                MAX_WAIT.as_secs()
             ),
             None => bail!("The call was cancelled."),
         }

@@ -9,7 +9,7 @@ use crate::claude::environment;
 
 const MASK: &str = "[REDACTED]";
 /// A shorter value would match ordinary words.
-const SHORTEST_SECRET: usize = 8;
+const MIN_SECRET_BYTES: usize = 8;
 /// How the name of a secret ends.
 const SECRET_NAME: &str = "(?i:token|secret|password|passwd|(?:api|access|secret)[_-]?key)";
 
@@ -35,7 +35,7 @@ static RULES: LazyLock<[Rule; 5]> = LazyLock::new(|| {
 });
 
 static CREDENTIALS: LazyLock<Vec<String>> = LazyLock::new(|| {
-    environment::credentials().filter(|value| value.len() >= SHORTEST_SECRET).collect()
+    environment::credentials().filter(|value| value.len() >= MIN_SECRET_BYTES).collect()
 });
 
 pub fn redact(text: &str) -> String {
@@ -91,7 +91,7 @@ fn is_opaque(value: &str) -> bool {
     let has_digit = value.contains(|c: char| c.is_ascii_digit());
     let is_long_run = value.len() >= 20 && value.chars().all(char::is_alphabetic);
     let is_phrase = value.len() >= 16 && value.contains('-');
-    value.len() >= SHORTEST_SECRET
+    value.len() >= MIN_SECRET_BYTES
         && !value.contains(' ')
         && (has_digit || is_long_run || is_phrase)
 }

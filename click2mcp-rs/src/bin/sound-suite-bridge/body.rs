@@ -72,7 +72,7 @@ impl From<&RawValue> for Body {
 /// Lays out valid JSON with two spaces a level, changing nothing but the space between tokens.
 fn indent(json: &str) -> String {
     // Without a cap, the output would grow with the square of the nesting.
-    const DEEPEST: usize = 128;
+    const MAX_DEPTH: usize = 128;
     let mut out = String::with_capacity(json.len() * 2);
     let (mut depth, mut in_string, mut escaped) = (0, false, false);
     for c in json.chars() {
@@ -88,7 +88,7 @@ fn indent(json: &str) -> String {
         depth = depth + usize::from(follows_opening) - usize::from(closes);
         if follows_opening != closes || out.ends_with(',') {
             out.push('\n');
-            out.extend(std::iter::repeat_n(' ', 2 * depth.min(DEEPEST)));
+            out.extend(std::iter::repeat_n(' ', 2 * depth.min(MAX_DEPTH)));
         }
         out.push(c);
         if c == ':' {

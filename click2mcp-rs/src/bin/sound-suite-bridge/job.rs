@@ -17,11 +17,11 @@ use crate::backend::{Backend, Failure, Kind};
 use crate::body::Body;
 
 /// Streams have no heartbeats, so a quiet one is opened again in case it is dead.
-const LONGEST_SILENCE: Duration = Duration::from_secs(20);
+const MAX_SILENCE: Duration = Duration::from_secs(20);
 /// How long a job's stream may fail to open before the job is given up.
-const LONGEST_OUTAGE: Duration = Duration::from_secs(15);
-const SHORTEST_PAUSE: Duration = Duration::from_millis(100);
-const LONGEST_PAUSE: Duration = Duration::from_secs(2);
+const MAX_OUTAGE: Duration = Duration::from_secs(15);
+const MIN_PAUSE: Duration = Duration::from_millis(100);
+const MAX_PAUSE: Duration = Duration::from_secs(2);
 
 /// An event that is worth passing on.
 pub enum News {
@@ -71,7 +71,7 @@ impl Job {
     /// Relays each event once, until the job ends. If this future is dropped, the next one
     /// resumes where it stopped.
     pub async fn follow(&mut self, relay: &(impl Fn(News) + Sync)) -> Outcome {
-        let (mut pause, mut last_contact) = (SHORTEST_PAUSE, Instant::now());
+        let (mut pause, mut last_contact) = (MIN_PAUSE, Instant::now());
         loop {
             let resumed_at = self.next_seq;
             match self.read_stream(relay).await {
@@ -83,7 +83,7 @@ impl Job {
                          restarts. Call the tool again."
                     ));
                 }
-                Err(failure) if last_contact.elapsed() > LONGEST_OUTAGE => {
+                Err(failure) if last_contact.elapsed() > MAX_OUTAGE => {
                     let kind = &self.kind;
                     return Err(format!(
                         "{failure}\nLost track of {self}. It may still run: ask {kind}_status."
@@ -92,11 +92,11 @@ impl Job {
                 Err(_) => {}
             }
             if self.next_seq > resumed_at {
-                pause = SHORTEST_PAUSE;
+                pause = MIN_PAUSE;
             } else if let Some(outcome) = self.stored_outcome().await {
                 return outcome;
             } else {
-                pause = LONGEST_PAUSE.min(pause * 2);
+                pause = MAX_PAUSE.min(pause * 2);
             }
             sleep(pause).await;
         }
@@ -109,10 +109,10 @@ impl Job {
     ) -> Result<Option<Outcome>, Failure> {
         // The backend may hold its headers back until it has an event to send.
         let opening = self.backend.events(&self.kind, &self.id, self.next_seq);
-        let Ok(response) = timeout(LONGEST_SILENCE, opening).await else { return Ok(None) };
+        let Ok(response) = timeout(MAX_SILENCE, opening).await else { return Ok(None) };
         let bytes = response?.bytes_stream().map_err(std::io::Error::other);
         let mut lines = StreamReader::new(bytes).split(b'\n');
-        while let Ok(Ok(Some(line))) = timeout(LONGEST_SILENCE, lines.next_segment()).await {
+        while let Ok(Ok(Some(line))) = timeout(MAX_SILENCE, lines.next_segment()).await {
             let Ok(event) = serde_json::from_slice::<Event>(&line) else { continue };
             if event.seq < self.next_seq {
                 continue;

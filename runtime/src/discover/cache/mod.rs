@@ -19,8 +19,8 @@ use crate::model::Program;
 pub(crate) use stamp::Stamp;
 pub(crate) use watched::{likely_imports, starting_files};
 
-const MOST_ENTRIES: usize = 256;
-const MOST_BYTES: u64 = 64 << 20;
+const MAX_ENTRIES: usize = 256;
+const MAX_BYTES: u64 = 64 << 20;
 
 /// The entries of one program, started in one way: one for each working directory.
 pub(crate) struct Cache {
@@ -80,33 +80,33 @@ impl Cache {
 
     /// Drops the entries of every working directory.
     pub(crate) fn forget(&self) {
-        self.own_entries().for_each(Entry::remove);
+        self.own_entries().for_each(CacheFile::remove);
     }
 
     fn prune(&self) {
         let mut bytes = 0;
         for (rank, entry) in self.newest_first().into_iter().enumerate() {
             bytes += entry.size;
-            if rank >= MOST_ENTRIES || bytes > MOST_BYTES {
+            if rank >= MAX_ENTRIES || bytes > MAX_BYTES {
                 entry.remove();
             }
         }
     }
 
-    fn own_entries(&self) -> impl Iterator<Item = Entry> {
+    fn own_entries(&self) -> impl Iterator<Item = CacheFile> {
         self.newest_first().into_iter().filter(|entry| {
             let name = entry.path.file_name().unwrap_or_default();
             name.to_string_lossy().starts_with(&self.prefix)
         })
     }
 
-    fn newest_first(&self) -> Vec<Entry> {
+    fn newest_first(&self) -> Vec<CacheFile> {
         let listed = fs::read_dir(&self.folder).into_iter().flatten().flatten();
         let mut entries: Vec<_> = listed
             .filter_map(|file| {
                 let metadata = file.metadata().ok()?;
                 let written = metadata.modified().ok()?;
-                Some(Entry { path: file.path(), size: metadata.len(), written })
+                Some(CacheFile { path: file.path(), size: metadata.len(), written })
             })
             .collect();
         entries.sort_by_key(|entry| std::cmp::Reverse(entry.written));
@@ -114,13 +114,13 @@ impl Cache {
     }
 }
 
-pub(crate) struct Entry {
+pub(crate) struct CacheFile {
     path: PathBuf,
     size: u64,
     written: SystemTime,
 }
 
-impl Entry {
+impl CacheFile {
     fn remove(self) {
         // Another server may have been quicker, or the cache may be read-only.
         let _ = fs::remove_file(self.path);
@@ -128,7 +128,7 @@ impl Entry {
 }
 
 fn read(entry: &Path) -> Option<Program> {
-    fs::metadata(entry).ok().filter(|file| file.is_file() && file.len() <= MOST_BYTES)?;
+    fs::metadata(entry).ok().filter(|file| file.is_file() && file.len() <= MAX_BYTES)?;
     let text = fs::read_to_string(entry).ok()?;
     let (checksum, body) = text.split_once('\n')?;
     let (stamp, model) = body.split_once('\n')?;
@@ -201,15 +201,15 @@ mod tests {
     fn the_oldest_entries_make_room() {
         let folder = tempfile::tempdir().unwrap();
         let huge = fs::File::create(folder.path().join("huge")).unwrap();
-        huge.set_len(MOST_BYTES).unwrap();
+        huge.set_len(MAX_BYTES).unwrap();
         huge.set_modified(SystemTime::UNIX_EPOCH).unwrap();
         store(&cache(folder.path(), 0, "/"), "tool");
         assert!(!folder.path().join("huge").exists());
 
-        for key in 1..MOST_ENTRIES + 10 {
+        for key in 1..MAX_ENTRIES + 10 {
             store(&cache(folder.path(), key, "/"), "tool");
         }
-        assert_eq!(fs::read_dir(folder.path()).unwrap().count(), MOST_ENTRIES);
-        assert!(loaded(&cache(folder.path(), MOST_ENTRIES + 9, "/")).is_some());
+        assert_eq!(fs::read_dir(folder.path()).unwrap().count(), MAX_ENTRIES);
+        assert!(loaded(&cache(folder.path(), MAX_ENTRIES + 9, "/")).is_some());
     }
 }

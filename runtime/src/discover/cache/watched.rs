@@ -7,7 +7,7 @@ use crate::discover::readers::shebang;
 use crate::process::Launcher;
 
 const SOURCE_EXTENSIONS: &[&str] = &["cjs", "js", "mjs", "pl", "pm", "py", "rb", "sh"];
-const MOST_NEIGHBOURS: usize = 1000;
+const MAX_NEIGHBOURS: usize = 1000;
 
 /// Our own executable, the program's, its interpreter, and any script that it is told to run.
 pub(crate) fn starting_files(launcher: &Launcher, fixed_args: &[String]) -> Vec<PathBuf> {
@@ -28,7 +28,7 @@ pub(crate) fn likely_imports(launcher: &Launcher, fixed_args: &[String]) -> Vec<
     let mut files = Vec::new();
     for script in scripts.filter_map(|script| fs::canonicalize(script).ok()) {
         let Some(folder) = script.parent() else { continue };
-        files.extend(children(folder).filter(|file| is_source(file)).take(MOST_NEIGHBOURS));
+        files.extend(children(folder).filter(|file| is_source(file)).take(MAX_NEIGHBOURS));
         let packages =
             children(&folder.with_file_name("lib")).map(|python| python.join("site-packages"));
         files.extend(packages.filter(|packages| packages.is_dir()));

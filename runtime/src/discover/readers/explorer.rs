@@ -7,21 +7,21 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Mutex, PoisonError};
 use std::{mem, thread};
 
-use super::Learnt;
+use super::ParserModel;
 use super::injection::Reader;
-use super::place::{Place, forget};
+use super::place::{Cursor, forget};
 use super::report::{Gap, GapAt, Report};
 use super::rooting::{self, Rooted};
 use crate::discover::walk::read_page;
 use crate::model::{Command, Note, Origin, Program};
 use crate::policy::command_words;
 
-const MOST_RUNS: usize = 400;
+const MAX_RUNS: usize = 400;
 /// If this many stubs of one group gain nothing by being named, the rest are taken as they are.
 const STUBS_SAMPLED: usize = 3;
 
 /// What a further run showed about a command.
-enum Outcome {
+enum Finding {
     /// It has a parser of its own.
     Own(Box<Command>),
     /// Its parent's parser answered.
@@ -50,7 +50,7 @@ impl<'a> Explorer<'a> {
         Self { reader, name, fixed_args, excluded, runs, found }
     }
 
-    pub fn learn(self) -> Result<Learnt, String> {
+    pub fn learn(self) -> Result<ParserModel, String> {
         let report = self.reader.read(self.fixed_args)?;
         let mut fixed_path =
             command_words(&self.fixed_args[..report.words_before.min(self.fixed_args.len())]);
@@ -67,7 +67,7 @@ impl<'a> Explorer<'a> {
         let (files, mut notes) = self.found.into_inner().unwrap_or_else(PoisonError::into_inner);
         notes.sort_by(|a, b| a.path.cmp(&b.path));
         let program = Program { root, fixed_path_len, fixed_path, notes, ..Program::default() };
-        Ok(Learnt { program, files: files.into_iter().collect() })
+        Ok(ParserModel { program, files: files.into_iter().collect() })
     }
 
     /// The command at `path` from a report on it or on an ancestor, and the number of the report's
@@ -97,19 +97,19 @@ impl<'a> Explorer<'a> {
                 at.pop()
                     .into_iter()
                     .for_each(|name| later.entry(at.clone()).or_default().push(name));
-            } else if let Some(place) = Place::find(&mut command, path, &at, excluded) {
+            } else if let Some(place) = Cursor::find(&mut command, path, &at, excluded) {
                 self.fill(place, gap);
             }
         }
         for (at, names) in later {
-            if let Some(place) = Place::find(&mut command, path, &at, excluded) {
+            if let Some(place) = Cursor::find(&mut command, path, &at, excluded) {
                 self.name_each(place, &names);
             }
         }
         Rooted { command, path: rooted.path, words_used: skipped + rooted.words_used }
     }
 
-    fn fill(&self, place: Place<'_>, gap: Gap) {
+    fn fill(&self, place: Cursor<'_>, gap: Gap) {
         let mut typed = [self.fixed_args, &place.path].concat();
         typed.retain(|word| !word.starts_with('-'));
         let page = |text: &str| read_page(text, self.name, &typed);
@@ -137,14 +137,14 @@ impl<'a> Explorer<'a> {
     }
 
     /// Replaces a command's positionals with `listed`, if these turn out to have parsers.
-    fn try_dispatch(&self, mut place: Place<'_>, listed: Vec<Command>) {
+    fn try_dispatch(&self, mut place: Cursor<'_>, listed: Vec<Command>) {
         // It is only a guess that these words are commands which heed `--help`.
         if !self.reader.may_experiment() {
             return;
         }
         let names = place.add_unexplored(listed);
         let outcomes = self.ask_each(&place, &names, Vec::new());
-        if outcomes.iter().any(|(_, outcome)| matches!(outcome, Outcome::Own(_))) {
+        if outcomes.iter().any(|(_, outcome)| matches!(outcome, Finding::Own(_))) {
             place.command.positionals.clear();
             self.adopt(&mut place, outcomes);
         } else {
@@ -152,7 +152,7 @@ impl<'a> Explorer<'a> {
         }
     }
 
-    fn adopt_page(&self, mut place: Place<'_>, page: Command, stops_at_command: bool) {
+    fn adopt_page(&self, mut place: Cursor<'_>, page: Command, stops_at_command: bool) {
         let command = &mut *place.command;
         (command.summary, command.description) = (page.summary, page.description);
         (command.positionals, command.forms) = (page.positionals, page.forms);
@@ -161,7 +161,7 @@ impl<'a> Explorer<'a> {
         command.origins.push(Origin::Help);
         let names = place.add_unexplored(page.subcommands);
         let outcomes = self.ask_each(&place, &names, self.ask_together(&place, &names));
-        let has_own_parsers = outcomes.iter().any(|(_, it)| matches!(it, Outcome::Own(_)));
+        let has_own_parsers = outcomes.iter().any(|(_, it)| matches!(it, Finding::Own(_)));
         self.adopt(&mut place, outcomes);
 
         let Command { options, subcommands, .. } = place.command;
@@ -176,7 +176,7 @@ impl<'a> Explorer<'a> {
     }
 
     /// Reads the subcommands whose parsers may appear only when they are named.
-    fn name_each(&self, mut place: Place<'_>, names: &[String]) {
+    fn name_each(&self, mut place: Cursor<'_>, names: &[String]) {
         let is_deferred =
             |name: &String| place.command.subcommand(name).is_some_and(|s| s.unexplored);
         let (mut first, mut stubs): (Vec<_>, Vec<_>) = names.iter().cloned().partition(is_deferred);
@@ -185,7 +185,7 @@ impl<'a> Explorer<'a> {
         let size =
             |sub: &Command| sub.options.len() + sub.positionals.len() + sub.subcommands.len();
         let has_grown = outcomes.iter().any(|(name, outcome)| match outcome {
-            Outcome::Own(own) => place.command.subcommand(name).map(size) != Some(size(own)),
+            Finding::Own(own) => place.command.subcommand(name).map(size) != Some(size(own)),
             _ => false,
         });
         if has_grown {
@@ -194,36 +194,36 @@ impl<'a> Explorer<'a> {
         self.adopt(&mut place, outcomes);
     }
 
-    fn adopt(&self, place: &mut Place<'_>, outcomes: Vec<(String, Outcome)>) {
+    fn adopt(&self, place: &mut Cursor<'_>, outcomes: Vec<(String, Finding)>) {
         let (syntax, origins) = (place.command.syntax.clone(), place.command.origins.clone());
         for (name, outcome) in outcomes {
             let Some(sub) = place.command.find_mut(&[&name]) else { continue };
             match outcome {
-                Outcome::Own(own) => {
+                Finding::Own(own) => {
                     let listed = mem::replace(sub, *own);
                     (sub.name, sub.aliases, sub.hidden) = (name, listed.aliases, listed.hidden);
                     if !listed.summary.is_empty() {
                         sub.summary = listed.summary;
                     }
                 }
-                Outcome::Parents if sub.unexplored => {
+                Finding::Parents if sub.unexplored => {
                     (sub.syntax, sub.origins, sub.unexplored) =
                         (syntax.clone(), origins.clone(), false);
                 }
-                Outcome::Failed(reason) if sub.unexplored => {
+                Finding::Failed(reason) if sub.unexplored => {
                     self.note([&place.path[..], &[name]].concat(), reason);
                 }
-                Outcome::Parents | Outcome::Failed(_) => {}
+                Finding::Parents | Finding::Failed(_) => {}
             }
         }
     }
 
-    fn args_for(&self, place: &Place<'_>, name: &str) -> Vec<String> {
+    fn args_for(&self, place: &Cursor<'_>, name: &str) -> Vec<String> {
         [self.fixed_args, &place.path, &[name.to_owned()]].concat()
     }
 
     /// The reports that a single run can give on these subcommands.
-    fn ask_together(&self, place: &Place<'_>, names: &[String]) -> Vec<Report> {
+    fn ask_together(&self, place: &Cursor<'_>, names: &[String]) -> Vec<Report> {
         let names = place.worth_asking(names);
         let Some((first, siblings)) = names.split_first() else { return Vec::new() };
         self.reader.read_with_siblings(&self.args_for(place, first), siblings).unwrap_or_default()
@@ -232,10 +232,10 @@ impl<'a> Explorer<'a> {
     /// Asks, in parallel, about each subcommand that has no report in `at_hand`.
     fn ask_each(
         &self,
-        place: &Place<'_>,
+        place: &Cursor<'_>,
         names: &[String],
         at_hand: Vec<Report>,
-    ) -> Vec<(String, Outcome)> {
+    ) -> Vec<(String, Finding)> {
         let mut at_hand: BTreeMap<_, _> = at_hand
             .into_iter()
             .filter_map(|it| Some((it.args.iter().nth_back(1)?.clone(), it)))
@@ -256,18 +256,18 @@ impl<'a> Explorer<'a> {
         })
     }
 
-    fn ask(&self, place: &Place<'_>, name: &str, at_hand: Option<Report>) -> Outcome {
+    fn ask(&self, place: &Cursor<'_>, name: &str, at_hand: Option<Report>) -> Finding {
         let args = self.args_for(place, name);
         let read = || match self.runs.fetch_add(1, Ordering::Relaxed) {
-            MOST_RUNS.. => Err(format!("not read: the limit of {MOST_RUNS} runs was reached")),
+            MAX_RUNS.. => Err(format!("not read: the limit of {MAX_RUNS} runs was reached")),
             _ => self.reader.read(&args),
         };
         match at_hand.map_or_else(read, Ok) {
-            Err(reason) => Outcome::Failed(reason),
-            Ok(report) if !reaches_end(&report, &args) => Outcome::Parents,
+            Err(reason) => Finding::Failed(reason),
+            Ok(report) if !reaches_end(&report, &args) => Finding::Parents,
             Ok(report) => {
                 let path = [&place.path[..], &[name.to_owned()]].concat();
-                Outcome::Own(Box::new(
+                Finding::Own(Box::new(
                     self.complete(report, &path, &place.excluded_below(name)).command,
                 ))
             }

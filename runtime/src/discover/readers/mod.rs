@@ -22,7 +22,7 @@ pub(crate) use interpreter::shebang;
 
 /// What a program's parser told.
 #[derive(Debug)]
-pub(crate) struct Learnt {
+pub(crate) struct ParserModel {
     /// Its commands. Those that could not be read are `unexplored`, and have a note.
     pub program: Program,
     /// The files that define it: its interpreter, its script and the modules that it imported.
@@ -40,7 +40,7 @@ pub(crate) fn learn(
     name: &str,
     fixed_args: &[String],
     excluded: &[Vec<String>],
-) -> Result<Option<Learnt>, String> {
+) -> Result<Option<ParserModel>, String> {
     let Some(start) = interpreter::how_to_start(launcher, fixed_args) else { return Ok(None) };
     let reader = injection::Reader::new(prober, launcher, start);
     explorer::Explorer::new(&reader, name, fixed_args, excluded).learn().map(Some)

@@ -4,7 +4,7 @@ use std::mem;
 
 use crate::model::Command;
 
-const DEEPEST: usize = 6;
+const MAX_DEPTH: usize = 6;
 
 /// Leaves an excluded command only what the policy needs to recognise it.
 pub(super) fn forget(command: &mut Command) {
@@ -13,7 +13,7 @@ pub(super) fn forget(command: &mut Command) {
 }
 
 /// A command that is being completed.
-pub(super) struct Place<'c> {
+pub(super) struct Cursor<'c> {
     pub command: &'c mut Command,
     /// From the served root.
     pub path: Vec<String>,
@@ -21,7 +21,7 @@ pub(super) struct Place<'c> {
     excluded: Vec<Vec<String>>,
 }
 
-impl<'c> Place<'c> {
+impl<'c> Cursor<'c> {
     /// The command at `below`, unless it is excluded. `top` is at `path`.
     pub fn find(
         top: &'c mut Command,
@@ -47,7 +47,7 @@ impl<'c> Place<'c> {
     /// Those of `names` that are neither hidden, excluded nor too deep.
     pub fn worth_asking(&self, names: &[String]) -> Vec<String> {
         let is_wanted = |name: &&String| {
-            self.path.len() < DEEPEST
+            self.path.len() < MAX_DEPTH
                 && self.command.subcommand(name).is_some_and(|sub| !sub.hidden)
                 && !self.excluded_below(name).iter().any(Vec::is_empty)
         };

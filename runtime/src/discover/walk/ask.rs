@@ -6,19 +6,19 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use std::time::Duration;
 
 use crate::discover::own_files::installed_paths;
-use crate::help::{Context, Framework, Page, Pointer};
+use crate::help::{Framework, Page, PageContext, Pointer};
 use crate::process::{Probe, Prober};
 use crate::secrets::{OwnDefaults, Secrets};
 use crate::text::clean;
 
-const LONGEST_HELP: usize = 2 << 20;
+const MAX_HELP_BYTES: usize = 2 << 20;
 /// Wide enough that Rich cuts no flag's name. Each library reads a variable of its own.
 const WIDTH: [(&str, &str); 3] =
     [("COLUMNS", "400"), ("TERMINAL_WIDTH", "400"), ("OCLIF_COLUMNS", "400")];
 
 /// How long a probe may take.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(super) enum Patience {
+pub(super) enum ProbeTimeout {
     /// The root may have a runtime to warm up.
     #[default]
     Long,
@@ -27,7 +27,7 @@ pub(super) enum Patience {
     Brief,
 }
 
-impl Patience {
+impl ProbeTimeout {
     fn timeout(self) -> Duration {
         Duration::from_secs(match self {
             Self::Long => 20,
@@ -39,7 +39,7 @@ impl Patience {
 
 /// A way to ask for help.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Style {
+enum AskStyle {
     /// `PATH --help`
     Long,
     /// `PATH -h`
@@ -52,7 +52,7 @@ enum Style {
     Bare,
 }
 
-impl Style {
+impl AskStyle {
     fn args(self, words: &[String]) -> Vec<String> {
         let with = |word: &str| vec![word.to_owned()];
         match self {
@@ -70,7 +70,7 @@ impl Style {
 
 /// A command whose help is wanted.
 #[derive(Clone, Debug, Default)]
-pub(super) struct Target {
+pub(super) struct HelpRequest {
     /// The names that lead to it from the program on, fixed ones included.
     pub path: Vec<String>,
     pub aliases: Vec<String>,
@@ -82,12 +82,12 @@ pub(super) struct Target {
     pub ancestors: Vec<u64>,
     /// The root lists a `help` command.
     pub has_help_command: bool,
-    pub patience: Patience,
+    pub timeout: ProbeTimeout,
 }
 
 /// What came of asking.
 #[derive(Debug)]
-pub(super) enum Outcome {
+pub(super) enum HelpAnswer {
     /// Its own help, and the arguments that printed it.
     Help(Box<Page>, Vec<String>),
     /// The help of one of its ancestors.
@@ -108,7 +108,7 @@ pub(super) struct Asker {
     secrets: Secrets,
     pub own_defaults: Option<OwnDefaults>,
     installed: OnceLock<Arc<[PathBuf]>>,
-    style: Mutex<Style>,
+    style: Mutex<AskStyle>,
     needs_home: AtomicBool,
 }
 
@@ -128,7 +128,7 @@ impl Asker {
             secrets,
             own_defaults: Some(OwnDefaults::default()),
             installed: OnceLock::new(),
-            style: Mutex::new(Style::Long),
+            style: Mutex::new(AskStyle::Long),
             needs_home: AtomicBool::new(false),
         }
     }
@@ -151,37 +151,37 @@ impl Asker {
         self.prober.is_sandboxed() || self.prober.is_trusted()
     }
 
-    /// The help of `target`, completed by any fuller help that it points to.
-    pub fn ask(&self, target: &Target) -> Outcome {
-        let mut outcome = Outcome::Failed("it printed nothing that reads as help".into());
-        for style in self.styles(target) {
-            let args = style.args(&target.words);
-            let text = match self.text(&args, target.patience) {
+    /// The help of `request`, completed by any fuller help that it points to.
+    pub fn ask(&self, request: &HelpRequest) -> HelpAnswer {
+        let mut outcome = HelpAnswer::Failed("it printed nothing that reads as help".into());
+        for style in self.styles(request) {
+            let args = style.args(&request.words);
+            let text = match self.text(&args, request.timeout) {
                 Ok(text) => text,
-                Err(_) if matches!(outcome, Outcome::Help(..) | Outcome::Repeated) => break,
-                Err(why) => return Outcome::Failed(why),
+                Err(_) if matches!(outcome, HelpAnswer::Help(..) | HelpAnswer::Repeated) => break,
+                Err(why) => return HelpAnswer::Failed(why),
             };
-            let page = self.read(&text, target);
+            let page = self.read(&text, request);
             // A denial may go on to list similar commands.
-            let is_denied = !page.has_usage && denies_command(&text, target);
-            if page.repeats(&target.ancestors) && page.is_help() {
-                outcome = Outcome::Repeated;
-                if !target.has_help_command || target.path.len() > 1 {
+            let is_denied = !page.has_usage && denies_command(&text, request);
+            if page.repeats(&request.ancestors) && page.is_help() {
+                outcome = HelpAnswer::Repeated;
+                if !request.has_help_command || request.path.len() > 1 {
                     break;
                 }
             } else if is_denied
                 || !page.is_help()
-                || (page.is_manual && !target.ancestors.is_empty())
+                || (page.is_manual && !request.ancestors.is_empty())
             {
-                if is_denied && matches!(outcome, Outcome::Failed(_)) {
-                    outcome = Outcome::Unknown;
+                if is_denied && matches!(outcome, HelpAnswer::Failed(_)) {
+                    outcome = HelpAnswer::Unknown;
                 }
             } else {
-                let is_settled = is_settled(&page, target);
-                if !matches!(&outcome, Outcome::Help(best, _) if best.richness() >= page.richness())
+                let is_settled = is_settled(&page, request);
+                if !matches!(&outcome, HelpAnswer::Help(best, _) if best.richness() >= page.richness())
                 {
-                    outcome = Outcome::Help(Box::new(page), args);
-                    if !target.ancestors.is_empty() && style != Style::Bare {
+                    outcome = HelpAnswer::Help(Box::new(page), args);
+                    if !request.ancestors.is_empty() && style != AskStyle::Bare {
                         *self.style.lock().unwrap_or_else(PoisonError::into_inner) = style;
                     }
                 }
@@ -190,38 +190,38 @@ impl Asker {
                 }
             }
         }
-        if let Outcome::Help(page, args) = &mut outcome {
-            self.follow_pointers(page, args, target);
+        if let HelpAnswer::Help(page, args) = &mut outcome {
+            self.follow_pointers(page, args, request);
         }
         outcome
     }
 
     /// The ways to ask, the likeliest first.
-    fn styles(&self, target: &Target) -> Vec<Style> {
-        let mut styles = match target.framework {
+    fn styles(&self, request: &HelpRequest) -> Vec<AskStyle> {
+        let mut styles = match request.framework {
             // These may pass `--help` on to whatever a command runs.
-            Framework::Cleo => return vec![Style::Command],
-            Framework::Thor => return vec![Style::ParentsCommand],
-            Framework::Unknown if self.may_experiment() => vec![Style::Long, Style::Short],
-            _ => return vec![Style::Long],
+            Framework::Cleo => return vec![AskStyle::Command],
+            Framework::Thor => return vec![AskStyle::ParentsCommand],
+            Framework::Unknown if self.may_experiment() => vec![AskStyle::Long, AskStyle::Short],
+            _ => return vec![AskStyle::Long],
         };
-        if target.ancestors.is_empty() || target.has_help_command {
-            styles.push(Style::Command);
+        if request.ancestors.is_empty() || request.has_help_command {
+            styles.push(AskStyle::Command);
         }
         // Only a sandbox makes it safe to simply run the program.
-        if target.ancestors.is_empty() && self.is_sandboxed() {
-            styles.push(Style::Bare);
+        if request.ancestors.is_empty() && self.is_sandboxed() {
+            styles.push(AskStyle::Bare);
         }
         let proven = *self.style.lock().unwrap_or_else(PoisonError::into_inner);
         styles.sort_by_key(|style| *style != proven);
         // By now the commands above have shown which way works.
-        if target.patience == Patience::Brief && target.path.len() > 1 {
+        if request.timeout == ProbeTimeout::Brief && request.path.len() > 1 {
             styles.truncate(1);
         }
         styles
     }
 
-    fn follow_pointers(&self, page: &mut Page, help_args: &mut Vec<String>, target: &Target) {
+    fn follow_pointers(&self, page: &mut Page, help_args: &mut Vec<String>, request: &HelpRequest) {
         for pointer in std::mem::take(&mut page.pointers) {
             let is_known_to_help = page.framework != Framework::Unknown
                 && !matches!(pointer, Pointer::Commands(_) | Pointer::Choices(_));
@@ -229,28 +229,28 @@ impl Asker {
                 _ if !is_known_to_help && !self.may_experiment() => continue,
                 // With `--help` first, the command does not run even if the flag needs no value.
                 Pointer::ValueCount(flag) => {
-                    [Style::Long.args(&target.words), vec![flag.clone()]].concat()
+                    [AskStyle::Long.args(&request.words), vec![flag.clone()]].concat()
                 }
                 Pointer::Choices(names) => {
                     let Some(name) = names.iter().find(|name| !self.forbidden.contains(name))
                     else {
                         continue;
                     };
-                    Style::Long.args(&[&target.words[..], std::slice::from_ref(name)].concat())
+                    AskStyle::Long.args(&[&request.words[..], std::slice::from_ref(name)].concat())
                 }
-                Pointer::HelpCommand => Style::Command.args(&target.words),
+                Pointer::HelpCommand => AskStyle::Command.args(&request.words),
                 Pointer::Fuller(words)
                 | Pointer::GlobalOptions(words)
-                | Pointer::Commands(words) => [&target.words[..], words].concat(),
+                | Pointer::Commands(words) => [&request.words[..], words].concat(),
             };
-            let Ok(text) = self.text(&args, target.patience) else { continue };
+            let Ok(text) = self.text(&args, request.timeout) else { continue };
             match pointer {
                 Pointer::ValueCount(flag) => page.set_value_count(&flag, &text),
-                Pointer::Choices(names) => page.promote_choices(&names, &self.read(&text, target)),
+                Pointer::Choices(names) => page.promote_choices(&names, &self.read(&text, request)),
                 Pointer::GlobalOptions(_) => page.add_global_options(&text),
-                Pointer::Commands(_) => page.add_commands(&text, &self.context(target)),
+                Pointer::Commands(_) => page.add_commands(&text, &self.context(request)),
                 Pointer::Fuller(_) | Pointer::HelpCommand => {
-                    let fuller = self.read(&text, target);
+                    let fuller = self.read(&text, request);
                     if fuller.richness() > page.richness() {
                         page.give_way_to(fuller);
                         *help_args = args;
@@ -260,13 +260,13 @@ impl Asker {
         }
     }
 
-    fn context<'a>(&'a self, target: &'a Target) -> Context<'a> {
-        let Target { path, aliases, framework, .. } = target;
-        Context { program: &self.program, path, aliases, framework: *framework }
+    fn context<'a>(&'a self, request: &'a HelpRequest) -> PageContext<'a> {
+        let HelpRequest { path, aliases, framework, .. } = request;
+        PageContext { program: &self.program, path, aliases, framework: *framework }
     }
 
-    fn read(&self, text: &str, target: &Target) -> Page {
-        Page::read(text, &self.context(target))
+    fn read(&self, text: &str, request: &HelpRequest) -> Page {
+        Page::read(text, &self.context(request))
     }
 
     /// The help at `path` for a person to read, where the walk recorded no special way to ask.
@@ -274,13 +274,13 @@ impl Asker {
     /// # Errors
     /// As for [`text`](Self::text).
     pub fn any_text(&self, path: &[String]) -> Result<String, String> {
-        let text = self.text(&Style::Long.args(path), Patience::Long)?;
-        let reads_as_help = |text: &str| self.read(text, &Target::default()).is_help();
+        let text = self.text(&AskStyle::Long.args(path), ProbeTimeout::Long)?;
+        let reads_as_help = |text: &str| self.read(text, &HelpRequest::default()).is_help();
         if !self.is_sandboxed() || reads_as_help(&text) {
             return Ok(text);
         }
         Ok(self
-            .text(&Style::Short.args(path), Patience::Long)
+            .text(&AskStyle::Short.args(path), ProbeTimeout::Long)
             .ok()
             .filter(|short| reads_as_help(short))
             .unwrap_or(text))
@@ -290,7 +290,7 @@ impl Asker {
     ///
     /// # Errors
     /// Why it printed nothing usable, in which case asking again is pointless.
-    pub fn text(&self, args: &[String], patience: Patience) -> Result<String, String> {
+    pub fn text(&self, args: &[String], timeout: ProbeTimeout) -> Result<String, String> {
         if args.first().is_some_and(|word| self.forbidden.contains(word)) {
             return Ok(String::new());
         }
@@ -298,9 +298,9 @@ impl Asker {
             args: [&self.fixed_args, args].concat(),
             env: WIDTH.iter().map(|(name, value)| (name.into(), value.into())).collect(),
             scratch_home: self.needs_home.load(Ordering::Relaxed),
-            timeout: patience.timeout(),
-            may_time_out: patience == Patience::Brief,
-            max_bytes: LONGEST_HELP,
+            timeout: timeout.timeout(),
+            may_time_out: timeout == ProbeTimeout::Brief,
+            max_bytes: MAX_HELP_BYTES,
             ..Probe::default()
         };
         let (mut text, succeeded) = self.run(&probe)?;
@@ -331,7 +331,7 @@ impl Asker {
         if answer.timed_out {
             return Err(format!("it gave no answer in {} s", probe.timeout.as_secs()));
         } else if answer.cut {
-            return Err(format!("it printed more than {} MiB", LONGEST_HELP >> 20));
+            return Err(format!("it printed more than {} MiB", MAX_HELP_BYTES >> 20));
         }
         // Help may be on either stream, and the other holds at most warnings.
         let longer = std::cmp::max_by_key(&answer.stderr, &answer.stdout, |bytes| bytes.len());
@@ -349,18 +349,18 @@ impl Asker {
 }
 
 /// Whether another way to ask is unlikely to tell more.
-fn is_settled(page: &Page, target: &Target) -> bool {
+fn is_settled(page: &Page, request: &HelpRequest) -> bool {
     let lacks_commands = page.expects_commands && page.command.subcommands.is_empty();
     match page.framework {
-        Framework::Unknown if target.ancestors.is_empty() => {
+        Framework::Unknown if request.ancestors.is_empty() => {
             page.has_lists && !lacks_commands && !page.is_manual
         }
         _ => true,
     }
 }
 
-fn denies_command(text: &str, target: &Target) -> bool {
-    let Some(name) = target.path.last().filter(|_| !target.ancestors.is_empty()) else {
+fn denies_command(text: &str, request: &HelpRequest) -> bool {
+    let Some(name) = request.path.last().filter(|_| !request.ancestors.is_empty()) else {
         return false;
     };
     let denials = [

@@ -11,12 +11,12 @@ mod walker;
 use std::sync::Arc;
 
 use crate::Error;
-use crate::help::{self, Context, Page};
+use crate::help::{self, Page, PageContext};
 use crate::model::{Command, Program};
 use crate::process::Prober;
 use crate::secrets::Secrets;
 use crate::tools::{Learned, Source};
-use ask::{Asker, Patience};
+use ask::{Asker, ProbeTimeout};
 
 /// The source that asks a program, and each of its commands, for help.
 pub struct HelpSource {
@@ -62,7 +62,7 @@ impl Source for HelpSource {
             return Err("without a sandbox, asking this command for help might run it".into());
         }
         let text = match command.map(|command| &command.help_args).filter(|args| !args.is_empty()) {
-            Some(args) => self.asker.text(args, Patience::Long)?,
+            Some(args) => self.asker.text(args, ProbeTimeout::Long)?,
             None => self.asker.any_text(path)?,
         };
         if text.trim().is_empty() {
@@ -79,7 +79,7 @@ impl Source for HelpSource {
 pub fn read_page(text: &str, name: &str, path: &[String]) -> Command {
     let text = Secrets::default().remove(text);
     let mut command =
-        Page::read(&text, &Context { program: name, path, ..Context::default() }).command;
+        Page::read(&text, &PageContext { program: name, path, ..PageContext::default() }).command;
     command.options.iter_mut().for_each(|option| option.global = false);
     command
 }

@@ -1,14 +1,14 @@
 //! Finds the command that the fixed arguments lead to, which becomes the root of the model.
 
-use super::ask::{Asker, Outcome, Target};
+use super::ask::{Asker, HelpAnswer, HelpRequest};
 use crate::help::Page;
 use crate::model::{Arity, read_tail};
 use crate::policy::command_words;
 
 /// The root, and what came of asking for its help.
 pub(super) struct Root {
-    pub target: Target,
-    pub outcome: Outcome,
+    pub request: HelpRequest,
+    pub outcome: HelpAnswer,
     /// How many of the fixed arguments it takes to reach it.
     pub fixed_path_len: usize,
     /// The names of the commands among those.
@@ -18,33 +18,38 @@ pub(super) struct Root {
 pub(super) fn find_root(asker: &Asker) -> Root {
     let fixed = asker.fixed_args();
     let Some(last_word) = fixed.iter().rposition(|word| !word.starts_with('-')) else {
-        let target = Target::default();
-        return Root { outcome: asker.ask(&target), target, fixed_path_len: 0, names: Vec::new() };
+        let request = HelpRequest::default();
+        return Root {
+            outcome: asker.ask(&request),
+            request,
+            fixed_path_len: 0,
+            names: Vec::new(),
+        };
     };
     let mut root = Root {
-        target: Target::default(),
-        outcome: asker.with_fixed_args(&[]).ask(&Target::default()),
+        request: HelpRequest::default(),
+        outcome: asker.with_fixed_args(&[]).ask(&HelpRequest::default()),
         fixed_path_len: 0,
         names: Vec::new(),
     };
-    while let Outcome::Help(page, _) = &root.outcome
+    while let HelpAnswer::Help(page, _) = &root.outcome
         && let Some((place, name)) = next_command(page, &fixed[root.fixed_path_len..])
     {
         root.fixed_path_len += place + 1;
         root.names.push(name.clone());
-        let above = std::mem::take(&mut root.target);
+        let above = std::mem::take(&mut root.request);
         let stub = page.command.subcommand(&name).cloned().unwrap_or_default();
-        root.target = Target {
+        root.request = HelpRequest {
             path: [above.path, vec![name]].concat(),
             aliases: stub.aliases.clone(),
             framework: page.framework,
             ancestors: [above.ancestors, page.fingerprints.to_vec()].concat(),
-            ..Target::default()
+            ..HelpRequest::default()
         };
-        root.outcome = match asker.with_fixed_args(&fixed[..root.fixed_path_len]).ask(&root.target)
+        root.outcome = match asker.with_fixed_args(&fixed[..root.fixed_path_len]).ask(&root.request)
         {
-            Outcome::Repeated => {
-                Outcome::Help(Box::new(Page { command: stub, ..Page::default() }), Vec::new())
+            HelpAnswer::Repeated => {
+                HelpAnswer::Help(Box::new(Page { command: stub, ..Page::default() }), Vec::new())
             }
             outcome => outcome,
         };
@@ -54,36 +59,36 @@ pub(super) fn find_root(asker: &Asker) -> Root {
         tail.stray.or(tail.unknown).is_none()
     };
     if last_word < root.fixed_path_len
-        || matches!(&root.outcome, Outcome::Help(page, _) if page.command.subcommands.is_empty() && only_sets_options(page))
+        || matches!(&root.outcome, HelpAnswer::Help(page, _) if page.command.subcommands.is_empty() && only_sets_options(page))
     {
         return root;
     }
     // The other words may be values, an unlisted command, or a script that an interpreter runs.
-    let mut target = Target { framework: Default::default(), ..root.target.clone() };
-    if let Outcome::Help(page, _) = &root.outcome {
-        target.ancestors.extend(page.fingerprints);
+    let mut request = HelpRequest { framework: Default::default(), ..root.request.clone() };
+    if let HelpAnswer::Help(page, _) = &root.outcome {
+        request.ancestors.extend(page.fingerprints);
     }
-    match asker.ask(&target) {
-        Outcome::Help(page, args)
-            if page.has_usage || !matches!(root.outcome, Outcome::Help(..)) =>
+    match asker.ask(&request) {
+        HelpAnswer::Help(page, args)
+            if page.has_usage || !matches!(root.outcome, HelpAnswer::Help(..)) =>
         {
             // Read again, now that the last word is known to belong to the command's name.
-            let named = Target {
-                path: [target.path.clone(), vec![fixed[last_word].clone()]].concat(),
-                ..target.clone()
+            let named = HelpRequest {
+                path: [request.path.clone(), vec![fixed[last_word].clone()]].concat(),
+                ..request.clone()
             };
             let mut names = root.names;
             names.extend(command_words(&fixed[root.fixed_path_len..=last_word]));
             match asker.ask(&named) {
-                Outcome::Help(page, args) if !page.is_foreign => Root {
-                    target: named,
-                    outcome: Outcome::Help(page, args),
+                HelpAnswer::Help(page, args) if !page.is_foreign => Root {
+                    request: named,
+                    outcome: HelpAnswer::Help(page, args),
                     fixed_path_len: last_word + 1,
                     names,
                 },
                 _ => Root {
-                    target,
-                    outcome: Outcome::Help(page, args),
+                    request,
+                    outcome: HelpAnswer::Help(page, args),
                     fixed_path_len: last_word + 1,
                     names,
                 },

@@ -4,7 +4,7 @@ use crate::help::{Framework, Page};
 use crate::model::{Command, Opt};
 
 /// Beyond this many inherited options a leaf gets no parameters for them, so no more are moved up.
-const MOST_INHERITED: usize = 40;
+const MAX_INHERITED: usize = 40;
 
 /// Fills in the stub at `path` with its own page.
 pub(super) fn graft(root: &mut Command, path: &[String], page: Page) {
@@ -80,7 +80,7 @@ pub(super) fn finish(root: &mut Command, framework: Framework) {
 /// Leaves to `group` each of its options that all its descendants repeat.
 fn hoist(group: &mut Command, inherited: usize) {
     let inherited = inherited + group.options.iter().filter(|option| !option.hidden).count();
-    if inherited > MOST_INHERITED {
+    if inherited > MAX_INHERITED {
         return;
     }
     for option in &mut group.options {

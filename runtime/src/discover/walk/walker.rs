@@ -5,23 +5,23 @@ use std::sync::mpsc;
 use std::thread;
 use std::time::{Duration, Instant};
 
-use super::ask::{Asker, Outcome, Patience, Target};
+use super::ask::{Asker, HelpAnswer, HelpRequest, ProbeTimeout};
 use super::root::find_root;
 use super::tree;
 use crate::help::{Framework, Page};
 use crate::model::{Arity, Command, DoubleDash, Note, Program, Syntax};
 
-const DEEPEST: usize = 8;
-const MOST_COMMANDS: usize = 10_000;
-const LONGEST_WALK: Duration = Duration::from_secs(600);
+const MAX_DEPTH: usize = 8;
+const MAX_COMMANDS: usize = 10_000;
+const MAX_WALK: Duration = Duration::from_secs(600);
 /// Partial models are published no more often than this, nor than ten times what publishing takes.
 const PUBLISH_INTERVAL: Duration = Duration::from_millis(20);
 
 /// A command that waits for its help.
-struct Job {
+struct Pending {
     /// Its path in the model.
     path: Vec<String>,
-    target: Target,
+    request: HelpRequest,
     /// The arguments that printed its parent's help.
     parent_help: Vec<String>,
 }
@@ -32,7 +32,7 @@ struct Walk<'a> {
     program: Program,
     /// The library that printed the root's help.
     framework: Framework,
-    queue: VecDeque<Job>,
+    queue: VecDeque<Pending>,
     queued: usize,
     /// The paths of the commands that only a long list of all commands names.
     minor: HashSet<Vec<String>>,
@@ -45,11 +45,11 @@ pub(super) fn learn(
     excluded: &[Vec<String>],
     progress: &mut dyn FnMut(&Program),
 ) -> Program {
-    let deadline = Instant::now() + LONGEST_WALK;
+    let deadline = Instant::now() + MAX_WALK;
     let root = find_root(asker);
     let stub = Command {
         unexplored: true,
-        ..Command::named(root.target.path.last().map_or(name, String::as_str))
+        ..Command::named(root.request.path.last().map_or(name, String::as_str))
     };
     let mut walk = Walk {
         asker,
@@ -60,7 +60,7 @@ pub(super) fn learn(
             fixed_path: root.names,
             ..Program::default()
         },
-        framework: if let Outcome::Help(page, _) = &root.outcome {
+        framework: if let HelpAnswer::Help(page, _) = &root.outcome {
             page.framework
         } else {
             Framework::Unknown
@@ -70,7 +70,7 @@ pub(super) fn learn(
         minor: HashSet::new(),
     };
     walk.settle(
-        Job { path: Vec::new(), target: root.target, parent_help: Vec::new() },
+        Pending { path: Vec::new(), request: root.request, parent_help: Vec::new() },
         root.outcome,
     );
     walk.drain(deadline, progress);
@@ -99,13 +99,13 @@ impl Walk<'_> {
                         // A fault in reading one page must not leave the walk waiting for it.
                         let outcome =
                             std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| {
-                                asker.ask(&job.target)
+                                asker.ask(&job.request)
                             }));
                         sender
                             .send((
                                 job,
                                 outcome.unwrap_or_else(|_| {
-                                    Outcome::Failed("reading it failed".into())
+                                    HelpAnswer::Failed("reading it failed".into())
                                 }),
                             ))
                             .ok();
@@ -120,16 +120,15 @@ impl Walk<'_> {
                     (is_news, due) =
                         (false, Instant::now() + PUBLISH_INTERVAL.max(now.elapsed() * 10));
                 }
-                let patience =
-                    if is_news { due.saturating_duration_since(now) } else { LONGEST_WALK };
-                if let Ok((job, outcome)) = answers.recv_timeout(patience) {
+                let timeout = if is_news { due.saturating_duration_since(now) } else { MAX_WALK };
+                if let Ok((job, outcome)) = answers.recv_timeout(timeout) {
                     (running, is_news) = (running - 1, true);
                     self.settle(job, outcome);
                 }
             }
         });
         if !self.queue.is_empty() {
-            let (left, minutes) = (self.queue.len(), LONGEST_WALK.as_secs() / 60);
+            let (left, minutes) = (self.queue.len(), MAX_WALK.as_secs() / 60);
             self.note(
                 &[],
                 format!("{left} commands were not asked for help within {minutes} minutes"),
@@ -138,12 +137,12 @@ impl Walk<'_> {
     }
 
     /// Puts what came of a job into the model, and queues the commands below it.
-    fn settle(&mut self, mut job: Job, outcome: Outcome) {
+    fn settle(&mut self, mut job: Pending, outcome: HelpAnswer) {
         match outcome {
-            Outcome::Help(mut page, args) => {
-                job.target.framework = page.framework;
-                job.target.has_help_command |= page.offers_help_command && job.path.is_empty();
-                job.target.ancestors.extend(page.fingerprints);
+            HelpAnswer::Help(mut page, args) => {
+                job.request.framework = page.framework;
+                job.request.has_help_command |= page.offers_help_command && job.path.is_empty();
+                job.request.ancestors.extend(page.fingerprints);
                 if args
                     .split_last()
                     .is_none_or(|(last, words)| last != "--help" || words != job.path)
@@ -156,12 +155,12 @@ impl Walk<'_> {
                 self.move_namespaced(&job, &mut page);
                 tree::graft(&mut self.program.root, &job.path, *page);
             }
-            Outcome::Repeated => {
+            HelpAnswer::Repeated => {
                 if let Some(stub) = self.program.root.find_mut(&job.path) {
                     (stub.unexplored, stub.help_args) = (false, job.parent_help.clone());
                 }
             }
-            Outcome::Unknown => {
+            HelpAnswer::Unknown => {
                 if let Some((name, parent)) = job.path.split_last()
                     && let Some(parent) = self.program.root.find_mut(parent)
                 {
@@ -172,7 +171,7 @@ impl Walk<'_> {
                     "help lists this command, but the program does not know it".into(),
                 );
             }
-            Outcome::Failed(why) => {
+            HelpAnswer::Failed(why) => {
                 // What its parent's help shows of it is then all there is, and that is enough to call it.
                 if let Some(stub) = self.program.root.find_mut(&job.path)
                     && !(stub.positionals.is_empty() && stub.options.is_empty())
@@ -186,7 +185,7 @@ impl Walk<'_> {
     }
 
     /// oclif lists `plugins:add` in the help of `plugins`, but it is one word, beside `plugins`.
-    fn move_namespaced(&mut self, job: &Job, page: &mut Page) {
+    fn move_namespaced(&mut self, job: &Pending, page: &mut Page) {
         let Some((name, above)) = job.path.split_last() else { return };
         let prefix = format!("{name}:");
         let mut moved: Vec<Command> =
@@ -200,51 +199,51 @@ impl Walk<'_> {
         moved.retain(|sub| parent.subcommand(&sub.name).is_none());
         let first_new = parent.subcommands.len();
         parent.subcommands.append(&mut moved);
-        let mut target = job.target.clone();
-        target.path.pop();
-        target.words.pop();
+        let mut request = job.request.clone();
+        request.path.pop();
+        request.words.pop();
         self.queue_below(
-            &Job { path: above.to_vec(), target, parent_help: job.parent_help.clone() },
+            &Pending { path: above.to_vec(), request, parent_help: job.parent_help.clone() },
             Some(first_new),
         );
     }
 
     /// Queues the subcommands of the job's command: all, or those from `first` on.
-    fn queue_below(&mut self, job: &Job, first: Option<usize>) {
+    fn queue_below(&mut self, job: &Pending, first: Option<usize>) {
         let root = &self.program.root;
         let Some(parent) = root.find(&job.path).filter(|parent| !parent.subcommands.is_empty())
         else {
             return;
         };
-        let refusal = if job.path.len() >= DEEPEST {
-            Some(format!("commands more than {DEEPEST} levels deep are not asked for help"))
-        } else if self.queued >= MOST_COMMANDS {
-            Some(format!("only the first {MOST_COMMANDS} commands are asked for help"))
-        } else if job.target.framework == Framework::Unknown && !self.asker.may_experiment() {
+        let refusal = if job.path.len() >= MAX_DEPTH {
+            Some(format!("commands more than {MAX_DEPTH} levels deep are not asked for help"))
+        } else if self.queued >= MAX_COMMANDS {
+            Some(format!("only the first {MAX_COMMANDS} commands are asked for help"))
+        } else if job.request.framework == Framework::Unknown && !self.asker.may_experiment() {
             Some("there is no sandbox here, so its commands were not asked for help; --trust-help allows that".into())
         } else {
             None
         };
-        let mut words = job.target.words.clone();
+        let mut words = job.request.words.clone();
         let is_supplied =
             first.is_some() || (job.path.is_empty() && !self.asker.fixed_args().is_empty());
         if self.asker.may_experiment() && !is_supplied {
-            words.extend(stand_ins(parent));
+            words.extend(sample_arguments(parent));
         }
         let syntax = parent.syntax.clone();
         let mut jobs = Vec::new();
         for sub in parent.subcommands.iter().skip(first.unwrap_or(0)) {
             let path = [&job.path[..], std::slice::from_ref(&sub.name)].concat();
-            let is_minor = job.target.patience == Patience::Brief || self.minor.contains(&path);
-            let target = Target {
-                patience: if is_minor { Patience::Brief } else { Patience::Usual },
-                path: [&job.target.path[..], &path[job.path.len()..]].concat(),
+            let is_minor = job.request.timeout == ProbeTimeout::Brief || self.minor.contains(&path);
+            let request = HelpRequest {
+                timeout: if is_minor { ProbeTimeout::Brief } else { ProbeTimeout::Usual },
+                path: [&job.request.path[..], &path[job.path.len()..]].concat(),
                 words: [&words[..], &path[job.path.len()..]].concat(),
                 aliases: sub.aliases.clone(),
-                ..job.target.clone()
+                ..job.request.clone()
             };
             let is_wanted = !sub.hidden && refusal.is_none() && !self.is_excluded(&path);
-            jobs.push((Job { path, target, parent_help: job.parent_help.clone() }, is_wanted));
+            jobs.push((Pending { path, request, parent_help: job.parent_help.clone() }, is_wanted));
         }
         let Some(parent) = self.program.root.find_mut(&job.path) else { return };
         let mut groups = Vec::new();
@@ -253,7 +252,7 @@ impl Walk<'_> {
         {
             sub.syntax = inherited_syntax(&syntax, &sub.syntax);
             match (is_wanted, sub.unexplored) {
-                (true, true) if self.queued < MOST_COMMANDS => {
+                (true, true) if self.queued < MAX_COMMANDS => {
                     self.queued += 1;
                     self.queue.push_back(job);
                 }
@@ -292,7 +291,7 @@ fn inherited_syntax(parent: &Syntax, own: &Syntax) -> Syntax {
 }
 
 /// Values for what a group demands before it will look at a subcommand.
-fn stand_ins(group: &Command) -> Vec<String> {
+fn sample_arguments(group: &Command) -> Vec<String> {
     let value = |choices: &[crate::model::Choice]| {
         choices.first().map_or("1".into(), |choice| choice.value.clone())
     };

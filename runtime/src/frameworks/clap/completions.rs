@@ -3,8 +3,8 @@
 use std::fs;
 
 use super::zsh::{self, Repeats};
-use crate::discover::{Installation, Target};
-use crate::enrich::{Survey, credit, is_known};
+use crate::discover::{CacheKey, Installation};
+use crate::enrich::{Questions, credit, is_known};
 use crate::model::{Arity, Command, Origin, Program, Repeat, ValueType};
 
 /// Where packages put zsh scripts, below their prefix.
@@ -15,19 +15,23 @@ const SCRIPT_FOLDERS: [&str; 2] = ["share/zsh/site-functions", "share/zsh/vendor
 const USUAL_NAMES: [&str; 2] = ["completions", "generate-completions"];
 
 /// Marks each option as repeating or not. Returns whether there was a script to tell.
-pub(crate) fn enrich_clap(program: &mut Program, target: &Target, survey: &Survey<'_>) -> bool {
-    let script = installed(target)
+pub(crate) fn enrich_clap(
+    program: &mut Program,
+    key: &CacheKey,
+    questions: &Questions<'_>,
+) -> bool {
+    let script = installed(key)
         .or_else(|| {
             advertised(&mut program.root)
                 .iter()
-                .find_map(|words| printed(survey, survey.line(words)))
+                .find_map(|words| printed(questions, questions.line(words)))
         })
-        .or_else(|| unadvertised(program, target, survey));
+        .or_else(|| unadvertised(program, key, questions));
     script.is_some_and(|script| apply(&mut program.root, &script, &program.fixed_path))
 }
 
-fn installed(target: &Target) -> Option<Repeats> {
-    let installation = Installation::of(&target.launcher)?;
+fn installed(key: &CacheKey) -> Option<Repeats> {
+    let installation = Installation::of(&key.launcher)?;
     let folders =
         SCRIPT_FOLDERS.iter().filter_map(|folder| Some(installation.prefix()?.join(folder)));
     let mut files = folders.map(|folder| folder.join(format!("_{}", installation.name())));
@@ -36,8 +40,8 @@ fn installed(target: &Target) -> Option<Repeats> {
 
 /// The script that `line` and the name of the shell print. If the program spells that name in its
 /// own way, as in `complete-zsh`, its complaint says so.
-fn printed(survey: &Survey<'_>, line: Vec<String>) -> Option<Repeats> {
-    let ask = |shell: &str| survey.ask(line.iter().map(String::as_str).chain([shell]));
+fn printed(questions: &Questions<'_>, line: Vec<String>) -> Option<Repeats> {
+    let ask = |shell: &str| questions.ask(line.iter().map(String::as_str).chain([shell]));
     let mut said = ask("zsh")?;
     if !said.succeeded {
         let mut words = said.stderr.split([' ', ',', '\'', ']', '\n']);
@@ -71,18 +75,19 @@ fn advertised(root: &mut Command) -> Vec<Vec<String>> {
     lines
 }
 
-fn unadvertised(program: &Program, target: &Target, survey: &Survey<'_>) -> Option<Repeats> {
+fn unadvertised(program: &Program, key: &CacheKey, questions: &Questions<'_>) -> Option<Repeats> {
     let has_commands = program.fixed_path_len > 0 || !program.root.subcommands.is_empty();
     let is_allowed = |name: &str| {
         let is_excluded =
-            target.excluded.iter().any(|path| path.first().is_some_and(|first| first == name));
+            key.excluded.iter().any(|path| path.first().is_some_and(|first| first == name));
         has_commands && !is_excluded && program.root.subcommand(name).is_none()
     };
     let commands = USUAL_NAMES.iter().filter(|name| is_allowed(name));
-    let commands = commands.filter_map(|name| hidden(survey, name)).filter(|name| is_allowed(name));
-    let options = USUAL_NAMES.iter().filter_map(|name| hidden(survey, &format!("--{name}")));
+    let commands =
+        commands.filter_map(|name| hidden(questions, name)).filter(|name| is_allowed(name));
+    let options = USUAL_NAMES.iter().filter_map(|name| hidden(questions, &format!("--{name}")));
     let options = options.filter(|name| name.starts_with("--"));
-    commands.chain(options).find_map(|name| printed(survey, vec![name]))
+    commands.chain(options).find_map(|name| printed(questions, vec![name]))
 }
 
 fn is_about_completion(name: &str) -> bool {
@@ -101,8 +106,8 @@ fn mentions_shell(text: &str) -> bool {
 }
 
 /// `guess` if the program knows it, or else the similar name that it suggests.
-fn hidden(survey: &Survey<'_>, guess: &str) -> Option<String> {
-    let said = survey.ask([guess, "--help"])?;
+fn hidden(questions: &Questions<'_>, guess: &str) -> Option<String> {
+    let said = questions.ask([guess, "--help"])?;
     if !said.stderr.contains(&format!("'{guess}'")) {
         return (mentions_shell(&said.stdout) || mentions_shell(&said.stderr))
             .then(|| guess.into());

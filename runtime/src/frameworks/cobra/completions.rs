@@ -1,15 +1,15 @@
 //! What cobra's hidden `__complete` command tells about flags. It parses a command line and lists
 //! the flags that may follow, without running the command.
 
-use crate::enrich::{Survey, ask_about_options, credit, in_parallel, is_known};
+use crate::enrich::{Questions, ask_about_options, credit, in_parallel, is_known};
 use crate::model::{Arity, Command, Delimiter, Kind, Opt, Origin, Repeat, ValueType};
 
 /// The placeholders by which pflag names a type. An author's own placeholder hides the type.
 const TYPE_NAMES: &[&str] = &["", "string", "strings", "stringArray", "duration"];
 
 /// Finds the required flags, and the lists, numbers and switches that hide behind a placeholder.
-pub(crate) fn enrich_cobra(root: &mut Command, survey: &Survey<'_>) {
-    if complete(survey, &[], &[]).is_none() {
+pub(crate) fn enrich_cobra(root: &mut Command, questions: &Questions<'_>) {
+    if complete(questions, &[], &[]).is_none() {
         return;
     }
     let hides_type = |_: &Command, option: &Opt| {
@@ -20,9 +20,9 @@ pub(crate) fn enrich_cobra(root: &mut Command, survey: &Survey<'_>) {
             && (!TYPE_NAMES.contains(&option.value.label.as_str())
                 || option.value.delimiter == Some(Delimiter::PerhapsCsv))
     };
-    let ask = |path: &[String], option: &Opt| type_of(survey, path, option.key());
+    let ask = |path: &[String], option: &Opt| type_of(questions, path, option.key());
     ask_about_options(root, &Origin::Completions, hides_type, ask, Type::apply);
-    mark_required(root, survey);
+    mark_required(root, questions);
 }
 
 /// The answer to a command line that ends in `--`.
@@ -52,19 +52,19 @@ impl Offer {
     }
 }
 
-fn complete(survey: &Survey<'_>, path: &[String], given: &[String]) -> Option<Offer> {
-    let line = [&["__complete".into()], &survey.line(path)[..], given, &["--".into()]].concat();
-    let said = survey.ask(line)?;
+fn complete(questions: &Questions<'_>, path: &[String], given: &[String]) -> Option<Offer> {
+    let line = [&["__complete".into()], &questions.line(path)[..], given, &["--".into()]].concat();
+    let said = questions.ask(line)?;
     Offer::parse(&said.stdout, said.stderr)
 }
 
 /// The offer once each of `flags` has a value that most types accept.
 fn complete_after<'a>(
-    survey: &Survey<'_>,
+    questions: &Questions<'_>,
     path: &[String],
     flags: impl Iterator<Item = &'a str>,
 ) -> Option<Offer> {
-    complete(survey, path, &flags.map(|flag| format!("{flag}=1")).collect::<Vec<_>>())
+    complete(questions, path, &flags.map(|flag| format!("{flag}=1")).collect::<Vec<_>>())
 }
 
 enum Type {
@@ -91,10 +91,11 @@ impl Type {
 }
 
 /// Gives the flag a value that is neither CSV nor a number. Only lists are offered again.
-fn type_of(survey: &Survey<'_>, path: &[String], flag: &str) -> Option<Type> {
-    let offer = complete(survey, path, &[format!("{flag}=1\"")])?;
-    let parses =
-        |word: String| complete(survey, path, &[word]).is_some_and(|offer| !offer.flags.is_empty());
+fn type_of(questions: &Questions<'_>, path: &[String], flag: &str) -> Option<Type> {
+    let offer = complete(questions, path, &[format!("{flag}=1\"")])?;
+    let parses = |word: String| {
+        complete(questions, path, &[word]).is_some_and(|offer| !offer.flags.is_empty())
+    };
     let mentions = |text: &str| offer.log.contains(text);
     if mentions("in non-quoted-field") {
         Some(Type::Slice)
@@ -105,13 +106,13 @@ fn type_of(survey: &Survey<'_>, path: &[String], flag: &str) -> Option<Type> {
         parses(flag.into()).then_some(Type::Switch)
     } else if offer.may_be_demand() {
         let given = offer.flags.iter().map(String::as_str).chain([flag]);
-        complete_after(survey, path, given)?.has(flag).then_some(Type::Array)
+        complete_after(questions, path, given)?.has(flag).then_some(Type::Array)
     } else {
         offer.has(flag).then_some(Type::Array)
     }
 }
 
-fn mark_required(root: &mut Command, survey: &Survey<'_>) {
+fn mark_required(root: &mut Command, questions: &Questions<'_>) {
     let takes_value = |option: &Opt| option.arity == Arity::One && !option.hidden && !option.global;
     let mut leaves = Vec::new();
     root.visit_mut(&mut |path, command| {
@@ -120,7 +121,7 @@ fn mark_required(root: &mut Command, survey: &Survey<'_>) {
             leaves.push(path.to_vec());
         }
     });
-    let answers = in_parallel(&leaves, |path| required(survey, path).unwrap_or_default());
+    let answers = in_parallel(&leaves, |path| required(questions, path).unwrap_or_default());
     for (path, flags) in leaves.iter().zip(answers) {
         let Some(command) = root.find_mut(path) else { continue };
         let mut told = false;
@@ -135,11 +136,11 @@ fn mark_required(root: &mut Command, survey: &Survey<'_>) {
     }
 }
 
-fn required(survey: &Survey<'_>, path: &[String]) -> Option<Vec<String>> {
-    let first = complete(survey, path, &[]).filter(Offer::may_be_demand)?;
+fn required(questions: &Questions<'_>, path: &[String]) -> Option<Vec<String>> {
+    let first = complete(questions, path, &[]).filter(Offer::may_be_demand)?;
     let without = |left_out: &str| {
         let given = first.flags.iter().map(String::as_str).filter(|flag| *flag != left_out);
-        complete_after(survey, path, given)
+        complete_after(questions, path, given)
     };
     // Older versions never offer `--help`, so the first offer may have been every flag.
     without("").filter(|offer| offer.flags.iter().any(|flag| !first.has(flag)))?;

@@ -1,12 +1,12 @@
 //! Makes options of a page's entries, which are written more freely than those of help.
 
-use super::roff::Entry;
+use super::roff::TaggedParagraph;
 use crate::discover::overlap;
 use crate::help::option_entry::option_entry;
 use crate::model::{Arity, Kind, Opt};
 
 /// A page's prose runs to paragraphs, and a tool may have a hundred such options.
-const LONGEST_HELP: usize = 160;
+const MAX_HELP_BYTES: usize = 160;
 
 /// Headings under which a dash starts something other than one of the command's options.
 const OTHER_SECTIONS: &[&str] = &[
@@ -26,9 +26,9 @@ const OTHER_SECTIONS: &[&str] = &[
 ];
 
 /// The options of `entries`, each flag only once.
-pub(super) fn options(entries: &[Entry]) -> Vec<Opt> {
+pub(super) fn options(entries: &[TaggedParagraph]) -> Vec<Opt> {
     let mut options: Vec<Opt> = Vec::new();
-    let is_about_options = |entry: &&Entry| {
+    let is_about_options = |entry: &&TaggedParagraph| {
         entry.section.contains("OPTION")
             || !OTHER_SECTIONS.iter().any(|word| entry.section.contains(word))
     };
@@ -112,7 +112,7 @@ fn opening(paragraph: &str) -> String {
     let mut text = String::new();
     let mut words = paragraph.split_whitespace().peekable();
     while let Some(word) = words.next() {
-        if text.len() + word.len() > LONGEST_HELP {
+        if text.len() + word.len() > MAX_HELP_BYTES {
             return text + "…";
         }
         text.push_str(word);
@@ -134,7 +134,8 @@ mod tests {
     use super::*;
 
     fn read_all(heads: &[&str]) -> Vec<(String, Arity)> {
-        let entry = |head: &&str| Entry { head: (*head).into(), ..Entry::default() };
+        let entry =
+            |head: &&str| TaggedParagraph { head: (*head).into(), ..TaggedParagraph::default() };
         let entries: Vec<_> = heads.iter().map(entry).collect();
         options(&entries).into_iter().map(|option| (option.flags.join(" "), option.arity)).collect()
     }

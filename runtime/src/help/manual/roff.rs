@@ -4,16 +4,16 @@ use super::{escapes, mdoc};
 
 /// What a page says.
 #[derive(Debug, Default, PartialEq)]
-pub(crate) struct Page {
+pub(crate) struct Manual {
     /// The words of its title line: name, section, date, source.
     pub(super) title: Vec<String>,
     /// Its outermost tagged paragraphs whose tags begin with a dash.
-    pub(crate) entries: Vec<Entry>,
+    pub(crate) entries: Vec<TaggedParagraph>,
 }
 
 /// An option as a page presents it.
 #[derive(Debug, Default, PartialEq)]
-pub(crate) struct Entry {
+pub(crate) struct TaggedParagraph {
     /// The heading that it stands under, in capitals.
     pub(super) section: String,
     /// Its flags and placeholders, such as `-o FILE, --out=FILE`.
@@ -23,7 +23,7 @@ pub(crate) struct Entry {
 }
 
 /// Reads any text; what is not roff has no entries.
-pub(crate) fn parse(source: &str) -> Page {
+pub(crate) fn parse(source: &str) -> Manual {
     let source = source.replace("\r\n", "\n").replace("\\\n", "");
     let mut reader = Reader::default();
     let mut lines = source.lines();
@@ -57,13 +57,13 @@ enum Next {
 
 #[derive(Default)]
 struct Reader {
-    page: Page,
+    page: Manual,
     section: String,
     next: Next,
     /// How many `.RS` or `.Bl` are open.
     depth: usize,
     /// The entry being read, and the depth of its tag.
-    open: Option<(Entry, usize)>,
+    open: Option<(TaggedParagraph, usize)>,
     /// The lines of a paragraph outside any entry. DocBook and pandoc write a tag as such a
     /// paragraph, and indent its prose.
     paragraph: Vec<String>,
@@ -148,8 +148,11 @@ impl Reader {
         // Tags in a row share their prose, but need not be one option.
         self.end_entry();
         if is_flag(tag) {
-            let entry =
-                Entry { section: self.section.clone(), head: tag.trim().into(), prose: vec![] };
+            let entry = TaggedParagraph {
+                section: self.section.clone(),
+                head: tag.trim().into(),
+                prose: vec![],
+            };
             self.open = Some((entry, self.depth));
         }
     }
@@ -197,7 +200,7 @@ mod tests {
     use super::*;
 
     fn entries(source: &str) -> Vec<String> {
-        let show = |entry: &Entry| format!("{}: {}", entry.head, entry.prose.join(" / "));
+        let show = |entry: &TaggedParagraph| format!("{}: {}", entry.head, entry.prose.join(" / "));
         parse(source).entries.iter().map(show).collect()
     }
 

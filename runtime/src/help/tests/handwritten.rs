@@ -1,5 +1,5 @@
 use super::{commands, options, positionals, read};
-use crate::help::page::Context;
+use crate::help::page::PageContext;
 use crate::help::pointers::Pointer;
 use crate::model::{DoubleDash, Syntax};
 
@@ -140,7 +140,7 @@ fn a_page_cannot_point_to_a_command_that_acts() {
 
 #[test]
 fn the_plumbing_in_a_long_list_of_further_commands_is_known_but_not_advertised() {
-    let context = Context { program: "shop", ..Context::default() };
+    let context = PageContext { program: "shop", ..PageContext::default() };
     for (count, advertised) in [(3, 5), (100, 2)] {
         let mut page = read("", "usage: shop <command>\n\nCommands:\n  add  Add one\n");
         let list: String =

@@ -5,13 +5,13 @@ mod handwritten;
 mod robustness;
 mod usage;
 
-use super::page::{Context, Page};
+use super::page::{Page, PageContext};
 use crate::model::{Arity, Command, Kind, Opt, Positional, Repeat};
 
 /// Reads the page of `shop PATH`.
 fn read(path: &str, text: &str) -> Page {
     let path: Vec<String> = path.split_whitespace().map(str::to_owned).collect();
-    Page::read(text, &Context { program: "shop", path: &path, ..Context::default() })
+    Page::read(text, &PageContext { program: "shop", path: &path, ..PageContext::default() })
 }
 
 fn value(arity: Arity, value: &crate::model::ValueType) -> String {

@@ -4,7 +4,7 @@ use super::grammar::{self, Node, Shape};
 use crate::help::brackets::{enclosed, is_command_name, leading_group, split_outside};
 use crate::help::framework::Framework;
 use crate::help::option_head::Head;
-use crate::help::options::Options;
+use crate::help::options::PageOptions;
 use crate::help::placement::names_a_command;
 use crate::help::values::bare;
 use crate::model::Arity;
@@ -42,7 +42,7 @@ pub(crate) struct UsageFlag {
 
 /// One way to call a command.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Form {
+pub(crate) struct UsageLine {
     pub slots: Vec<Slot>,
     pub flags: Vec<UsageFlag>,
     /// The sets of flags of which one must be given, as in `(-d | -D)`.
@@ -56,9 +56,9 @@ pub(crate) struct Form {
 }
 
 struct Reader<'a> {
-    options: &'a Options,
+    options: &'a PageOptions,
     framework: Framework,
-    form: Form,
+    form: UsageLine,
     /// How many placeholders such as `[options]` it has met.
     placeholders: usize,
 }
@@ -71,9 +71,9 @@ struct Scope {
     enclosed: bool,
 }
 
-impl Form {
+impl UsageLine {
     /// Reads the part of a usage line after the command's name.
-    pub fn read(text: &str, options: &Options, framework: Framework) -> Self {
+    pub fn read(text: &str, options: &PageOptions, framework: Framework) -> Self {
         let mut reader = Reader { options, framework, form: Self::default(), placeholders: 0 };
         let slots = reader.sequence(&grammar::parse(text), Scope::default());
         let mut form = reader.form;
@@ -449,7 +449,7 @@ fn is_value(node: &Node<'_>) -> bool {
 }
 
 /// Whether `-abc` is several one-letter flags: they are known, or in alphabetical order.
-fn is_cluster(word: &str, options: &Options) -> bool {
+fn is_cluster(word: &str, options: &PageOptions) -> bool {
     let letters = &word[1..];
     let is_sorted = |key: fn(&u8) -> u8| letters.bytes().map(|byte| key(&byte)).is_sorted();
     letters.len() > 1

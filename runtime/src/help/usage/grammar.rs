@@ -4,7 +4,7 @@ use crate::help::brackets::{chunks, enclosed, leading_group, split_outside, stri
 use crate::help::option_head::starts_with_flag;
 
 /// Brackets nested deeper than this are read as one word.
-const DEEPEST: usize = 8;
+const MAX_DEPTH: usize = 8;
 
 /// One element of a usage line.
 #[derive(Clone, Debug, PartialEq)]
@@ -90,7 +90,7 @@ fn node(word: &str, depth: usize) -> Node<'_> {
         Shape::Dots
     } else if text == "--" {
         Shape::Separator
-    } else if depth >= DEEPEST {
+    } else if depth >= MAX_DEPTH {
         Shape::Word
     } else if text.starts_with("(-") && leading_group(text).is_none_or(|(_, rest)| !rest.is_empty())
     {

@@ -5,10 +5,10 @@ use std::ops::Range;
 use crate::help::brackets::{chunks, column_of, enclosed, is_command_name, is_upper};
 use crate::help::framework::Framework;
 use crate::help::layout::Line;
-use crate::help::page::Context;
+use crate::help::page::PageContext;
 
-const MOST_FORMS: usize = 200;
-const LONGEST_FORM: usize = 32_000;
+const MAX_FORMS: usize = 200;
+const MAX_FORM_BYTES: usize = 32_000;
 
 /// The usage lines of a page, each unwrapped.
 #[derive(Debug, Default)]
@@ -21,7 +21,7 @@ pub(crate) struct Block {
 }
 
 impl Block {
-    pub fn find(lines: &[Line], context: &Context<'_>, framework: Framework) -> Option<Self> {
+    pub fn find(lines: &[Line], context: &PageContext<'_>, framework: Framework) -> Option<Self> {
         let labelled =
             (0..lines.len()).filter_map(|index| Some((index, after_label(&lines[index].text)?)));
         let mut blocks =
@@ -88,8 +88,8 @@ impl Block {
                 break;
             }
             block.lines.end = index + 1;
-            if block.forms.len() > MOST_FORMS
-                || block.forms.last().is_some_and(|form| form.len() > LONGEST_FORM)
+            if block.forms.len() > MAX_FORMS
+                || block.forms.last().is_some_and(|form| form.len() > MAX_FORM_BYTES)
             {
                 break;
             }
@@ -112,7 +112,7 @@ fn after_label(text: &str) -> Option<&str> {
 }
 
 /// Whether a line with no label shows how to call the command, as yargs's first line does.
-fn is_bare_usage(text: &str, context: &Context<'_>, framework: Framework) -> bool {
+fn is_bare_usage(text: &str, context: &PageContext<'_>, framework: Framework) -> bool {
     let words = chunks(text);
     let has_notation = words.iter().skip(1).any(|word| word.starts_with(['[', '<']));
     let ends_with_path =
@@ -166,7 +166,7 @@ fn continues(line: &Line, column: usize, margin: usize) -> bool {
 }
 
 /// What `form` shows after the command's name; `None` if it is another command's.
-pub(crate) fn arguments<'a>(form: &'a str, context: &Context<'_>) -> Option<&'a str> {
+pub(crate) fn arguments<'a>(form: &'a str, context: &PageContext<'_>) -> Option<&'a str> {
     let words = chunks(form);
     let after = |index: usize| {
         let end = words[index].as_ptr().addr() - form.as_ptr().addr() + words[index].len();

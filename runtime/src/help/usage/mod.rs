@@ -4,5 +4,5 @@ mod form;
 mod grammar;
 mod lines;
 
-pub(crate) use form::{Form, Slot, UsageFlag};
+pub(crate) use form::{Slot, UsageFlag, UsageLine};
 pub(crate) use lines::{Block, after_any_name, arguments};

@@ -12,9 +12,9 @@ pub(crate) use defaults::{OwnDefaults, find_defaults};
 /// Stands for a secret that no variable of ours holds.
 pub(crate) const HELP_MASK: &str = "***";
 /// Shorter values, such as `1` and `true`, appear in help by chance.
-const SHORTEST_VALUE: usize = 8;
+const MIN_VALUE_BYTES: usize = 8;
 /// For a variable that is secret, or that the page names.
-const SHORTEST_SUSPECT_VALUE: usize = 4;
+const MIN_SUSPECT_VALUE_BYTES: usize = 4;
 /// How many bytes before a value the word "default" is looked for.
 const DEFAULT_REACH: usize = 60;
 
@@ -54,10 +54,10 @@ impl Secrets {
             cuts.push((value, String::new()));
         }
         for (name, value) in
-            self.variables.iter().filter(|(_, value)| value.len() >= SHORTEST_SUSPECT_VALUE)
+            self.variables.iter().filter(|(_, value)| value.len() >= MIN_SUSPECT_VALUE_BYTES)
         {
             let is_secret = is_suspect_variable(name);
-            if value.len() < SHORTEST_VALUE
+            if value.len() < MIN_VALUE_BYTES
                 && !is_secret
                 && !(name.len() > 3 && help.contains(name))
             {
@@ -65,7 +65,7 @@ impl Secrets {
             }
             // A short or wordlike secret, such as `true`, is hidden only where it is a default.
             let is_distinctive = is_secret
-                && value.len() >= SHORTEST_VALUE
+                && value.len() >= MIN_VALUE_BYTES
                 && !value.chars().all(char::is_lowercase);
             for (at, _) in page.text.match_indices(value.as_str()) {
                 let found = at..at + value.len();

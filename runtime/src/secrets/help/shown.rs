@@ -10,7 +10,7 @@ use crate::secrets::names::{is_suspect_name, names_a_secret, password_in_url};
 /// What stands right before a default, in lower case and without white space.
 const DEFAULT_MARKS: &[&str] = &["default:", "default=", "default\"", "='"];
 /// A number of up to this many digits is a count, as in `--max-tokens`.
-const LONGEST_COUNT: usize = 5;
+const MAX_COUNT_DIGITS: usize = 5;
 /// How much further `--long` is indented than `-s, --short`.
 const SHORT_FLAG_WIDTH: usize = 4;
 
@@ -103,7 +103,8 @@ fn is_harmless(value: &str) -> bool {
     let is_variable = value
         .strip_prefix('$')
         .is_some_and(|name| name.chars().all(|char| char.is_ascii_uppercase() || char == '_'));
-    let is_count = value.len() <= LONGEST_COUNT && value.chars().all(|char| char.is_ascii_digit());
+    let is_count =
+        value.len() <= MAX_COUNT_DIGITS && value.chars().all(|char| char.is_ascii_digit());
     let is_constant =
         ["true", "false", "none", "null", "[]"].iter().any(|word| value.eq_ignore_ascii_case(word));
     is_variable || is_count || is_constant

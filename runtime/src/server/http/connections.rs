@@ -20,7 +20,7 @@ use tokio::net::TcpStream;
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 
-use super::listener::Door;
+use super::listener::ClosingListener;
 use crate::server::memory::InUse;
 
 const MAX_ANONYMOUS_CONNECTIONS: usize = 1024;
@@ -66,10 +66,14 @@ impl Connection {
 }
 
 /// Accepts connections until `ending` fires, and then waits for their last answers.
-pub(super) async fn serve(mut door: Door, routes: Router, ending: CancellationToken) {
+pub(super) async fn serve(
+    mut listener: ClosingListener,
+    routes: Router,
+    ending: CancellationToken,
+) {
     let (anonymous, capacity, tasks) = (Anonymous::default(), capacity(), TaskTracker::new());
     for serial in 0.. {
-        let Some((stream, _)) = ending.run_until_cancelled(door.accept()).await else { break };
+        let Some((stream, _)) = ending.run_until_cancelled(listener.accept()).await else { break };
         let connection = Connection { serial, anonymous: anonymous.clone() };
         let evicted = connection.register(capacity);
         let served = converse(stream, connection.clone(), routes.clone(), ending.clone());

@@ -6,22 +6,22 @@ use axum::serve::Listener;
 use tokio::net::{TcpListener, TcpStream};
 use tokio_util::sync::CancellationToken;
 
-pub(super) struct Door {
+pub(super) struct ClosingListener {
     listener: Option<TcpListener>,
     address: SocketAddr,
     closing: CancellationToken,
     /// Connections that the kernel had accepted when the port closed.
-    last_guests: Vec<(TcpStream, SocketAddr)>,
+    backlog: Vec<(TcpStream, SocketAddr)>,
 }
 
-impl Door {
+impl ClosingListener {
     pub async fn open(address: SocketAddr, closing: CancellationToken) -> std::io::Result<Self> {
         let listener = TcpListener::bind(address).await?;
         Ok(Self {
             address: listener.local_addr()?,
             listener: Some(listener),
             closing,
-            last_guests: Vec::new(),
+            backlog: Vec::new(),
         })
     }
 
@@ -38,11 +38,11 @@ impl Door {
             stream.set_nonblocking(true).ok()?;
             Some((TcpStream::from_std(stream).ok()?, peer))
         };
-        self.last_guests = waiting.into_iter().filter_map(adopt).collect();
+        self.backlog = waiting.into_iter().filter_map(adopt).collect();
     }
 }
 
-impl Listener for Door {
+impl Listener for ClosingListener {
     type Io = TcpStream;
     type Addr = SocketAddr;
 
@@ -57,8 +57,8 @@ impl Listener for Door {
             }
             self.close();
         }
-        match self.last_guests.pop() {
-            Some(guest) => guest,
+        match self.backlog.pop() {
+            Some(connection) => connection,
             None => std::future::pending().await,
         }
     }

@@ -24,7 +24,7 @@ const SESSION_HEADER: &str = "mcp-session-id";
 /// Only requests of the 2026 era, which opens no session, carry this.
 const METHOD_HEADER: &str = "mcp-method";
 
-pub(super) struct Gate {
+pub(super) struct Middleware {
     service: StreamableHttpService<Handler, LocalSessionManager>,
     sessions: Arc<LocalSessionManager>,
     token: Token,
@@ -33,7 +33,7 @@ pub(super) struct Gate {
     open: TaskTracker,
 }
 
-impl Gate {
+impl Middleware {
     pub fn new(
         service: StreamableHttpService<Handler, LocalSessionManager>,
         sessions: Arc<LocalSessionManager>,
@@ -49,18 +49,18 @@ impl Gate {
         self.open.wait().await;
     }
 
-    pub async fn health(State(gate): State<Arc<Self>>) -> Response {
-        if gate.draining.is_cancelled() {
+    pub async fn health(State(middleware): State<Arc<Self>>) -> Response {
+        if middleware.draining.is_cancelled() {
             unavailable("draining\n")
         } else {
             "ok\n".into_response()
         }
     }
 
-    pub async fn pass(State(gate): State<Arc<Self>>, request: Request) -> Response {
+    pub async fn pass(State(middleware): State<Arc<Self>>, request: Request) -> Response {
         let headers = request.headers();
         let offered = headers.get(header::AUTHORIZATION).and_then(|value| value.to_str().ok());
-        if !offered.is_some_and(|offered| gate.token.is_in(offered)) {
+        if !offered.is_some_and(|offered| middleware.token.is_in(offered)) {
             let advice = "Send the server's token as `Authorization: Bearer TOKEN`.\n";
             return (StatusCode::UNAUTHORIZED, [(header::WWW_AUTHENTICATE, "Bearer")], advice)
                 .into_response();
@@ -68,7 +68,7 @@ impl Gate {
         if let Some(connection) = request.extensions().get::<Connection>() {
             connection.exempt();
         }
-        if gate.draining.is_cancelled() {
+        if middleware.draining.is_cancelled() {
             return unavailable(
                 "The server is shutting down. Nothing ran; send the request again.\n",
             );
@@ -76,17 +76,17 @@ impl Gate {
         let opens_session =
             !headers.contains_key(SESSION_HEADER) && !headers.contains_key(METHOD_HEADER);
         // Taken before the first await, so that a drain cannot begin unaware of this request.
-        let open = (request.method() == Method::POST).then(|| gate.open.token());
-        if gate.open.len() > MAX_OPEN_REQUESTS
-            || (opens_session && gate.sessions.sessions.read().await.len() >= MAX_SESSIONS)
+        let open = (request.method() == Method::POST).then(|| middleware.open.token());
+        if middleware.open.len() > MAX_OPEN_REQUESTS
+            || (opens_session && middleware.sessions.sessions.read().await.len() >= MAX_SESSIONS)
         {
             return unavailable(
                 "The server has too many sessions or open requests. Nothing ran; try again shortly.\n",
             );
         }
         match open {
-            Some(open) => gate.post(request, open).await,
-            None => gate.service.handle(request).await.map(Body::new),
+            Some(open) => middleware.post(request, open).await,
+            None => middleware.service.handle(request).await.map(Body::new),
         }
     }
 

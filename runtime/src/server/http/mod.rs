@@ -17,22 +17,26 @@ use rmcp::transport::{StreamableHttpServerConfig, StreamableHttpService};
 use tokio::time::timeout;
 use tokio_util::sync::CancellationToken;
 
-use super::dispatcher::Desk;
+use super::dispatcher::Dispatcher;
 use super::handler::Handler;
 use super::runtime::Signals;
 use crate::Error;
 use crate::config::Options;
-use listener::Door;
-use middleware::Gate;
+use listener::ClosingListener;
+use middleware::Middleware;
 
 /// How long accepted calls get to finish after a signal. Kubernetes waits 30 seconds in all.
 const DRAIN: Duration = Duration::from_secs(25);
 /// How long open connections may still send requests once the port has closed.
 const LAST_REQUESTS: Duration = Duration::from_millis(500);
 /// How long the last answers get to be written.
-const LAST_WORDS: Duration = Duration::from_secs(1);
+const FLUSH_TIME: Duration = Duration::from_secs(1);
 
-pub(super) async fn serve(desk: &Arc<Desk>, address: &str, options: &Options) -> Result<(), Error> {
+pub(super) async fn serve(
+    dispatcher: &Arc<Dispatcher>,
+    address: &str,
+    options: &Options,
+) -> Result<(), Error> {
     let mut signals = Signals::listen();
     let address = socket_address(address)?;
     let token = token::choose(options)?;
@@ -40,26 +44,27 @@ pub(super) async fn serve(desk: &Arc<Desk>, address: &str, options: &Options) ->
         Error::new(format!("cannot listen on {address}: {error}")).hint("choose another port")
     };
     let [closing, draining, streams_end] = std::array::from_fn(|_| CancellationToken::new());
-    let door = Door::open(address, closing.clone()).await.map_err(cannot_listen)?;
-    let address = door.address();
+    let listener = ClosingListener::open(address, closing.clone()).await.map_err(cannot_listen)?;
+    let address = listener.address();
     eprintln!("serving http://{address}/mcp");
 
     let sessions = Arc::new(LocalSessionManager::default());
     let handlers = {
-        let (desk, changes, draining) = (desk.clone(), desk.toolbox.changes(), draining.clone());
-        move || Ok(Handler::new(desk.clone(), changes.clone(), &draining))
+        let (dispatcher, changes, draining) =
+            (dispatcher.clone(), dispatcher.toolbox.changes(), draining.clone());
+        move || Ok(Handler::new(dispatcher.clone(), changes.clone(), &draining))
     };
     let config = transport_config(address, options).with_cancellation_token(streams_end.clone());
     let service = StreamableHttpService::new(handlers, sessions.clone(), config);
-    let gate = Arc::new(Gate::new(service, sessions, token, draining.clone()));
+    let middleware = Arc::new(Middleware::new(service, sessions, token, draining.clone()));
     let routes = Router::new()
-        .route("/mcp", any(Gate::pass))
-        .route("/health", get(Gate::health))
-        .with_state(gate.clone());
-    let server = tokio::spawn(connections::serve(door, routes, streams_end.clone()));
+        .route("/mcp", any(Middleware::pass))
+        .route("/health", get(Middleware::health))
+        .with_state(middleware.clone());
+    let server = tokio::spawn(connections::serve(listener, routes, streams_end.clone()));
 
     let outcome = tokio::select! {
-        failure = desk.attend("http") => Err(failure),
+        failure = dispatcher.attend("http") => Err(failure),
         () = signals.next() => Ok(()),
     };
     closing.cancel();
@@ -67,9 +72,9 @@ pub(super) async fn serve(desk: &Arc<Desk>, address: &str, options: &Options) ->
         let drained = async {
             tokio::time::sleep(LAST_REQUESTS).await;
             draining.cancel();
-            desk.calls.close();
-            gate.answered().await;
-            desk.calls.wait().await;
+            dispatcher.calls.close();
+            middleware.answered().await;
+            dispatcher.calls.wait().await;
         };
         tokio::select! {
             _ = timeout(DRAIN, drained) => {}
@@ -77,10 +82,10 @@ pub(super) async fn serve(desk: &Arc<Desk>, address: &str, options: &Options) ->
         }
     }
     draining.cancel();
-    desk.close().await;
-    let _ = timeout(LAST_WORDS, gate.answered()).await;
+    dispatcher.close().await;
+    let _ = timeout(FLUSH_TIME, middleware.answered()).await;
     streams_end.cancel();
-    let _ = timeout(LAST_WORDS, server).await;
+    let _ = timeout(FLUSH_TIME, server).await;
     outcome
 }
 

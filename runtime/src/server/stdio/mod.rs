@@ -12,7 +12,7 @@ use std::time::Duration;
 use rmcp::ServiceExt;
 use tokio::time::timeout;
 
-use super::dispatcher::Desk;
+use super::dispatcher::Dispatcher;
 use super::handler::Handler;
 use super::runtime::Signals;
 use crate::Error;
@@ -23,13 +23,13 @@ use transport::StdioTransport;
 /// How long calls may go on after the end of input. A script that pipes in a quick call gets its answer.
 const LAST_CALLS: Duration = Duration::from_millis(500);
 /// How long the last answers get to be written.
-const LAST_WORDS: Duration = Duration::from_millis(200);
+const FLUSH_TIME: Duration = Duration::from_millis(200);
 /// How long a server that nobody spoke to goes on checking its configuration.
 const LAST_CHECK: Duration = Duration::from_secs(5);
 /// After the end of input, a client that reads nothing for this long is taken to have left.
 const MAX_STALL: Duration = Duration::from_secs(5);
 
-pub(super) async fn serve(desk: &Arc<Desk>) -> Result<(), Error> {
+pub(super) async fn serve(dispatcher: &Arc<Dispatcher>) -> Result<(), Error> {
     let mut signals = Signals::listen();
     let (input, output) = streams::take()
         .map_err(|error| Error::new(format!("cannot use standard input and output: {error}")))?;
@@ -37,7 +37,7 @@ pub(super) async fn serve(desk: &Arc<Desk>) -> Result<(), Error> {
     let transport = StdioTransport::new(Lines::new(input), outbox.clone());
     let (input_closed, requests_ended) =
         (transport.input_closed.clone(), transport.requests_ended.clone());
-    let handler = Handler::new(desk.clone(), desk.toolbox.changes(), &requests_ended);
+    let handler = Handler::new(dispatcher.clone(), dispatcher.toolbox.changes(), &requests_ended);
     let mut session = pin!(async {
         let outcome = match handler.serve(transport).await {
             Ok(service) => {
@@ -45,7 +45,7 @@ pub(super) async fn serve(desk: &Arc<Desk>) -> Result<(), Error> {
                 Ok(())
             }
             // `wrap ... </dev/null` is how people try a configuration, so find its mistakes.
-            Err(_) => timeout(LAST_CHECK, desk.checked()).await.unwrap_or(Ok(())),
+            Err(_) => timeout(LAST_CHECK, dispatcher.checked()).await.unwrap_or(Ok(())),
         };
         tokio::select! {
             () = outbox.emptied() => {}
@@ -57,7 +57,7 @@ pub(super) async fn serve(desk: &Arc<Desk>) -> Result<(), Error> {
     let end_calls_with_input = async {
         requests_ended.cancelled().await;
         tokio::time::sleep(LAST_CALLS).await;
-        desk.exiting.cancel();
+        dispatcher.exiting.cancel();
         std::future::pending().await
     };
     let abandoned = async {
@@ -66,12 +66,12 @@ pub(super) async fn serve(desk: &Arc<Desk>) -> Result<(), Error> {
     };
     let failure = tokio::select! {
         biased;
-        failure = desk.attend("stdio") => failure,
+        failure = dispatcher.attend("stdio") => failure,
         () = signals.next() => return Ok(()),
         outcome = &mut session => return outcome,
         () = abandoned => return Ok(()),
         never = end_calls_with_input => never,
     };
-    let _ = timeout(LAST_WORDS, session).await;
+    let _ = timeout(FLUSH_TIME, session).await;
     Err(failure)
 }

@@ -1,4 +1,4 @@
 //! Our own tools, which stand beside the program's.
 mod names;
 
-pub(crate) use names::{OwnNames, OwnTool};
+pub(crate) use names::{BuiltIn, BuiltInNames};

@@ -2,19 +2,19 @@
 
 use serde_json::{Map, Value, json};
 
-use crate::argv::Own;
+use crate::argv::ProcessParameter;
 use crate::model::{Annotations, Command};
 use crate::text::shorten;
 use crate::toolbox::Tool;
-use crate::tools::names::{own_tool_name, tool_name};
-use crate::tools::schema::{annotations, object_schema, own_properties};
+use crate::tools::names::{built_in_name, tool_name};
+use crate::tools::schema::{annotations, object_schema, process_properties};
 
 /// Some clients cut descriptions at 4,096 characters.
-const LONGEST_OVERVIEW: usize = 3400;
-const LONGEST_GROUP_SUMMARY: usize = 70;
+const MAX_OVERVIEW_BYTES: usize = 3400;
+const MAX_GROUP_SUMMARY_BYTES: usize = 70;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum OwnTool {
+pub(crate) enum BuiltIn {
     Help,
     Run,
     FindCommand,
@@ -22,19 +22,19 @@ pub(crate) enum OwnTool {
     ReadOutput,
 }
 
-const SUFFIXES: [(OwnTool, &str); 5] = [
-    (OwnTool::Help, "help"),
-    (OwnTool::Run, "run"),
-    (OwnTool::FindCommand, "find_command"),
-    (OwnTool::CallCommand, "call_command"),
-    (OwnTool::ReadOutput, "read_output"),
+const SUFFIXES: [(BuiltIn, &str); 5] = [
+    (BuiltIn::Help, "help"),
+    (BuiltIn::Run, "run"),
+    (BuiltIn::FindCommand, "find_command"),
+    (BuiltIn::CallCommand, "call_command"),
+    (BuiltIn::ReadOutput, "read_output"),
 ];
 
 /// The names of our own tools, for one program.
 #[derive(Clone, Debug)]
-pub(crate) struct OwnNames([String; 5]);
+pub(crate) struct BuiltInNames([String; 5]);
 
-impl OwnNames {
+impl BuiltInNames {
     /// Where the program has a command of the same name, ours takes the suffix `_cli`.
     pub fn new(app: &str, root: &Command) -> Self {
         let mut theirs = Vec::new();
@@ -46,11 +46,11 @@ impl OwnNames {
         }
         Self(SUFFIXES.map(|(_, suffix)| {
             let is_theirs = theirs.iter().any(|name| name == suffix);
-            own_tool_name(app, &if is_theirs { format!("{suffix}_cli") } else { suffix.to_owned() })
+            built_in_name(app, &if is_theirs { format!("{suffix}_cli") } else { suffix.to_owned() })
         }))
     }
 
-    pub fn of(&self, tool: OwnTool) -> &str {
+    pub fn of(&self, tool: BuiltIn) -> &str {
         &self.0[tool as usize]
     }
 
@@ -58,17 +58,22 @@ impl OwnNames {
         self.0.each_ref().map(String::as_str)
     }
 
-    pub fn find(&self, name: &str) -> Option<OwnTool> {
+    pub fn find(&self, name: &str) -> Option<BuiltIn> {
         SUFFIXES.iter().map(|(tool, _)| *tool).find(|tool| self.of(*tool) == name)
     }
 
     pub fn help_tool(&self, program: &str, enforced: &Annotations) -> Tool {
         let description = format!("Show the full help of `{program}`, or of one of its commands.");
         let path = json!({"type": "string", "description": "The command, as `group name`; empty for the program"});
-        self.tool(OwnTool::Help, description, [("path".into(), path)], &[], enforced)
+        self.tool(BuiltIn::Help, description, [("path".into(), path)], &[], enforced)
     }
 
-    pub fn run_tool(&self, program: &str, own: &[(String, Own)], enforced: &Annotations) -> Tool {
+    pub fn run_tool(
+        &self,
+        program: &str,
+        own: &[(String, ProcessParameter)],
+        enforced: &Annotations,
+    ) -> Tool {
         let description = format!(
             "Run `{program}` with any arguments, for what no typed tool covers. \
              There is no shell: no pipes, globs or quoting."
@@ -78,15 +83,15 @@ impl OwnNames {
             "items": {"type": "string"},
             "description": format!("The words after `{program}`, one per item"),
         });
-        let properties = [("args".to_owned(), args)].into_iter().chain(own_properties(own));
-        self.tool(OwnTool::Run, description, properties, &["args"], enforced)
+        let properties = [("args".to_owned(), args)].into_iter().chain(process_properties(own));
+        self.tool(BuiltIn::Run, description, properties, &["args"], enforced)
     }
 
     pub fn find_tool(&self, program: &str, groups: &[&Command]) -> Tool {
         let description = format!(
             "Find the `{program}` command for a task. Returns the best matches with their input schemas; \
              run one with {}.{}",
-            self.of(OwnTool::CallCommand),
+            self.of(BuiltIn::CallCommand),
             overview(groups)
         );
         let query = json!({"type": "string", "description": "The task in a few words, or a command's name"});
@@ -97,7 +102,7 @@ impl OwnNames {
             ..Annotations::default()
         };
         self.tool(
-            OwnTool::FindCommand,
+            BuiltIn::FindCommand,
             description,
             [("query".into(), query)],
             &["query"],
@@ -106,7 +111,7 @@ impl OwnNames {
     }
 
     pub fn call_tool(&self, program: &str, enforced: &Annotations) -> Tool {
-        let find = self.of(OwnTool::FindCommand);
+        let find = self.of(BuiltIn::FindCommand);
         let description =
             format!("Run a `{program}` command that {find} returned, with typed arguments.");
         let command = json!({"type": "string", "description": "The command, as `group name`"});
@@ -116,12 +121,12 @@ impl OwnNames {
             "description": "Its parameters by name, as in its input schema",
         });
         let properties = [("command".into(), command), ("arguments".into(), arguments)];
-        self.tool(OwnTool::CallCommand, description, properties, &["command"], enforced)
+        self.tool(BuiltIn::CallCommand, description, properties, &["command"], enforced)
     }
 
     fn tool(
         &self,
-        tool: OwnTool,
+        tool: BuiltIn,
         description: String,
         properties: impl IntoIterator<Item = (String, Value)>,
         required: &[&str],
@@ -142,14 +147,14 @@ fn overview(groups: &[&Command]) -> String {
     if groups.is_empty() {
         return String::new();
     }
-    let line = |group: &&Command| match shorten(&group.summary, LONGEST_GROUP_SUMMARY) {
+    let line = |group: &&Command| match shorten(&group.summary, MAX_GROUP_SUMMARY_BYTES) {
         summary if summary.is_empty() => format!("\n{}", group.name),
         summary => format!("\n{}: {summary}", group.name),
     };
     let described: String = groups.iter().map(line).collect();
-    if described.len() <= LONGEST_OVERVIEW {
+    if described.len() <= MAX_OVERVIEW_BYTES {
         return format!("\n\nCommands and groups:{described}");
     }
     let names: Vec<_> = groups.iter().map(|group| group.name.as_str()).collect();
-    format!("\n\nCommands and groups: {}", shorten(&names.join(", "), LONGEST_OVERVIEW))
+    format!("\n\nCommands and groups: {}", shorten(&names.join(", "), MAX_OVERVIEW_BYTES))
 }

@@ -5,7 +5,7 @@ mod terms;
 use std::collections::HashMap;
 
 use crate::model::Command;
-use terms::{kindred, terms};
+use terms::{synonyms, terms};
 
 /// BM25's customary constants.
 const SATURATION: f64 = 1.2;
@@ -14,13 +14,13 @@ const LENGTH_BIAS: f64 = 0.75;
 /// description, the parameters' names and their help.
 const WEIGHTS: [f64; FIELDS] = [4.0, 3.0, 2.0, 0.8, 0.5, 0.5, 0.15];
 const FIELDS: usize = 7;
-/// How much a kindred word, a longer or shorter form, and a near misspelling count.
-const KINDRED: f64 = 0.6;
+/// How much a synonym, a longer or shorter form, and a near misspelling count.
+const SYNONYM: f64 = 0.6;
 const PARTIAL: f64 = 0.5;
 const MISSPELT: f64 = 0.7;
 /// The gain from which a word of the request counts as answered.
 const FULL_MATCH: f64 = 0.5;
-const MOST_QUERY_TERMS: usize = 32;
+const MAX_QUERY_TERMS: usize = 32;
 
 /// The searchable words of one command.
 pub(crate) struct Document {
@@ -91,7 +91,7 @@ impl Index {
     /// The documents that match `query`, best first.
     pub fn search(&self, query: &str) -> Vec<usize> {
         let mut query = terms(query);
-        query.truncate(MOST_QUERY_TERMS);
+        query.truncate(MAX_QUERY_TERMS);
         let mut scores = vec![0.0_f64; self.paths.len()];
         let mut matched = vec![0.0_f64; scores.len()];
         let mut asked: HashMap<String, f64> = HashMap::new();
@@ -99,12 +99,12 @@ impl Index {
             let mut best = vec![0.0_f64; scores.len()];
             let joined = query.get(position + 1).map(|next| (format!("{term}{next}"), 1.0));
             // A rare stand-in must not outweigh the common word that was asked for.
-            let most_rarity = self.rarity(term) + 1.0;
+            let max_idf = self.idf(term) + 1.0;
             for (reading, share) in self.readings(term).into_iter().chain(joined) {
                 let Some(postings) = self.postings.get(&reading) else { continue };
-                let rarity = self.rarity(&reading).min(most_rarity);
+                let idf = self.idf(&reading).min(max_idf);
                 for (id, weight) in postings {
-                    best[*id] = best[*id].max(share * rarity * weight);
+                    best[*id] = best[*id].max(share * idf * weight);
                 }
                 let most = asked.entry(reading).or_default();
                 *most = most.max(share);
@@ -128,7 +128,7 @@ impl Index {
         ranked
     }
 
-    fn rarity(&self, term: &str) -> f64 {
+    fn idf(&self, term: &str) -> f64 {
         // A passing mention in some option's help makes a word only a little more common.
         let holders: f64 =
             self.postings.get(term).into_iter().flatten().map(|(_, w)| (2.0 * w).min(1.0)).sum();
@@ -138,12 +138,12 @@ impl Index {
 
     /// The indexed terms that `term` may mean, each with how much it counts.
     fn readings(&self, term: &str) -> Vec<(String, f64)> {
-        const SHORTEST_PART: usize = 4;
+        const MIN_PART_BYTES: usize = 4;
         let mut readings = vec![(term.to_owned(), 1.0)];
-        readings.extend(kindred(term).into_iter().map(|word| (word, KINDRED)));
+        readings.extend(synonyms(term).into_iter().map(|word| (word, SYNONYM)));
         let is_known = self.postings.contains_key(term);
         for known in
-            self.postings.keys().filter(|known| known.len().min(term.len()) >= SHORTEST_PART)
+            self.postings.keys().filter(|known| known.len().min(term.len()) >= MIN_PART_BYTES)
         {
             if known != term && (known.starts_with(term) || term.starts_with(known.as_str())) {
                 readings.push((known.clone(), PARTIAL));

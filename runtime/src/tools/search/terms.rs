@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 
 use crate::tools::names::snake_case;
 
-static FILLERS: LazyLock<HashSet<&str>> = LazyLock::new(|| {
+static STOP_WORDS: LazyLock<HashSet<&str>> = LazyLock::new(|| {
     "a all am an and any are as at be been by do does for from has have how if in into is it its me much my of \
      on one or our please some that these those whether the their them this to us want was we what when which will with you your"
         .split(' ')
@@ -13,7 +13,7 @@ static FILLERS: LazyLock<HashSet<&str>> = LazyLock::new(|| {
 });
 
 /// Words that command lines use for the same action or thing.
-const KINDRED: &[&str] = &[
+const SYNONYMS: &[&str] = &[
     "list ls show display get view print see enumerate",
     "describe inspect info information detail view show status",
     "create new add make init initialize generate start open",
@@ -64,14 +64,14 @@ pub(super) fn terms(text: &str) -> Vec<String> {
     let mut terms = Vec::new();
     for word in text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()) {
         let parts = if word.is_ascii() { snake_case(word) } else { word.to_lowercase() };
-        terms.extend(parts.split('_').filter(|part| !FILLERS.contains(part)).map(stem));
+        terms.extend(parts.split('_').filter(|part| !STOP_WORDS.contains(part)).map(stem));
     }
     terms
 }
 
 /// The stems of words that may stand for `term`.
-pub(super) fn kindred(term: &str) -> Vec<String> {
-    let groups = KINDRED.iter().map(|group| group.split(' ').map(stem).collect::<Vec<_>>());
+pub(super) fn synonyms(term: &str) -> Vec<String> {
+    let groups = SYNONYMS.iter().map(|group| group.split(' ').map(stem).collect::<Vec<_>>());
     groups
         .filter(|group| group.iter().any(|word| word == term))
         .flatten()
@@ -82,10 +82,10 @@ pub(super) fn kindred(term: &str) -> Vec<String> {
 /// Removes the commonest English endings. Both sides get the same treatment, so a stem need not be
 /// a word.
 fn stem(word: &str) -> String {
-    const SHORTEST: usize = 3;
+    const MIN_STEM_BYTES: usize = 3;
     let without = |word: &str, endings: &[&str]| {
         let mut stems = endings.iter().filter_map(|ending| word.strip_suffix(ending));
-        stems.find(|stem| stem.len() >= SHORTEST).unwrap_or(word).to_owned()
+        stems.find(|stem| stem.len() >= MIN_STEM_BYTES).unwrap_or(word).to_owned()
     };
     let singular = match word.strip_suffix("ies").or_else(|| word.strip_suffix("ied")) {
         Some(stem) => format!("{stem}y"),
@@ -94,7 +94,8 @@ fn stem(word: &str) -> String {
     };
     let mut stem = without(&singular, &["ing", "ed", "ion", "e"]);
     let mut last = stem.chars().rev();
-    if stem.len() > SHORTEST && last.next().is_some_and(|letter| last.next() == Some(letter)) {
+    if stem.len() > MIN_STEM_BYTES && last.next().is_some_and(|letter| last.next() == Some(letter))
+    {
         stem.pop();
     }
     stem

@@ -12,7 +12,7 @@ use super::place::Pinned;
 use crate::sandbox::{Purpose, Rules};
 
 const FCHMODAT2: c_long = 452;
-const LARGEST_ATTRIBUTE: u64 = 64 << 10;
+const MAX_ATTRIBUTE_BYTES: u64 = 64 << 10;
 
 /// How a call's first arguments name its file.
 #[derive(Clone, Copy)]
@@ -108,7 +108,7 @@ fn apply(caller: &Caller, change: Change, file: &CStr, values: &[u64]) -> io::Re
             }
             Change::SetAttribute => {
                 let name = attribute_name(caller, values[0])?;
-                let value = caller.bytes(values[1], values[2].min(LARGEST_ATTRIBUTE + 1) as _)?;
+                let value = caller.bytes(values[1], values[2].min(MAX_ATTRIBUTE_BYTES + 1) as _)?;
                 let data = value.as_ptr().cast();
                 libc::setxattr(file, name.as_ptr(), data, value.len(), values[3] as _)
             }

@@ -7,11 +7,11 @@ use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::FileExt;
 use std::path::{Path, PathBuf};
 
-use super::place::{Entry, Pinned};
+use super::place::{FolderEntry, Pinned};
 use super::refuse;
 
 /// As many as the kernel follows.
-const MOST_LINKS: usize = 40;
+const MAX_LINKS: usize = 40;
 
 pub(super) struct Caller {
     proc: PathBuf,
@@ -35,17 +35,17 @@ impl Caller {
     }
 
     /// The last name of the path at `address`, which starts from the descriptor `base`.
-    pub(super) fn entry(&self, base: i32, address: u64) -> io::Result<Entry> {
-        Entry::new(&self.path(base, address)?)
+    pub(super) fn entry(&self, base: i32, address: u64) -> io::Result<FolderEntry> {
+        FolderEntry::new(&self.path(base, address)?)
     }
 
     /// The name at the end of a chain of symlinks. It stops at those of /proc, which lead to open
     /// files and not to names.
-    pub(super) fn follow(&self, mut entry: Entry) -> io::Result<Entry> {
-        for _ in 0..=MOST_LINKS {
+    pub(super) fn follow(&self, mut entry: FolderEntry) -> io::Result<FolderEntry> {
+        for _ in 0..=MAX_LINKS {
             match fs::read_link(&entry.path) {
                 Ok(target) if !entry.folder.place.starts_with("/proc") => {
-                    entry = Entry::new(&self.join(&entry.folder.path(), &target))?;
+                    entry = FolderEntry::new(&self.join(&entry.folder.path(), &target))?;
                 }
                 _ => return Ok(entry),
             }
@@ -53,7 +53,7 @@ impl Caller {
         refuse(libc::ELOOP)
     }
 
-    pub(super) fn is_own_descriptor(&self, entry: &Entry) -> bool {
+    pub(super) fn is_own_descriptor(&self, entry: &FolderEntry) -> bool {
         entry.folder.place == self.proc.join("fd")
     }
 

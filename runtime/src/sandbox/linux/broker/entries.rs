@@ -6,7 +6,7 @@ use libc::{AT_FDCWD, EACCES, c_long};
 
 use super::super::checked;
 use super::caller::Caller;
-use super::place::{Entry, Pinned};
+use super::place::{FolderEntry, Pinned};
 use super::{Call, refuse};
 use crate::sandbox::Rules;
 
@@ -122,7 +122,7 @@ fn changeable(file: Pinned, rules: &Rules) -> io::Result<Pinned> {
 }
 
 /// A name that is taken is reported as such, since `mkdir -p` and its like accept only that error.
-fn creatable(entry: Entry, rules: &Rules) -> io::Result<Entry> {
+fn creatable(entry: FolderEntry, rules: &Rules) -> io::Result<FolderEntry> {
     if rules.allows_writing(&entry.folder.place) {
         return Ok(entry);
     }
@@ -130,7 +130,7 @@ fn creatable(entry: Entry, rules: &Rules) -> io::Result<Entry> {
 }
 
 /// A missing name is reported as such, for the sake of `rm -f` and its like.
-fn removable(entry: Entry, rules: &Rules) -> io::Result<Entry> {
+fn removable(entry: FolderEntry, rules: &Rules) -> io::Result<FolderEntry> {
     entry.path.symlink_metadata()?;
     if rules.allows_writing(&entry.folder.place) { Ok(entry) } else { refuse(EACCES) }
 }

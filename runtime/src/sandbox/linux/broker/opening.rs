@@ -8,7 +8,7 @@ use libc::{AT_FDCWD, EACCES, O_CREAT, O_EXCL, O_NOFOLLOW, O_NONBLOCK, c_long};
 
 use super::super::{SINKS, checked};
 use super::caller::Caller;
-use super::place::{Entry, Pinned};
+use super::place::{FolderEntry, Pinned};
 use super::{Call, Verdict, refuse};
 use crate::sandbox::Rules;
 
@@ -27,14 +27,14 @@ pub(crate) const CHANGING_FLAGS: i32 = WRITING_FLAGS | O_CREAT;
 
 /// A file that the caller may open in the way that it asked.
 pub(crate) struct Opening {
-    target: Target,
+    target: Opened,
     flags: i32,
     mode: libc::mode_t,
 }
 
-enum Target {
+enum Opened {
     Existing(Pinned),
-    New(Entry),
+    New(FolderEntry),
 }
 
 pub(super) fn judge(call: &Call, rules: &Rules) -> io::Result<Verdict> {
@@ -59,12 +59,12 @@ pub(super) fn judge(call: &Call, rules: &Rules) -> io::Result<Verdict> {
         Ok(_) if must_be_new => return refuse(libc::EEXIST),
         Ok(file) => {
             permit(&file, caller.is_own_descriptor(&entry), flags, rules)?;
-            Target::Existing(file)
+            Opened::Existing(file)
         }
         Err(error) if error.kind() != io::ErrorKind::NotFound || flags & O_CREAT == 0 => {
             return Err(error);
         }
-        Err(_) if rules.allows_writing(&entry.folder.place) => Target::New(entry),
+        Err(_) if rules.allows_writing(&entry.folder.place) => Opened::New(entry),
         Err(_) => return refuse(EACCES),
     };
     if flags & CHANGING_FLAGS == 0 {
@@ -110,11 +110,11 @@ impl Opening {
     /// Opens it without blocking. `None` for a named pipe whose reader the caller would wait for.
     pub(crate) fn open(&self) -> io::Result<Option<OwnedFd>> {
         let (path, flags, is_pipe) = match &self.target {
-            Target::Existing(file) => {
+            Opened::Existing(file) => {
                 let is_pipe = file.file.metadata()?.file_type().is_fifo();
                 (file.c_path()?, self.flags & !(O_CREAT | O_NOFOLLOW), is_pipe)
             }
-            Target::New(entry) => (entry.c_path()?, self.flags | O_NOFOLLOW, false),
+            Opened::New(entry) => (entry.c_path()?, self.flags | O_NOFOLLOW, false),
         };
         let flags = flags | libc::O_CLOEXEC | libc::O_NOCTTY | O_NONBLOCK;
         // SAFETY: the path outlives the call.

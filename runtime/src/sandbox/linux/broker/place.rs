@@ -32,13 +32,13 @@ impl Pinned {
 }
 
 /// A name in a pinned folder. It need not exist.
-pub(crate) struct Entry {
+pub(crate) struct FolderEntry {
     pub folder: Pinned,
     /// Leads through the pinned folder to the name.
     pub path: PathBuf,
 }
 
-impl Entry {
+impl FolderEntry {
     pub(super) fn new(path: &Path) -> io::Result<Self> {
         // The root, and a path that ends in `..`, have no last name.
         let (folder, name) = path.parent().zip(path.file_name()).unwrap_or((path, OsStr::new(".")));

@@ -1,45 +1,45 @@
 //! What stays the same while a server runs, whatever it learns.
 
-use super::served_program::Subject;
+use super::served_program::ServedProgram;
 use crate::Error;
 use crate::argv::Layout;
 use crate::config::Options;
 use crate::jobs::Runner;
 
-pub(super) struct Setup {
-    pub subject: Subject,
+pub(super) struct Serving {
+    pub served: ServedProgram,
     pub options: Options,
     /// What tool names start with.
     pub app: String,
     pub runner: Runner,
 }
 
-impl Setup {
-    pub fn new(subject: Subject, options: &Options) -> Result<Self, Error> {
-        let app = options.name.clone().unwrap_or_else(|| subject.name.clone());
+impl Serving {
+    pub fn new(served: ServedProgram, options: &Options) -> Result<Self, Error> {
+        let app = options.name.clone().unwrap_or_else(|| served.name.clone());
         if app.trim().is_empty() {
             return Err(
                 Error::new("--name is empty").hint("give a short name, or leave the option out")
             );
         }
-        let runner = Runner::new(subject.launcher.clone(), options)?;
-        Ok(Self { subject, options: options.clone(), app, runner })
+        let runner = Runner::new(served.launcher.clone(), options)?;
+        Ok(Self { served, options: options.clone(), app, runner })
     }
 
     pub fn has_hatches(&self) -> bool {
-        !self.options.no_escape_hatches && !self.subject.style.no_hatches
+        !self.options.no_escape_hatches && !self.served.style.no_hatches
     }
 
     /// Whether the command at `path` runs in this process.
     pub fn handles(&self, path: &[String]) -> bool {
-        self.subject.host.as_ref().is_some_and(|host| host.handles(path))
+        self.served.in_process.as_ref().is_some_and(|in_process| in_process.handles(path))
     }
 
     pub fn layout(&self) -> Layout {
         Layout {
-            camel_case: self.subject.style.camel_case,
+            camel_case: self.served.style.camel_case,
             inherit: !self.options.no_inherit,
-            process_parameters: !self.subject.style.no_process_parameters,
+            process_parameters: !self.served.style.no_process_parameters,
             extra_args: self.has_hatches(),
         }
     }
@@ -63,7 +63,7 @@ impl Setup {
     }
 
     pub fn instructions(&self) -> String {
-        if let Some(instructions) = &self.subject.instructions {
+        if let Some(instructions) = &self.served.instructions {
             return instructions.clone();
         }
         let mut text = format!(
@@ -71,7 +71,7 @@ impl Setup {
              first, and then call_command. Send only the parameters you need. Values reach the program exactly as \
              sent, with no shell, so do not quote them or use pipes or globs. A result is the program's stdout, \
              then its stderr and any failing exit status. Where output was cut, the result says how to read the rest.",
-            self.subject.name
+            self.served.name
         );
         if self.has_hatches() {
             text.push_str(" The help tool shows a command's full help, and the run tool takes any other command line.");
