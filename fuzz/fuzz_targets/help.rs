@@ -4,7 +4,7 @@
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let text = cli2mcp::__fuzz::clean(bytes);
     for path in [&[][..], &["sub".to_owned()]] {
-        let command = cli2mcp::__fuzz::read_page(&text, "tool", path);
+        let command = cli2mcp::__fuzz::read_command(&text, "tool", path);
         assert!(command.options.iter().all(|option| !option.key().is_empty()));
     }
 });

@@ -3,6 +3,9 @@
 // What only the wrapper uses is still checked without it, and then left out of the executable.
 #![cfg_attr(not(feature = "wrap"), allow(dead_code, unused_imports))]
 
+#[macro_use]
+mod frameworks;
+
 mod argv;
 mod clap_app;
 pub mod cli;
@@ -11,17 +14,20 @@ mod config;
 mod discover;
 mod enrich;
 mod error;
-mod frameworks;
+
 mod help;
 mod install;
 mod jobs;
+mod log;
 pub mod model;
 pub mod output;
 mod policy;
+mod pool;
 pub mod process;
 mod sandbox;
 mod secrets;
 pub mod server;
+mod source;
 mod spec;
 mod text;
 pub mod toolbox;
@@ -61,7 +67,7 @@ pub mod __private {
 #[cfg(feature = "wrap")]
 #[doc(hidden)]
 pub mod __fuzz {
-    pub use crate::discover::read_page;
+    pub use crate::discover::read_command;
     pub use crate::spec::rewrite;
     pub use crate::text::clean;
 }

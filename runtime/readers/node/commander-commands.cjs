@@ -61,13 +61,11 @@ function readSubcommand(command, parent, path, report) {
 function syntax(command) {
   const legacy = isLegacy(command);
   return {
-    long_value: "equals",
+    like: "commander",
     // An ancestor would take a detached value that spells one of its own flags.
     takes_dashed_value: !legacy && !command.parent,
     short_attaches: !legacy && command._combineFlagAndOptionalValue !== false,
-    optional_takes_next: true,
-    double_dash: "ends_options",
-    hazards: legacy ? ["dashed_value"] : [],
+    more_hazards: legacy ? ["dashed_value"] : [],
   };
 }
 

@@ -5,6 +5,7 @@ const fs = require("fs");
 const { dirname, resolve } = require("path");
 
 const HELP = "--help";
+const MAX_DEPTH = Number(process.env.CLI2MCP_READER_DEPTH);
 const MARKER = "\x1ecli2mcp-report:";
 
 /** The words that follow the launcher. The last is `--help`. */
@@ -161,4 +162,4 @@ function textOf(value) {
   return typeof value === "string" ? value : "";
 }
 
-module.exports = { HELP, Report, choicesOf, conclude, literal, openFor, textOf, whenAssigned };
+module.exports = { HELP, MAX_DEPTH, Report, choicesOf, conclude, literal, openFor, textOf, whenAssigned };

@@ -1,10 +1,8 @@
 // yargs's commands, as the model's. A command's options exist only once its builder has run.
 "use strict";
 
-const { Report, textOf } = require("./report.cjs");
+const { MAX_DEPTH, Report, textOf } = require("./report.cjs");
 const { Declarations } = require("./yargs-options.cjs");
-
-const DEEPEST = 8;
 
 /** Runs a generator at once, and waits only when it yields a promise, so that most programs never run on. */
 function drive(steps, step = steps.next()) {
@@ -55,9 +53,9 @@ class CommandReader {
       positionals: slots.map((slot) => declared.positional(slot)),
       rules: declared.conflicts(options),
       subcommands: [],
-      syntax: declared.syntax(),
+      syntax: { like: "yargs" },
     };
-    for (const [name, handler] of path.length < DEEPEST ? declared.handlers : []) {
+    for (const [name, handler] of path.length < MAX_DEPTH ? declared.handlers : []) {
       if (name === "$0") continue;
       command.subcommands.push(yield* this.subcommand([...handlers, handler], [...path, name], passedOn, declared));
     }

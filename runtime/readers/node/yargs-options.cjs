@@ -188,19 +188,6 @@ class Declarations {
   description() {
     return textOf(this.usages[0]?.[1]);
   }
-
-  syntax() {
-    // A positional is parsed a second time, as the detached value of an option.
-    const reserved = ["true", "false", "help", "-"].map((word) => ({ reserved_word: word }));
-    return {
-      long_value: "equals",
-      short_equals: true,
-      optional_takes_next: true,
-      switch_takes_false: true,
-      negative_numbers: true,
-      hazards: ["strips_quotes", ...reserved],
-    };
-  }
 }
 
 function flagFor(name) {

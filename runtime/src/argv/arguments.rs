@@ -3,9 +3,9 @@
 use serde_json::Value;
 
 use super::signature::{Declared, ProcessParameter, Signature};
-use super::{Bound, Setting, coerce, quoted};
+use super::{Bound, Setting, coerce};
 use crate::model::{Rule, Sequence};
-use crate::text::nearest;
+use crate::text::{nearest, quoted};
 use crate::toolbox::{Arguments, KeyOrder};
 
 const MAX_MISTAKES_SHOWN: usize = 10;

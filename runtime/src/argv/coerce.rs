@@ -6,10 +6,10 @@ use std::borrow::Cow;
 
 use serde_json::{Number, Value};
 
+use super::Setting;
 use super::signature::{Declared, Parameter};
-use super::{Setting, quoted};
 use crate::model::{Arity, Kind, Opt, Repeat, Syntax, ValueType};
-use crate::text::did_you_mean;
+use crate::text::{did_you_mean, quoted};
 
 const MAX_COUNT: u8 = u8::MAX;
 /// From here on a float no longer holds every whole number, so digits may already be lost.

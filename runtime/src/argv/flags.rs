@@ -1,7 +1,8 @@
 //! Spells one option the way its parser reads it.
 
-use super::{Bound, Setting, quoted};
+use super::{Bound, Setting};
 use crate::model::{Arity, Command, Delimiter, DoubleDash, Hazard, LongValue, Opt, Repeat, Syntax};
+use crate::text::quoted;
 use crate::tools::is_short;
 
 /// The words of one option.

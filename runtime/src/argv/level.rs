@@ -7,10 +7,10 @@
 use super::flags::{Spelled, looks_like_flag};
 use super::line::{Author, Word};
 use super::places::{Operands, Places};
-use super::quoted;
 use super::signature::Parameter;
 use crate::model::{Command, DoubleDash, Opt, Position, Sequence, Tail};
 use crate::policy::LateArgs;
+use crate::text::quoted;
 
 /// What an option's last occurrence would do with the word after it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -262,7 +262,7 @@ impl<'p, 'b, 's, 'a> CommandWords<'p, 'b, 's, 'a> {
         {
             return Ok(());
         }
-        // A group's option closes none of a subcommand's: commander lifts it out of the line first.
+        // A group's option closes none of a subcommand's: some parsers lift it out of the line first.
         self.items.sort_by_key(|item| (item.position, item.depth));
         let Some(last) = self.items.last().filter(|last| last.end != End::Closed) else {
             return Ok(());

@@ -17,7 +17,7 @@ pub(crate) use arguments::{Extras, read_arguments, unknown_parameter};
 pub(crate) use coerce::{is_empty, scalar, takes_truth_values, text, words};
 pub(crate) use flags::check_lone_word;
 pub(crate) use line::{Author, Word, build_line, pinned_words};
-pub(crate) use signature::{Declared, Layout, Parameter, ProcessParameter, Signature, chain};
+pub(crate) use signature::{Declared, Layout, Parameter, ProcessParameter, Signature};
 
 /// What a call sets one parameter to.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -63,14 +63,5 @@ pub(crate) fn check_pin(
         }
         (None, _) if parameter.is_required() => Err("is required.".to_owned()),
         _ => Ok(()),
-    }
-}
-
-/// `value` in quotes, cut short, for a message.
-pub(crate) fn quoted(value: &str) -> String {
-    const MAX_CHARS: usize = 80;
-    match value.char_indices().nth(MAX_CHARS) {
-        Some((cut, _)) => format!("{:?}...", &value[..cut]),
-        None => format!("{value:?}"),
     }
 }

@@ -2,8 +2,9 @@
 
 use super::arguments::TypedCall;
 use super::signature::{Declared, Signature};
-use super::{Bound, Setting, quoted};
+use super::{Bound, Setting};
 use crate::model::{Position, Sequence, read_tail};
+use crate::text::quoted;
 
 /// Refuses a call whose meaning would hang on the order of its keys, which a client may change.
 pub(super) fn check(signature: &Signature<'_>, call: &TypedCall<'_, '_>) -> Result<(), String> {

@@ -4,13 +4,12 @@ use std::collections::HashSet;
 
 use serde_json::Value;
 
-use crate::model::{Arity, Command, Kind, Opt, Positional, Repeat, Rule, Sequence, ValueType};
+use crate::model::{
+    Arity, Command, Kind, MAX_INHERITED, Opt, Positional, Repeat, Rule, Sequence, ValueType,
+};
 use crate::policy::Denials;
 use crate::secrets::{may_name_a_secret, shows_a_secret};
 use crate::tools::names;
-
-/// Past this, inherited options would bury a command's own, so they are left to `extra_args`.
-const MAX_INHERITED: usize = 40;
 
 /// What decides a tool's parameters, apart from the model.
 #[derive(Clone, Copy, Debug, Default)]
@@ -57,18 +56,9 @@ pub(crate) struct Signature<'a> {
     pub omits_inherited: bool,
 }
 
-/// The commands from `root` down `path`, which holds names from the model.
-pub(crate) fn chain<'a>(root: &'a Command, path: &[String]) -> Vec<&'a Command> {
-    let mut chain = vec![root];
-    for word in path {
-        chain.extend(chain[chain.len() - 1].subcommand(word));
-    }
-    chain
-}
-
 impl<'a> Signature<'a> {
     pub fn new(root: &'a Command, path: &[String], layout: Layout, denials: &Denials) -> Self {
-        let chain = chain(root, path);
+        let chain = root.chain(path);
         let mut names = Names { taken: HashSet::new(), camel_case: layout.camel_case };
         let mut options = options(&chain, denials, &mut names);
 

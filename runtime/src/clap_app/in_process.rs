@@ -11,8 +11,9 @@ use super::metadata::Metadata;
 use super::verify::Verifier;
 use crate::Error;
 use crate::model::Program;
+use crate::source::{Learned, Source};
 use crate::toolbox::{BoxFuture, Context, Reply};
-use crate::tools::{InProcess, Invocation, Learned, Source};
+use crate::tools::{InProcess, Invocation};
 
 pub(super) type Close = Box<dyn FnOnce(&State) -> BoxFuture<'static, ()> + Send>;
 

@@ -12,7 +12,7 @@ use super::handler::{Line, State};
 use super::in_process::{Close, InProcessApp};
 use super::metadata::Metadata;
 use super::verify::Verifier;
-use super::walker::{key_of, pair_negations, walk_built};
+use super::walker::{key_of, walk_built};
 use super::{declared, missing_derive};
 use crate::cli::{self, AppFront, Served};
 use crate::config::Options;
@@ -224,7 +224,7 @@ impl AppConfig {
         options: &Options,
     ) {
         let root = &mut program.root;
-        pair_negations(root);
+        root.visit_mut(&mut |_, command| command.fold_negations());
         root.runs_alone &= !self.definition.serves_by_default;
         for adjust in self.adjustments.drain(..) {
             adjust(state, root);

@@ -123,7 +123,7 @@ impl Verifier {
             path.push(name.to_owned());
         }
         // The owner's rules were applied to `invocation.path`, so no other command may run.
-        if path != invocation.path {
+        if *path != *invocation.path {
             let line = [parser.get_name()].into_iter().chain(path.iter().map(String::as_str));
             let line = line.collect::<Vec<_>>().join(" ");
             return Err(format!(

@@ -13,6 +13,7 @@ use super::served::Served;
 use crate::Error;
 use crate::config::Options;
 use crate::install::Identity;
+use crate::model::PathSet;
 use crate::spec::ServerConfig;
 
 type Make = Box<dyn FnOnce(&Options) -> Result<Served, Error>>;
@@ -68,7 +69,7 @@ impl Front for AppFront {
     fn make(self, request: &Request, _: Use) -> Result<Served, Error> {
         let mut served = (self.make)(&request.setup.options)?;
         match (&request.spec, &mut served) {
-            (Some(spec), Served::Commands(served)) => spec.amend(served, Vec::new()),
+            (Some(spec), Served::Commands(served)) => spec.amend(served, PathSet::default()),
             (Some(spec), Served::Tools(_)) => spec.check_for_toolbox()?,
             (None, _) => {}
         }

@@ -115,7 +115,7 @@ fn tree(catalog: &Catalog, command: &Command, path: &mut Vec<String>, rows: &mut
     if !path.is_empty() && !catalog.entries.iter().any(|entry| entry.path.starts_with(path)) {
         return;
     }
-    let entry = catalog.entries.iter().find(|entry| entry.path == *path);
+    let entry = catalog.entries.iter().find(|entry| *entry.path == **path);
     rows.push([
         if path.is_empty() {
             catalog.spelling(&[])

@@ -6,7 +6,7 @@ use super::request::{Front, Request, Use};
 use super::served::Served;
 use crate::install::current_folder;
 use crate::model::Program;
-use crate::tools::{Learned, Source};
+use crate::source::{Learned, Source};
 use crate::{Error, spec};
 
 pub(super) fn write(mut request: Request, front: impl Front) -> Result<String, Error> {

@@ -15,10 +15,10 @@ use crate::Error;
 use crate::config::WrapOptions;
 use crate::discover::Discovery;
 use crate::install::Identity;
-use crate::policy::split_path;
+use crate::model::PathSet;
 use crate::process::Launcher;
 use crate::spec::ServerConfig;
-use crate::tools::{ServedProgram, Style};
+use crate::tools::{ServedProgram, Style, outgrows_listing};
 
 /// Serve any command-line program as typed MCP tools
 #[derive(Parser)]
@@ -101,9 +101,15 @@ impl Front for Wrapper {
         let name = program_name(program);
         let skipped = request.spec.iter().flat_map(|spec| spec.skipped());
         let rules = options.exclude.iter().map(String::as_str).chain(skipped);
-        let excluded: Vec<_> = rules.flat_map(|rule| exclusions(rule, &name, fixed_args)).collect();
-        let discovery =
-            Discovery::new(&launcher, &name, fixed_args.clone(), wrap, excluded.clone());
+        let excluded = PathSet::of_rules(rules, &name, fixed_args);
+        let discovery = Discovery::new(
+            &launcher,
+            &name,
+            fixed_args.clone(),
+            wrap,
+            excluded.clone(),
+            outgrows_listing,
+        );
         let discovery = discovery
             .with_probe_files(request.spec.iter().flat_map(|spec| spec.probe_files()).collect());
         let discovery = if purpose == Use::Once { discovery.for_one_use() } else { discovery };
@@ -177,21 +183,6 @@ fn call(target: ProgramArgs, mut args: CallArgs) -> Result<ExitCode, Error> {
         args.arguments = args.tool.replace(tool);
     }
     args.run(Wrapper.served(&mut request, Use::Once)?, &request.setup.options)
-}
-
-/// The paths that an `--exclude` rule may mean. Before the program is learned, we cannot tell
-/// whether its first words repeat the program's name or a fixed subcommand.
-fn exclusions(rule: &str, name: &str, fixed_args: &[String]) -> Vec<Vec<String>> {
-    let mut paths = Vec::new();
-    for words in [rule.split_whitespace().map(str::to_owned).collect(), split_path(rule)] {
-        let repeated =
-            words.iter().take_while(|word| *word == name || fixed_args.contains(word)).count();
-        paths.extend(
-            (0..=repeated).map(|skipped| words[skipped..].to_vec()).filter(|path| !path.is_empty()),
-        );
-    }
-    paths.dedup();
-    paths
 }
 
 /// The file's name, without an ending that only says how it is run.

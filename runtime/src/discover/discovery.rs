@@ -1,23 +1,21 @@
-//! Chooses what a wrapped program is learned from, and keeps the result current.
+//! Serves a wrapped program's model from the cache, or learns it, and keeps it current.
 
 use std::cell::LazyCell;
-use std::path::PathBuf;
 use std::sync::Arc;
 use std::thread;
 use std::time::{Duration, SystemTime};
 
-use super::cache::{Cache, Hit, Stamp, likely_imports, starting_files};
-use super::walk::HelpSource;
-use super::{enrichment, readers};
+use super::cache::{Cache, Hit, Stamp, starting_files};
+use super::learner::{Learner, Model};
 use crate::Error;
 use crate::config::{SourceChoice, WrapOptions};
-use crate::enrich::in_parallel;
-use crate::model::{Command, Note, Program};
-use crate::process::{Launcher, Probe, Prober, probes_stopped, why_unconfined};
+use crate::help::help_text;
+use crate::log::log;
+use crate::model::{Command, Note, PathSet, Program};
+use crate::process::{Launcher, Prober, probes_stopped, why_unconfined};
 use crate::secrets::without_withheld_defaults;
-use crate::spec::{Profile, help_text};
-use crate::text::clean;
-use crate::tools::{Learned, Source, outgrows_listing, path_prefix};
+use crate::source::{Learned, Source};
+use crate::spec::Profile;
 
 /// How long the first listing and calls have the machine to themselves.
 const RECHECK_DELAY: Duration = Duration::from_secs(1);
@@ -32,25 +30,18 @@ const UNCHECKED_AGE: Duration = Duration::from_secs(60);
 /// and whatever fills the gaps in that.
 #[derive(Debug)]
 pub struct Discovery {
-    key: CacheKey,
+    learner: Learner,
     refresh: bool,
     one_use: bool,
+    /// Whether a model that is still being learned already settles the listing.
+    settles_listing: fn(&Command) -> bool,
 }
 
-/// All that shapes a model, apart from the contents of files. It is the cache's key.
-#[derive(Debug, Hash)]
-pub(crate) struct CacheKey {
-    pub(crate) launcher: Launcher,
-    pub(super) name: String,
-    pub(super) fixed_args: Vec<String>,
-    pub(crate) excluded: Vec<Vec<String>>,
-    help_only: bool,
-    trust_help: bool,
-    no_profile: bool,
-    /// The files of the folder in which it is asked, where the owner named any.
-    probe_files: Vec<(String, String)>,
-    /// The files that are known to matter before anything has run.
-    files: Vec<PathBuf>,
+/// A model that is ready to serve.
+struct Ready {
+    program: Arc<Program>,
+    /// It was learned just now, and every probe was answered.
+    is_sound: bool,
 }
 
 impl Discovery {
@@ -60,10 +51,10 @@ impl Discovery {
         name: impl Into<String>,
         fixed_args: Vec<String>,
         options: &WrapOptions,
-        mut excluded: Vec<Vec<String>>,
+        excluded: PathSet,
+        settles_listing: fn(&Command) -> bool,
     ) -> Self {
-        excluded.sort();
-        let key = CacheKey {
+        let learner = Learner {
             files: starting_files(launcher, &fixed_args),
             launcher: launcher.clone(),
             name: name.into(),
@@ -74,7 +65,7 @@ impl Discovery {
             no_profile: options.no_profile,
             probe_files: Vec::new(),
         };
-        Self { key, refresh: options.refresh, one_use: false }
+        Self { learner, refresh: options.refresh, one_use: false, settles_listing }
     }
 
     /// For a process that exits after using the model once. Nothing is checked in the background,
@@ -86,7 +77,7 @@ impl Discovery {
 
     /// Asks for help in a scratch folder that holds these files, if there are any.
     pub(crate) fn with_probe_files(mut self, files: Vec<(String, String)>) -> Self {
-        self.key.probe_files = files;
+        self.learner.probe_files = files;
         self
     }
 
@@ -100,60 +91,57 @@ impl Discovery {
         prober: Prober,
         cache: Option<&Cache>,
         partial: &mut dyn FnMut(&Program),
-    ) -> Result<(Arc<Program>, bool), Error> {
+    ) -> Ready {
         let started = SystemTime::now();
-        let profile = self.key.profile(&prober);
-        let prober = Arc::new(prober.in_folder(self.key.probe_files(profile.as_ref())));
-        let (mut program, mut files) = self.key.learn(&prober, partial)?;
+        let profile = self.learner.profile(&prober);
+        let prober = Arc::new(prober.in_folder(self.learner.probe_files(profile.as_ref())));
+        let Model { mut program, mut files } = self.learner.learn(&prober, partial);
         profile.iter().for_each(|profile| profile.apply(&mut program));
         if let Some(why) = prober.unconfined() {
             program.notes.insert(0, Note { path: Vec::new(), message: unconfined_notice(why) });
             program.unconfined = Some(why.to_owned());
         }
-        let sound = prober.failures() == 0 && !program.root.unexplored;
-        files.extend_from_slice(&self.key.files);
-        if let Some(cache) = cache.filter(|_| sound)
+        let is_sound = prober.failures() == 0 && !program.root.unexplored;
+        files.extend_from_slice(&self.learner.files);
+        if let Some(cache) = cache.filter(|_| is_sound)
             && let Some(stamp) = Stamp::of_settled(files, started)
         {
             // Without a cache the next start is slower, and that is all.
             let _ = cache.store(&program, &stamp);
         }
-        Ok((Arc::new(program), sound))
+        Ready { program: Arc::new(program), is_sound }
     }
 
     /// Learns a program that is not in the cache. A large one takes long, and a brief session may
     /// end first, so the outline that settles its listing is kept in the meantime.
-    fn learn_first(
-        &self,
-        cache: Option<&Cache>,
-        partial: &mut dyn FnMut(&Program),
-    ) -> Result<(Arc<Program>, bool), Error> {
-        let (prober, started) = (self.key.prober(), SystemTime::now());
-        let outlines = Cache::open(&(&self.key, "outline", prober.unconfined()));
+    fn learn_first(&self, cache: Option<&Cache>, partial: &mut dyn FnMut(&Program)) -> Ready {
+        let (prober, started) = (self.learner.prober(), SystemTime::now());
+        let outlines = Cache::open(&(&self.learner, "outline", prober.unconfined()));
         let mut awaited = outlines.as_ref().filter(|_| !self.one_use);
         if let Some(outline) = awaited.filter(|_| !self.refresh).and_then(Cache::load) {
             partial(&outline.program);
             thread::sleep(OUTLINE_HEAD_START);
         }
         let learned = self.learn_afresh(prober, cache, &mut |so_far| {
-            if let Some(outlines) = awaited.take_if(|_| outgrows_listing(&so_far.root))
-                && let Some(stamp) = Stamp::of_settled(self.key.files.clone(), started)
+            if let Some(outlines) = awaited.take_if(|_| (self.settles_listing)(&so_far.root))
+                && let Some(stamp) = Stamp::of_settled(self.learner.files.clone(), started)
             {
                 let _ = outlines.store(so_far, &stamp);
             }
             partial(so_far);
-        })?;
-        if learned.1 {
+        });
+        if learned.is_sound {
             outlines.iter().for_each(Cache::forget);
         }
-        Ok(learned)
+        learned
     }
 
     /// The model as it is now, for what no file's identity shows: shims, plugins, the environment.
     fn recheck(&self, cache: Option<&Cache>) -> Option<Arc<Program>> {
         thread::sleep(RECHECK_DELAY);
-        let outcome = self.learn_afresh(self.key.prober().low_priority(), cache, &mut |_| {});
-        let confirmed = outcome.ok().and_then(|(program, sound)| sound.then_some(program));
+        log(|| "cache: learning again, to check the cached model".into());
+        let fresh = self.learn_afresh(self.learner.prober().low_priority(), cache, &mut |_| {});
+        let confirmed = fresh.is_sound.then_some(fresh.program);
         // An entry that can no longer be confirmed would otherwise be served for ever.
         if let Some(cache) = cache.filter(|_| confirmed.is_none() && !probes_stopped()) {
             cache.forget();
@@ -166,21 +154,27 @@ impl Source for Discovery {
     fn learn(&self, publish: &mut dyn FnMut(Learned<'_>)) -> Result<(), Error> {
         let load =
             |cache: &Option<Cache>| cache.as_ref().filter(|_| !self.refresh).and_then(Cache::load);
-        let usual = load(&Cache::open(&self.key));
+        let usual = load(&Cache::open(&self.learner));
         // What is learned without a sandbox is poorer, and must not be served where there is one.
-        let is_unconfined = LazyCell::new(|| !self.key.trust_help && why_unconfined().is_some());
+        let is_unconfined =
+            LazyCell::new(|| !self.learner.trust_help && why_unconfined().is_some());
         let cache = LazyCell::new(|| {
             if *is_unconfined {
-                Cache::open(&(&self.key, "unconfined"))
+                Cache::open(&(&self.learner, "unconfined"))
             } else {
-                Cache::open(&self.key)
+                Cache::open(&self.learner)
             }
         });
         let hit = usual.or_else(|| is_unconfined.then(|| load(&cache)).flatten());
-        let (served, confirmed) = match hit.filter(|hit| self.may_serve(hit)) {
-            Some(hit) => (Arc::new(hit.program), false),
+        let Ready { program: served, is_sound: confirmed } = match hit
+            .filter(|hit| self.may_serve(hit))
+        {
+            Some(hit) => {
+                log(|| "source: the cache, since none of the program's files has changed".into());
+                Ready { program: Arc::new(hit.program), is_sound: false }
+            }
             None => {
-                self.learn_first(cache.as_ref(), &mut |so_far| publish(Learned::Partial(so_far)))?
+                self.learn_first(cache.as_ref(), &mut |so_far| publish(Learned::Partial(so_far)))
             }
         };
         publish(Learned::Complete(Arc::clone(&served)));
@@ -196,12 +190,12 @@ impl Source for Discovery {
 
     fn help(&self, program: &Program, path: &[String]) -> Result<String, String> {
         let profile = program.profile.as_deref().and_then(Profile::for_name);
-        let prober = self.key.prober().in_folder(self.key.probe_files(profile.as_ref()));
-        let source = self.key.help_below(&Arc::new(prober), &[]);
+        let prober = self.learner.prober().in_folder(self.learner.probe_files(profile.as_ref()));
+        let source = self.learner.walk(&Arc::new(prober));
         match program.root.find(path).filter(|command| command.is_exact()) {
             Some(command) => {
                 let help = source.with_all_defaults().help(program, path)?;
-                let line = [path_prefix(&self.key.name, program), path.to_vec()].concat().join(" ");
+                let line = [program.prefix(&self.learner.name), path.to_vec()].concat().join(" ");
                 Ok(without_withheld_defaults(&help, command)
                     .unwrap_or_else(|| help_text(&line, command)))
             }
@@ -210,113 +204,7 @@ impl Source for Discovery {
     }
 
     fn confines_help(&self) -> bool {
-        self.key.prober().is_sandboxed()
-    }
-}
-
-impl CacheKey {
-    /// The profile whose name and mark both match.
-    fn profile(&self, prober: &Prober) -> Option<Profile> {
-        let profile = Profile::for_name(&self.name).filter(|_| !self.no_profile)?;
-        let answer = prober.run(&Probe::new(&profile.ask)).ok()?;
-        profile.matches(&clean(&[answer.stdout, answer.stderr].concat())).then_some(profile)
-    }
-
-    fn probe_files(&self, profile: Option<&Profile>) -> Vec<(String, String)> {
-        match profile {
-            Some(profile) if self.probe_files.is_empty() => profile.probe_files(),
-            _ => self.probe_files.clone(),
-        }
-    }
-
-    fn prober(&self) -> Prober {
-        Prober::new(&self.launcher, self.trust_help)
-    }
-
-    /// The model, and the further files that it came from.
-    fn learn(
-        &self,
-        prober: &Arc<Prober>,
-        partial: &mut dyn FnMut(&Program),
-    ) -> Result<(Program, Vec<PathBuf>), Error> {
-        let imports = || likely_imports(&self.launcher, &self.fixed_args);
-        if self.help_only {
-            return Ok((self.walk_help(prober, &[], partial)?, imports()));
-        }
-        let failure = match readers::learn(
-            prober,
-            &self.launcher,
-            &self.name,
-            &self.fixed_args,
-            &self.excluded,
-        ) {
-            Ok(Some(mut model)) => {
-                self.explore_the_rest(prober, &mut model.program);
-                return Ok((model.program, model.files));
-            }
-            Ok(None) => None,
-            Err(why) => Some(why),
-        };
-        let mut program = self.walk_help(prober, &[], partial)?;
-        if let Some(why) = failure {
-            let message = format!("learned from help, because its parser could not be read: {why}");
-            program.notes.insert(0, Note { path: Vec::new(), message });
-        }
-        enrichment::fill(&mut program, self, prober);
-        Ok((program, imports()))
-    }
-
-    fn help_below(&self, prober: &Arc<Prober>, path: &[String]) -> HelpSource {
-        let excluded = self.excluded.iter().filter_map(|excluded| excluded.strip_prefix(path));
-        let excluded = excluded.map(<[String]>::to_vec).collect();
-        HelpSource::new(Arc::clone(prober), &self.name, [&self.fixed_args, path].concat(), excluded)
-    }
-
-    fn walk_help(
-        &self,
-        prober: &Arc<Prober>,
-        path: &[String],
-        partial: &mut dyn FnMut(&Program),
-    ) -> Result<Program, Error> {
-        let mut whole = Arc::default();
-        self.help_below(prober, path).learn(&mut |learned| match learned {
-            Learned::Partial(so_far) => partial(so_far),
-            Learned::Complete(program) => whole = program,
-        })?;
-        Ok(Arc::unwrap_or_clone(whole))
-    }
-
-    /// Asks for the help of the commands whose parser objects could not be read.
-    fn explore_the_rest(&self, prober: &Arc<Prober>, program: &mut Program) {
-        let mut paths = Vec::new();
-        program.root.visit_mut(&mut |path, command| {
-            if command.unexplored && !command.hidden {
-                paths.push(path.to_vec());
-            }
-        });
-        paths.retain(|path| !self.touches_exclusion(&program.root, path));
-        let walks = in_parallel(&paths, |path| self.walk_help(prober, path, &mut |_| {}));
-        for (path, walk) in paths.iter().zip(walks) {
-            let reached = |walk: &Program| {
-                !walk.root.unexplored && walk.fixed_path_len == self.fixed_args.len() + path.len()
-            };
-            if let Some(walk) = walk.ok().filter(reached)
-                && let Some(command) = program.root.find_mut(path)
-            {
-                let Command { name, aliases, .. } = std::mem::take(command);
-                *command = Command { name, aliases, ..walk.root };
-                let below = |note: Note| Note { path: [&path[..], &note.path].concat(), ..note };
-                program.notes.extend(walk.notes.into_iter().map(below));
-            }
-        }
-    }
-
-    /// Whether `path` is excluded, or lies above or below an exclusion, by any of its names.
-    fn touches_exclusion(&self, root: &Command, path: &[String]) -> bool {
-        self.excluded.iter().any(|excluded| {
-            let mut words = excluded.iter().take(path.len()).enumerate();
-            words.all(|(at, word)| root.find(&path[..=at]).is_some_and(|sub| sub.answers_to(word)))
-        })
+        self.learner.prober().is_sandboxed()
     }
 }
 

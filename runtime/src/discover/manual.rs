@@ -4,12 +4,12 @@ use std::cell::LazyCell;
 
 use memchr::memmem;
 
-use super::discovery::CacheKey;
 use super::installation::Installation;
 use super::man_path::ManPath;
 use crate::enrich::{credit, is_known};
 use crate::help::documented_options;
 use crate::model::{Arity, Command, Opt, Origin, Program, Repeat};
+use crate::process::Launcher;
 
 /// A page from elsewhere must share this many flags with help to count as this program's.
 const MIN_SHARED_FLAGS: usize = 3;
@@ -17,8 +17,8 @@ const MIN_SHARED_FLAGS: usize = 3;
 const MAX_EXECUTABLE_BYTES: u64 = 64 << 20;
 
 /// Adds what each command's page says, if there is a page and it agrees with help.
-pub(super) fn enrich(program: &mut Program, key: &CacheKey, installation: &Installation) {
-    let man_path = ManPath::of(installation, &key.launcher);
+pub(super) fn enrich(program: &mut Program, launcher: &Launcher, installation: &Installation) {
+    let man_path = ManPath::of(installation, launcher);
     let executable = LazyCell::new(|| installation.contents(MAX_EXECUTABLE_BYTES));
     let base = program.fixed_path.clone();
     program.root.visit_mut(&mut |path, command| {
@@ -74,8 +74,8 @@ fn merge(command: &mut Command, documented: Vec<Opt>, exists: impl Fn(&Opt) -> b
     let help_is_a_summary = unlisted.len() > before.len() && command.subcommands.is_empty();
     if help_is_a_summary {
         unlisted.retain(exists);
-        unlisted.sort_by_key(|option| option.key().starts_with("--no-"));
-        unlisted.into_iter().for_each(|option| add(command, option));
+        command.options.append(&mut unlisted);
+        command.fold_negations();
     }
     command.options != before
 }
@@ -87,17 +87,5 @@ fn fill(known: &mut Opt, documented: Opt) {
     let takes_one = known.arity == Arity::One && documented.arity == Arity::One;
     if takes_one && known.repeat == Repeat::Unknown && documented.repeat == Repeat::Yes {
         known.repeat = Repeat::Yes;
-    }
-}
-
-/// A switch and its negation are one option.
-fn add(command: &mut Command, option: Opt) {
-    let name = option.key().strip_prefix("--no-").filter(|_| option.arity == Arity::Switch);
-    let positive = name.map(|name| format!("--{name}"));
-    let is_positive =
-        |known: &&mut Opt| known.arity == Arity::Switch && Some(known.key()) == positive.as_deref();
-    match command.options.iter_mut().find(is_positive) {
-        Some(known) => known.negations.extend(option.flags),
-        None => command.options.push(option),
     }
 }

@@ -3,14 +3,14 @@ mod cache;
 mod discovery;
 mod enrichment;
 mod installation;
+mod learner;
 mod man_path;
 mod manual;
 mod own_files;
 mod readers;
 mod walk;
 
-pub(crate) use discovery::{CacheKey, Discovery, unconfined_notice};
-pub(crate) use installation::Installation;
+pub(crate) use discovery::{Discovery, unconfined_notice};
 pub(crate) use manual::overlap;
 pub(crate) use readers::items;
-pub use walk::read_page;
+pub use walk::read_command;

@@ -2,88 +2,47 @@
 //! one question to many commands or options.
 
 use std::collections::HashMap;
-use std::num::NonZero;
-use std::sync::atomic::{AtomicUsize, Ordering};
-use std::thread;
-use std::time::Duration;
 
-use crate::model::{Command, DoubleDash, LongValue, Opt, Origin, Syntax};
-use crate::process::{Probe, Prober};
-use crate::text::clean;
+use crate::model::{Command, Opt, Origin, PathSet};
+use crate::pool;
 
 /// The most distinct options that one source asks about, which bounds the time that it takes.
 const MAX_OPTIONS: usize = 400;
-const MAX_THREADS: usize = 8;
 
-/// The parsers that can be asked for more than their help.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Family {
-    Clap,
-    Cobra,
-    Getopt,
-    Other,
-}
+/// A way to run a program whose help has been read. `None` where that is unsafe or futile.
+pub(crate) trait Probes: Sync {
+    /// Runs a line that only asks.
+    fn ask(&self, args: Vec<String>) -> Option<Printed>;
 
-impl Family {
-    pub(crate) fn of(syntax: &Syntax) -> Self {
-        match (syntax.long_value, syntax.double_dash) {
-            (_, DoubleDash::EndsOptionsAndCommands) if syntax.switch_takes_false => Self::Cobra,
-            (_, DoubleDash::EndsOptionsAndCommands) => Self::Clap,
-            (LongValue::Equals, _) if !syntax.switch_takes_false => Self::Getopt,
-            _ => Self::Other,
-        }
-    }
-}
+    /// Runs a line that may run the command, which then gets little time and nothing to work on.
+    fn risk(&self, args: Vec<String>) -> Option<Printed>;
 
-/// A program whose help has been read.
-pub(crate) struct Questions<'a> {
-    prober: &'a Prober,
-    earlier_failures: usize,
-    fixed_args: &'a [String],
+    /// A file of the program's package. Its name ends the path, which starts where `bin` and `share` are.
+    fn installed_file(&self, start: &str) -> Option<String>;
 }
 
 /// What a program printed.
 pub(crate) struct Printed {
-    pub(crate) succeeded: bool,
-    pub(crate) stdout: String,
-    pub(crate) stderr: String,
+    pub succeeded: bool,
+    pub stdout: String,
+    pub stderr: String,
 }
 
-impl<'a> Questions<'a> {
-    pub(crate) fn new(prober: &'a Prober, fixed_args: &'a [String]) -> Self {
-        Self { prober, earlier_failures: prober.failures(), fixed_args }
-    }
+/// What an enricher has to work with.
+pub(crate) struct Questions<'a> {
+    pub probes: &'a dyn Probes,
+    pub fixed_args: &'a [String],
+    /// The commands that must not run, whatever is asked.
+    pub excluded: &'a PathSet,
+}
 
-    /// Runs the program with `args`, unless that is unsafe or futile: `--trust-help` vouches for
-    /// help alone, and after one question has hung the others would too.
-    pub(crate) fn ask(&self, args: impl IntoIterator<Item = impl Into<String>>) -> Option<Printed> {
-        self.run(Probe::new(args))
-    }
-
-    /// The same for a line that may run the command, which then gets little time and nothing to work on.
-    pub(super) fn risk(
-        &self,
-        args: impl IntoIterator<Item = impl Into<String>>,
-    ) -> Option<Printed> {
-        let timeout = Duration::from_secs(2);
-        self.run(Probe { in_empty_folder: true, timeout, may_time_out: true, ..Probe::new(args) })
-    }
-
-    fn run(&self, probe: Probe) -> Option<Printed> {
-        if !self.prober.is_sandboxed() || self.prober.failures() > self.earlier_failures {
-            return None;
-        }
-        let env = vec![("LC_ALL".into(), "C".into())];
-        let answer = self.prober.run(&Probe { env, max_bytes: 8 << 20, ..probe }).ok()?;
-        Some(Printed {
-            succeeded: answer.code? == 0,
-            stdout: clean(&answer.stdout),
-            stderr: clean(&answer.stderr),
-        })
+impl Questions<'_> {
+    pub fn ask(&self, args: impl IntoIterator<Item = impl Into<String>>) -> Option<Printed> {
+        self.probes.ask(args.into_iter().map(Into::into).collect())
     }
 
     /// The arguments that lead to the command at `path`.
-    pub(crate) fn line(&self, path: &[String]) -> Vec<String> {
+    pub fn line(&self, path: &[String]) -> Vec<String> {
         [self.fixed_args, path].concat()
     }
 }
@@ -127,7 +86,7 @@ pub(crate) fn ask_about_options<T: Send>(
     });
     questions.truncate(MAX_OPTIONS);
 
-    let answers = in_parallel(&questions, |(path, option)| ask(path, option));
+    let answers = pool::map(&questions, |(path, option)| ask(path, option));
     for (path, index, number) in places {
         if let Some(Some(answer)) = answers.get(number)
             && let Some(command) = root.find_mut(&path)
@@ -139,24 +98,4 @@ pub(crate) fn ask_about_options<T: Send>(
             }
         }
     }
-}
-
-/// `work` for each of `items`, in their order.
-pub(crate) fn in_parallel<I: Sync, T: Send>(items: &[I], work: impl Fn(&I) -> T + Sync) -> Vec<T> {
-    let next = AtomicUsize::new(0);
-    let take_turns = || {
-        let indices = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
-        indices.map_while(|index| Some((index, work(items.get(index)?)))).collect::<Vec<_>>()
-    };
-    let cores = thread::available_parallelism().map_or(1, NonZero::get);
-    let mut done: Vec<_> = thread::scope(|scope| {
-        let count = (cores + 1).min(MAX_THREADS).min(items.len());
-        let workers: Vec<_> = (0..count).map(|_| scope.spawn(take_turns)).collect();
-        let results = workers.into_iter().map(thread::ScopedJoinHandle::join);
-        results
-            .flat_map(|done| done.unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
-            .collect()
-    });
-    done.sort_by_key(|(index, _)| *index);
-    done.into_iter().map(|(_, result)| result).collect()
 }

@@ -1,12 +1,10 @@
-//! Numbers, choices and repeats, from how a parser judges sample values.
+//! Numbers and choices, from how a parser judges sample values.
 //!
-//! clap and getopt check each value as they meet it, so `--depth=VALUE --help` ends in either a
+//! Many parsers check each value as they meet it, so `--depth=VALUE --help` ends in either a
 //! complaint or the help, and never runs the command.
 
-use std::sync::atomic::{AtomicIsize, Ordering};
-
 use super::questions::{Questions, ask_about_options};
-use crate::model::{Arity, Choice, Command, Kind, Opt, Origin, Repeat};
+use crate::model::{Arity, Choice, Command, Kind, Opt, Origin};
 
 /// A value that is neither a number nor, by prefix, anyone's choice.
 const NONSENSE: &str = "?";
@@ -41,7 +39,7 @@ const NUMBER_WORDS: &[&str] = &[
 ];
 
 /// Eight is not octal, and within most ranges.
-const NUMBER: &str = "8";
+pub(crate) const SAMPLE_NUMBER: &str = "8";
 const FRACTION: &str = "8.5";
 
 /// If the parser accepts one of these, a numeric type would forbid a valid value.
@@ -79,73 +77,24 @@ pub(crate) fn find_types(root: &mut Command, questions: &Questions<'_>) {
     ask_about_options(root, &Origin::Errors, may_have_a_type, ask, apply);
 }
 
-/// Finds out which options of a clap program repeat, by giving each twice.
-pub(crate) fn find_repeats(root: &mut Command, questions: &Questions<'_>) {
-    // A program may also let the later value replace the earlier, and then does so for most options.
-    let refused_less_accepted = AtomicIsize::new(0);
-    let ask = |path: &[String], option: &Opt| {
-        let value = option.value.choices.first().map_or(NUMBER, |choice| &choice.value);
-        let (repeat, vote) = match offer(questions, path, option, &[value, value])? {
-            Ok(()) => (Repeat::Yes, -1),
-            Err(complaint) if complaint.contains("multiple times") => (Repeat::No, 1),
-            Err(_) => return None,
-        };
-        refused_less_accepted.fetch_add(vote, Ordering::Relaxed);
-        Some(repeat)
-    };
-    let wanted = |command: &Command, option: &Opt| {
-        can_be_tried(command, option) && option.repeat == Repeat::Unknown
-    };
-    let apply = |option: &mut Opt, repeat: &Repeat| {
-        if *repeat == Repeat::No || refused_less_accepted.load(Ordering::Relaxed) > 0 {
-            option.repeat = *repeat;
-        }
-    };
-    ask_about_options(root, &Origin::Errors, wanted, ask, apply);
-}
-
-/// Finds out which lists of a clap program end at a flag, by asking for help after one.
-///
-/// Where the list takes `--help` too the command runs, though in the sandbox and an empty folder.
-pub(crate) fn find_list_ends(root: &mut Command, questions: &Questions<'_>) {
-    let ask = |path: &[String], option: &Opt| {
-        let value = option.value.choices.first().map_or("true", |choice| &choice.value);
-        let words = [option.key(), value, "--help"].map(str::to_owned);
-        let said = questions.risk(questions.line(path).into_iter().chain(words))?;
-        // A complaint about the sample comes either way, and tells nothing.
-        let is_help = said.succeeded
-            && said.stdout.contains(option.key())
-            && said.stdout.to_lowercase().contains("usage:");
-        let is_unclear = said.stderr.starts_with("error:")
-            && !said.stderr.contains("value '--help'")
-            && !said.stderr.contains("required arguments");
-        (!is_unclear).then_some(is_help)
-    };
-    let wanted = |command: &Command, option: &Opt| option.runs_on && answers_long_help(command);
-    let apply = |option: &mut Opt, ends_at_flag: &bool| {
-        (option.runs_on, option.takes_dashed_values) = (false, !ends_at_flag);
-    };
-    ask_about_options(root, &Origin::Errors, wanted, ask, apply);
-}
-
-fn answers_long_help(command: &Command) -> bool {
+pub(crate) fn answers_long_help(command: &Command) -> bool {
     command.help_args.last().is_none_or(|last| last == "--help")
 }
 
 /// Whether the parser accepts `option` with each of `values`, or how it complains.
-fn offer(
+pub(crate) fn offer(
     questions: &Questions<'_>,
     path: &[String],
     option: &Opt,
     values: &[&str],
 ) -> Option<Result<(), String>> {
     let samples = values.iter().map(|value| format!("{}={value}", option.key()));
-    let said =
+    let printed =
         questions.ask(questions.line(path).into_iter().chain(samples).chain(["--help".into()]))?;
-    Some(if said.succeeded { Ok(()) } else { Err(said.stderr) })
+    Some(if printed.succeeded { Ok(()) } else { Err(printed.stderr) })
 }
 
-fn can_be_tried(command: &Command, option: &Opt) -> bool {
+pub(crate) fn can_be_tried(command: &Command, option: &Opt) -> bool {
     answers_long_help(command)
         && matches!(option.arity, Arity::One | Arity::Optional)
         && option.key().starts_with("--")
@@ -174,14 +123,14 @@ fn judge(offer: impl Fn(&str) -> Option<Result<(), String>>) -> Option<Verdict> 
 
     let listed = listed_choices(&complaint);
     if let (Some(first), Some(last)) = (listed.first(), listed.last()) {
-        let beyond = [format!("no-{last}"), format!("{first},{last}"), NUMBER.into()];
+        let beyond = [format!("no-{last}"), format!("{first},{last}"), SAMPLE_NUMBER.into()];
         let closed = beyond.iter().all(|value| listed.contains(value) || refuses(value));
         return Some(Verdict::Choices(if closed { listed } else { Vec::new() }));
     }
 
     let complaint = complaint.to_lowercase();
     let reason = complaint.split("usage").next()?;
-    if !NUMBER_WORDS.iter().any(|word| reason.contains(word)) || !accepts(NUMBER) {
+    if !NUMBER_WORDS.iter().any(|word| reason.contains(word)) || !accepts(SAMPLE_NUMBER) {
         return None;
     }
     let kind = if refuses(FRACTION) { Kind::Integer } else { Kind::Number };
@@ -190,7 +139,7 @@ fn judge(offer: impl Fn(&str) -> Option<Result<(), String>>) -> Option<Verdict> 
     beyond.all(|value| refuses(value)).then_some(Verdict::Numeric(kind))
 }
 
-/// The words in the list that gnulib prints, with a line of synonyms for each meaning.
+/// The words in the list under `Valid arguments are:`, which has a line of synonyms for each meaning.
 fn listed_choices(complaint: &str) -> Vec<String> {
     let list = complaint.lines().skip_while(|line| *line != "Valid arguments are:").skip(1);
     let synonyms = list.map_while(|line| line.trim_start().strip_prefix("- "));

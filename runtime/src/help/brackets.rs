@@ -31,7 +31,7 @@ fn levels(text: &str) -> impl Iterator<Item = (usize, char, bool)> {
 }
 
 /// Splits at the characters outside brackets that `splits` accepts, given the text from there on.
-pub(super) fn split_outside(text: &str, splits: impl Fn(char, &str) -> bool) -> Vec<&str> {
+pub(crate) fn split_outside(text: &str, splits: impl Fn(char, &str) -> bool) -> Vec<&str> {
     let mut parts = Vec::new();
     let mut start = 0;
     for (at, char, outside) in levels(text) {
@@ -47,7 +47,7 @@ pub(super) fn split_outside(text: &str, splits: impl Fn(char, &str) -> bool) -> 
 }
 
 /// The words of `text`, where brackets hold words together.
-pub(super) fn chunks(text: &str) -> Vec<&str> {
+pub(crate) fn chunks(text: &str) -> Vec<&str> {
     split_outside(text, |char, _| char.is_whitespace())
 }
 
@@ -70,19 +70,19 @@ pub(super) fn leading_group(text: &str) -> Option<(&str, &str)> {
 }
 
 /// The inside of `text`, if one pair of the brackets that start with `opener` encloses it all.
-pub(super) fn enclosed(text: &str, opener: char) -> Option<&str> {
+pub(crate) fn enclosed(text: &str, opener: char) -> Option<&str> {
     let (inside, rest) = leading_group(text)?;
     (text.starts_with(opener) && rest.is_empty()).then_some(inside)
 }
 
 /// `text` without the dots that mean "and more", and whether it had them.
-pub(super) fn strip_ellipsis(text: &str) -> (&str, bool) {
+pub(crate) fn strip_ellipsis(text: &str) -> (&str, bool) {
     let stem = ["...", "..", "…"].iter().find_map(|dots| text.strip_suffix(dots));
     (stem.unwrap_or(text).trim_end(), stem.is_some())
 }
 
 /// Splits at the first run of two spaces or more.
-pub(super) fn split_at_gap(text: &str) -> (&str, &str) {
+pub(crate) fn split_at_gap(text: &str) -> (&str, &str) {
     text.split_once("  ").map_or((text, ""), |(left, right)| (left, right.trim_start()))
 }
 
@@ -92,12 +92,12 @@ pub(super) fn column_of(whole: &str, part: &str) -> usize {
 }
 
 /// Whether it has letters and none is lower case, as in `FILE` or `KEY=VALUE`.
-pub(super) fn is_upper(text: &str) -> bool {
+pub(crate) fn is_upper(text: &str) -> bool {
     text.chars().any(char::is_uppercase) && !text.chars().any(char::is_lowercase)
 }
 
 /// Whether `word` could select a command.
-pub(super) fn is_command_name(word: &str) -> bool {
+pub(crate) fn is_command_name(word: &str) -> bool {
     word.len() <= 64
         && word.starts_with(|char: char| char.is_ascii_alphanumeric())
         && word.chars().all(|char| char.is_ascii_alphanumeric() || "-_:.".contains(char))
@@ -106,13 +106,13 @@ pub(super) fn is_command_name(word: &str) -> bool {
 }
 
 /// `text` without one pair of quotes around it.
-pub(super) fn unquote(text: &str) -> &str {
+pub(crate) fn unquote(text: &str) -> &str {
     let inside = |quote| text.strip_prefix(quote)?.strip_suffix(quote);
     ['"', '\'', '`'].into_iter().find_map(inside).unwrap_or(text)
 }
 
 /// Whether `text` contains one of `needles`.
-pub(super) fn has_any(text: &str, needles: &[&str]) -> bool {
+pub(crate) fn has_any(text: &str, needles: &[&str]) -> bool {
     needles.iter().any(|needle| text.contains(needle))
 }
 

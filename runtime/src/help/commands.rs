@@ -1,15 +1,15 @@
 //! Reads lists of subcommands. Each becomes a stub, which its own help later fills in.
 
-use super::brackets::{
-    chunks, enclosed, has_any, is_command_name, leading_group, unquote, unwrap_lines,
-};
-use super::framework::Framework;
+use super::brackets::{chunks, enclosed, has_any, is_command_name, leading_group, unwrap_lines};
+use super::context::PageContext;
+use super::dialect::{CommandRows, Dialect};
+use super::labels::stands_for_command;
 use super::layout::Line;
 use super::options::PageOptions;
-use super::page::PageContext;
 use super::positionals;
 use super::rows::{self, Row};
-use super::sections::{Section, Topic, is_term};
+use super::sections::{Section, is_term};
+use super::topic::Topic;
 use super::usage::UsageLine;
 use crate::model::Command;
 
@@ -39,7 +39,7 @@ pub(super) fn read(
     sections: &[Section<'_>],
     context: &PageContext<'_>,
     options: &PageOptions,
-    framework: Framework,
+    dialect: &Dialect,
     is_expected: bool,
 ) -> List {
     let has_list = sections.iter().any(|section| {
@@ -49,21 +49,18 @@ pub(super) fn read(
     for section in sections {
         let is_guess = is_expected
             && !has_list
-            && framework == Framework::Unknown
+            && dialect.is_handwritten
             && matches!(section.topic, Topic::Other | Topic::Prose);
         let is_custom = is_expected
             && matches!(section.topic, Topic::Other)
-            && matches!(
-                framework,
-                Framework::Click | Framework::Cobra | Framework::Commander | Framework::Clap
-            );
-        let mut found = if framework == Framework::Argparse {
-            subparsers(section, is_expected, context)
+            && dialect.has_custom_command_headings;
+        let mut found = if dialect.command_rows == CommandRows::BelowPlaceholder {
+            below_placeholder(section, is_expected, context, dialect)
         } else if section.topic == Topic::Commands {
             let is_doubtful = !is_expected && is_sentence(&section.title);
-            bare_names(section).unwrap_or_else(|| table(section, context, framework, is_doubtful))
+            bare_names(section).unwrap_or_else(|| table(section, context, dialect, is_doubtful))
         } else if is_guess || is_custom {
-            table(section, context, framework, true)
+            table(section, context, dialect, true)
         } else {
             continue;
         };
@@ -75,7 +72,7 @@ pub(super) fn read(
     }
     listed.truncate(MAX_COMMANDS);
     let default = listed.iter().find(|row| row.is_default).map(|row| row.command.name.clone());
-    List { commands: nest(listed, options, framework), default }
+    List { commands: nest(listed, options, dialect), default }
 }
 
 /// Whether a title may be the end of a sentence about commands, rather than the name of a list.
@@ -87,28 +84,15 @@ fn is_sentence(title: &str) -> bool {
 }
 
 /// A command that is known only by name.
-pub(super) fn stub(name: &str) -> Command {
+pub(crate) fn stub(name: &str) -> Command {
     Command { unexplored: true, hidden: name == "help", ..Command::named(name) }
-}
-
-/// The commands in argparse's `invalid choice: 'x' (choose from 'build', 'clean')`.
-pub(super) fn named_in_complaint(text: &str) -> Option<Vec<Command>> {
-    let (names, _) = text.split_once("(choose from ")?.1.split_once(')')?;
-    Some(
-        names
-            .split(',')
-            .map(|name| unquote(name.trim()))
-            .filter(|name| is_command_name(name))
-            .map(stub)
-            .collect(),
-    )
 }
 
 /// With `is_guess`, no heading says that it lists commands, so nearly every row must look like one.
 fn table(
     section: &Section<'_>,
     context: &PageContext<'_>,
-    framework: Framework,
+    dialect: &Dialect,
     is_guess: bool,
 ) -> Vec<Listed> {
     let lines = section.lines.iter().enumerate();
@@ -117,11 +101,10 @@ fn table(
         .map(|(_, line)| line.clone())
         .collect();
     let mut rows = rows::read(&lines, false);
-    // cobra lists names alone, and leaves one space after the longest.
-    for row in rows
-        .iter_mut()
-        .filter(|row| framework == Framework::Cobra && row.prose.is_empty() && !is_guess)
-    {
+
+    for row in rows.iter_mut().filter(|row| {
+        dialect.command_rows == CommandRows::Names && row.prose.is_empty() && !is_guess
+    }) {
         if let Some(at) = row.head.find(' ') {
             row.prose.push(row.head.split_off(at));
         }
@@ -129,7 +112,7 @@ fn table(
     rows.retain(|row| row.indent > 0 || !is_guess);
     let described = rows.iter().filter(|row| !is_guess || !row.prose.is_empty());
     let listed: Vec<Listed> =
-        described.filter_map(|row| Listed::read(row, context, framework)).collect();
+        described.filter_map(|row| Listed::read(row, context, dialect)).collect();
     if is_guess && listed.len() * 4 < rows.len() * 3 { Vec::new() } else { join_synonyms(listed) }
 }
 
@@ -153,7 +136,7 @@ fn join_synonyms(listed: Vec<Listed>) -> Vec<Listed> {
     joined
 }
 
-/// Such as cleo's namespaces and urfave's categories, which stand out to the left of their rows.
+/// The name of a category, which stands out to the left of its rows, as `cache` does above `cache clear`.
 fn is_subheading(line: &Line, next: Option<&Line>) -> bool {
     let leads_rows = next.is_some_and(|next| {
         (line.indent + 1..=line.indent + 3).contains(&next.indent)
@@ -199,8 +182,13 @@ fn bare_names(section: &Section<'_>) -> Option<Vec<Listed>> {
     names.iter().map(listed).collect()
 }
 
-/// argparse lists commands below the placeholder that stands for them.
-fn subparsers(section: &Section<'_>, is_expected: bool, context: &PageContext<'_>) -> Vec<Listed> {
+/// The commands below the placeholder that stands for them, such as `{build,clean}`.
+fn below_placeholder(
+    section: &Section<'_>,
+    is_expected: bool,
+    context: &PageContext<'_>,
+    dialect: &Dialect,
+) -> Vec<Listed> {
     if !is_expected || matches!(section.topic, Topic::Aside | Topic::Prose) {
         return Vec::new();
     }
@@ -212,9 +200,9 @@ fn subparsers(section: &Section<'_>, is_expected: bool, context: &PageContext<'_
         let is_flat = section.topic == Topic::Commands
             && !has_nested
             && !row.prose.is_empty()
-            && !positionals::stands_for_command(&row.head);
+            && !stands_for_command(&row.head);
         if (row.indent == 4 && is_below_placeholder) || is_flat {
-            listed.extend(Listed::read(row, context, Framework::Argparse));
+            listed.extend(Listed::read(row, context, dialect));
         } else if row.indent <= 2 {
             is_below_placeholder = !row.head.starts_with('-');
         }
@@ -223,13 +211,13 @@ fn subparsers(section: &Section<'_>, is_expected: bool, context: &PageContext<'_
 }
 
 impl Listed {
-    fn read(row: &Row, context: &PageContext<'_>, framework: Framework) -> Option<Self> {
+    fn read(row: &Row, context: &PageContext<'_>, dialect: &Dialect) -> Option<Self> {
         let mut words = chunks(row.head.trim_end_matches(':'));
         // Some lists repeat the whole command line up to each name.
         if words.first() == Some(&"$") {
             words.remove(0);
         }
-        let repeats_program = matches!(framework, Framework::Yargs | Framework::Thor)
+        let repeats_program = dialect.rows_repeat_program
             || words.first().is_some_and(|word| context.is_program(word));
         let mut skipped = usize::from(repeats_program && words.len() > 1);
         let is_term = row.indent == 0 && row.head.ends_with(':');
@@ -254,7 +242,7 @@ impl Listed {
         if names.is_empty() || !names.iter().all(|name| is_command_name(name)) {
             return None;
         }
-        if framework == Framework::Unknown && names.len() == 2 && names[0].len() < names[1].len() {
+        if dialect.is_handwritten && names.len() == 2 && names[0].len() < names[1].len() {
             names.swap(0, 1);
         }
         let mut rest = &words[count..];
@@ -284,15 +272,14 @@ impl Listed {
             .map(|word| (*word).into())
             .collect();
         let is_capitalised = names[0].starts_with(char::is_uppercase)
-            && (framework == Framework::Unknown || !rest.is_empty());
+            && (dialect.is_handwritten || !rest.is_empty());
         let is_sentence = is_capitalised
             || plain.len() > 3
             || row.head.ends_with('.') && !row.head.ends_with("..");
-        let is_example =
-            context.is_program(names[0]) && skipped == 0 && framework == Framework::Unknown;
+        let is_example = context.is_program(names[0]) && skipped == 0 && dialect.is_handwritten;
         if is_sentence
             || is_example
-            || (row.prose.is_empty() && !plain.is_empty() && framework == Framework::Unknown)
+            || (row.prose.is_empty() && !plain.is_empty() && dialect.is_handwritten)
         {
             return None;
         }
@@ -326,8 +313,7 @@ impl Listed {
 }
 
 /// Makes stubs of the rows, putting `cache clear` below `cache`.
-fn nest(listed: Vec<Listed>, options: &PageOptions, framework: Framework) -> Vec<Command> {
-    use Framework::{Cac, Cleo, Kingpin, Oclif, Yargs};
+fn nest(listed: Vec<Listed>, options: &PageOptions, dialect: &Dialect) -> Vec<Command> {
     let mut second_words = std::collections::HashMap::<String, Vec<String>>::new();
     for row in &listed {
         second_words
@@ -338,7 +324,7 @@ fn nest(listed: Vec<Listed>, options: &PageOptions, framework: Framework) -> Vec
     let mut root = Command::default();
     for mut row in listed {
         let seconds = &second_words[&row.command.name];
-        let is_path = matches!(framework, Cac | Cleo | Kingpin | Oclif | Yargs)
+        let is_path = dialect.command_rows == CommandRows::Paths
             || seconds.iter().any(|word| Some(word) != seconds.first());
         let mut parent = &mut root;
         for word in row.words.iter().filter(|_| is_path) {
@@ -348,10 +334,10 @@ fn nest(listed: Vec<Listed>, options: &PageOptions, framework: Framework) -> Vec
             row.synopsis =
                 row.synopsis.strip_prefix(word.as_str()).unwrap_or_default().trim_start().into();
         }
-        let form = UsageLine::read(&row.synopsis, options, framework);
-        positionals::apply(&mut row.command, &[form], &[], options, framework);
-        // yargs shows its default command's help as the program's own.
-        row.command.unexplored &= !(row.is_default && framework == Yargs);
+        let form = UsageLine::read(&row.synopsis, options, dialect);
+        positionals::apply(&mut row.command, &[form], &[], options, dialect);
+
+        row.command.unexplored &= !(row.is_default && dialect.shows_default_command);
         insert(parent, row.command);
     }
     root.subcommands

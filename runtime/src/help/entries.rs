@@ -3,10 +3,11 @@
 use std::collections::BTreeMap;
 
 use super::brackets::{chunks, column_of, is_upper, split_at_gap};
-use super::framework::Framework;
+use super::dialect::Dialect;
 use super::layout::Line;
 use super::option_head::{Head, is_placeholder, starts_with_flag};
-use super::sections::{Section, Topic};
+use super::sections::Section;
+use super::topic::Topic;
 
 /// A head on a line of its own is never longer.
 const MAX_HEAD_BYTES: usize = 2_000;
@@ -24,7 +25,7 @@ pub(crate) struct OptionEntry {
     column: Option<usize>,
 }
 
-pub(super) fn read(section: &Section<'_>, framework: Framework) -> Vec<OptionEntry> {
+pub(super) fn read(section: &Section<'_>, dialect: &Dialect) -> Vec<OptionEntry> {
     let column = usual_column(section.lines);
     let mut entries: Vec<OptionEntry> = Vec::new();
     let mut is_open = false;
@@ -35,11 +36,19 @@ pub(super) fn read(section: &Section<'_>, framework: Framework) -> Vec<OptionEnt
         let is_in_description = current.as_ref().is_some_and(|entry| entry.describes(line));
         // Prose can wrap onto a dash, so outside a list only a row with columns is an entry.
         let is_in_list = is_open || (previous.is_none() && section.topic != Topic::Prose);
-        let row = match framework {
-            _ if is_in_description => None,
-            Framework::Cobra => split_pflag_row(&line.text)
-                .or_else(|| split_row(line, column, is_in_list, previous)),
-            _ => split_row(line, column, is_in_list, previous),
+        let own_row = || {
+            let (head, prose) = (dialect.split_entry)(&line.text)?;
+            Some(EntryRow {
+                head,
+                head_text: String::new(),
+                prose,
+                offset: column_of(&line.text, prose),
+            })
+        };
+        let row = if is_in_description {
+            None
+        } else {
+            own_row().or_else(|| split_row(line, column, is_in_list, previous))
         };
         match (row, current) {
             (Some(row), Some(entry)) if entry.open_head.is_some() => entry.extend_head(row),
@@ -134,7 +143,7 @@ fn split_row<'a>(
     is_in_list: bool,
     previous: Option<&Line>,
 ) -> Option<EntryRow<'a>> {
-    // Rich marks a required option with a star.
+    // In a box, a star marks a required option: `│ *  --name  TEXT │`.
     let text =
         line.text.strip_prefix("* ").filter(|_| line.boxed).map_or(&*line.text, str::trim_start);
     if !starts_with_flag(text.strip_prefix('[').unwrap_or(text)) {
@@ -170,16 +179,6 @@ fn row<'a>(
         prose: prose.trim(),
         offset: column_of(text, rest),
     })
-}
-
-fn split_pflag_row(text: &str) -> Option<EntryRow<'_>> {
-    let (head_text, prose) = split_at_gap(text);
-    let head = if prose.is_empty() {
-        Head::parse_with_default(text)
-    } else {
-        Head::parse_with_phrase(head_text)
-    }?;
-    Some(EntryRow { head, head_text: String::new(), prose, offset: column_of(text, prose) })
 }
 
 /// Splits a row whose head is so long that one space leads to the description.

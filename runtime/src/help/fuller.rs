@@ -3,12 +3,14 @@
 use std::collections::HashSet;
 
 use super::brackets::has_any;
-use super::framework::Framework;
+use super::context::PageContext;
+use super::dialect::Dialect;
 use super::options::PageOptions;
-use super::page::{Page, PageContext};
-use super::sections::{self, Section, Topic};
+use super::page::Page;
+use super::sections::{self, Section};
+use super::topic::Topic;
 use super::{commands, layout};
-use crate::model::{Arity, Command, Opt};
+use crate::model::{Command, Opt};
 
 /// In a list longer than this, plumbing and other authors' commands get no tools.
 const LONG_LIST: usize = 64;
@@ -42,18 +44,18 @@ impl Page {
         let lines = layout::lines(text);
         let whole =
             Section { title: String::new(), topic: Topic::Options, start: 0, lines: &lines };
-        let options = self.unknown_among(PageOptions::read(&[whole], self.framework).finish());
+        let options = self.unknown_among(PageOptions::read(&[whole], self.dialect).finish());
         self.global_options = options
             .into_iter()
             .map(|option| Opt { global: true, local: false, ..option })
             .collect();
     }
 
-    /// Adds a page that is nothing but lists of commands, or argparse's complaint that names them.
+    /// Adds a page that is nothing but lists of commands, or the parser's complaint that names them.
     pub fn add_commands(&mut self, text: &str, context: &PageContext<'_>) {
-        let mut listed = match self.framework {
-            Framework::Argparse => commands::named_in_complaint(text).unwrap_or_default(),
-            _ => read_lists(text, context, |_| true),
+        let mut listed = match self.dialect.named_commands {
+            Some(read) => read(text),
+            None => read_lists(text, context, |_| true),
         };
         let command = &mut self.command;
         listed.retain(|new| command.subcommand(&new.name).is_none());
@@ -79,15 +81,9 @@ impl Page {
         }
     }
 
-    /// Reads Click's complaint that `flag` "requires 2 arguments".
+    /// Reads the parser's complaint that `flag` lacks its values.
     pub fn set_value_count(&mut self, flag: &str, complaint: &str) {
-        let Some((_, needed)) = complaint.split_once(&format!("'{flag}' requires ")) else {
-            return;
-        };
-        let arity = match needed.split(' ').next().map(str::parse) {
-            Some(Ok(count @ 2..)) => Arity::Fixed(count),
-            _ => Arity::One,
-        };
+        let Some(arity) = (self.dialect.value_count)(flag, complaint) else { return };
         let options = self.command.options.iter_mut();
         options.filter(|option| option.key() == flag).for_each(|option| option.arity = arity);
     }
@@ -102,10 +98,11 @@ impl Page {
 /// The commands under the headings that `is_wanted` accepts.
 fn read_lists(text: &str, context: &PageContext<'_>, is_wanted: fn(&str) -> bool) -> Vec<Command> {
     let lines = layout::lines(text);
-    let mut sections = sections::split(&lines, 0, Framework::Unknown);
+    let mut sections = sections::split(&lines, 0, &Dialect::HANDWRITTEN);
     if let [only] = sections.as_mut_slice() {
         only.topic = Topic::Commands;
     }
     sections.retain(|section| is_wanted(&section.title));
-    commands::read(&sections, context, &PageOptions::default(), Framework::Unknown, true).commands
+    commands::read(&sections, context, &PageOptions::default(), &Dialect::HANDWRITTEN, true)
+        .commands
 }

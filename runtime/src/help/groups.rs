@@ -2,17 +2,18 @@
 
 use super::brackets::{enclosed, is_command_name, is_upper};
 use super::commands::{insert, stub};
-use super::framework::Framework;
+use super::dialect::{Dialect, DotsApart, GroupUsage};
+use super::labels::stands_for_command;
 use super::options::PageOptions;
-use super::positionals::{self, stands_for_command};
+use super::positionals;
 use super::rows::Row;
 use super::usage::{Slot, UsageLine};
 use crate::model::Command;
 
 /// The place in `form` at which a subcommand is named.
-pub(super) fn command_place(form: &UsageLine, framework: Framework) -> Option<usize> {
-    form.slots.iter().position(|slot| match framework {
-        Framework::Argparse => {
+pub(super) fn command_place(form: &UsageLine, dialect: &Dialect) -> Option<usize> {
+    form.slots.iter().position(|slot| match dialect.dots_apart {
+        DotsApart::Remainder => {
             slot.dots_apart
                 && (slot.label.starts_with('{')
                     || stands_for_command(&slot.label)
@@ -22,7 +23,7 @@ pub(super) fn command_place(form: &UsageLine, framework: Framework) -> Option<us
     })
 }
 
-/// The commands in argparse's `{build,clean} ...`.
+/// The commands in `{build,clean} ...`.
 pub(super) fn named_in_braces(forms: &[UsageLine]) -> impl Iterator<Item = &str> {
     let slots = forms.iter().flat_map(|form| &form.slots).filter(|slot| slot.dots_apart);
     slots
@@ -38,7 +39,7 @@ pub(super) fn apply(
     forms: &[UsageLine],
     rows: &[Row],
     options: &PageOptions,
-    framework: Framework,
+    dialect: &Dialect,
 ) {
     let mut alone = Vec::new();
     let mut leading: Option<UsageLine> = None;
@@ -48,49 +49,39 @@ pub(super) fn apply(
             form.slots
                 .iter()
                 .rposition(|slot| slot.dots_apart)
-                .filter(|_| framework == Framework::Argparse)
+                .filter(|_| dialect.dots_apart == DotsApart::Remainder)
         };
-        if let Some(place) = command_place(form, framework).or_else(last_with_dots) {
+        if let Some(place) = command_place(form, dialect).or_else(last_with_dots) {
             may_omit |= !form.slots[place].required;
             let mut form = UsageLine { has_remainder: false, ..form.clone() };
             let after = form.slots.split_off(place).split_off(1);
-            // commander shows the group's own arguments after `[command]`.
-            if framework == Framework::Commander {
+
+            if dialect.arguments_follow_command {
                 form.slots.extend(after);
                 alone.extend(Some(form).filter(|form| !form.slots.is_empty()));
-            } else if framework.generates_usage() {
+            } else if dialect.generates_usage {
                 leading = leading.or(Some(form));
             }
-        } else if !describe_stubs(command, form, options, framework) && is_own(form, framework) {
+        } else if !describe_stubs(command, form, options, dialect)
+            && (dialect.is_groups_line)(form.flags.iter().any(|flag| flag.required))
+        {
             alone.push(form.clone());
         }
     }
     if let Some(form) = leading.filter(|form| !form.slots.is_empty()) {
-        positionals::apply(command, &[form], rows, options, framework);
+        positionals::apply(command, &[form], rows, options, dialect);
         command.positionals.iter_mut().for_each(|positional| positional.before_subcommand = true);
         command.runs_alone = may_omit;
         return;
     }
-    positionals::apply(command, &alone, rows, options, framework);
-    let has_options = command.options.iter().any(|option| !option.hidden);
-    command.runs_alone = !command.positionals.is_empty()
-        || match framework {
-            Framework::Click => may_omit,
-            Framework::Clap => (may_omit || !alone.is_empty()) && has_options,
-            Framework::Cobra | Framework::Oclif => !alone.is_empty() && has_options,
-            Framework::Unknown => alone.iter().any(|form| !form.flags.is_empty()) && has_options,
-            _ => false,
-        };
-}
-
-/// Whether a form that names no subcommand is a way to run the group itself.
-fn is_own(form: &UsageLine, framework: Framework) -> bool {
-    match framework {
-        Framework::Cleo | Framework::Argparse => false,
-        // The author wrote such a line, about some special mode.
-        Framework::Clap => !form.flags.iter().any(|flag| flag.required),
-        _ => true,
-    }
+    positionals::apply(command, &alone, rows, options, dialect);
+    let usage = GroupUsage {
+        may_omit_command: may_omit,
+        has_own_line: !alone.is_empty(),
+        own_line_has_flag: alone.iter().any(|form| !form.flags.is_empty()),
+        has_options: command.options.iter().any(|option| !option.hidden),
+    };
+    command.runs_alone = !command.positionals.is_empty() || (dialect.runs_alone)(&usage);
 }
 
 /// Gives the subcommands that `form` starts with what it shows of them; false if it names none.
@@ -98,7 +89,7 @@ fn describe_stubs(
     group: &mut Command,
     form: &UsageLine,
     options: &PageOptions,
-    framework: Framework,
+    dialect: &Dialect,
 ) -> bool {
     let Some(first) = form.slots.first() else { return false };
     let own = [form.after_first_slot()];
@@ -106,7 +97,7 @@ fn describe_stubs(
     for stub in group.subcommands.iter_mut().filter(|stub| first.literals.contains(&stub.name)) {
         names_one = true;
         if stub.positionals.is_empty() {
-            positionals::apply(stub, &own, &[], options, framework);
+            positionals::apply(stub, &own, &[], options, dialect);
         }
     }
     names_one
@@ -157,14 +148,14 @@ pub(super) fn from_usage(
             .flat_map(|form| &form.flags)
             .filter(|flag| flag.head.flags.iter().all(|flag| options.get(flag).is_none()))
         {
-            shown.add_from_usage(flag, Framework::Unknown);
+            shown.add_from_usage(flag, &Dialect::HANDWRITTEN);
         }
         stub.options = shown.finish();
         if own.iter().any(|form| form.ends_options) {
             stub.syntax.double_dash = crate::model::DoubleDash::EndsOptions;
         }
         if from_usage(&mut stub, &own, options).is_none() {
-            positionals::apply(&mut stub, &own, &[], options, Framework::Unknown);
+            positionals::apply(&mut stub, &own, &[], options, &Dialect::HANDWRITTEN);
         }
         insert(command, stub);
     }

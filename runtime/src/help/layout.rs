@@ -1,4 +1,4 @@
-//! Turns a page into plain lines: tabs become spaces, and Rich's boxes become titled sections.
+//! Turns a page into plain lines: tabs become spaces, and drawn boxes become titled sections.
 
 /// Nothing useful is longer, and the limit bounds the work done for one line.
 const MAX_LINE_BYTES: usize = 16_000;
@@ -31,7 +31,7 @@ pub(super) fn lines(page: &str) -> Vec<Line> {
         let raw = expand_tabs(&raw[..raw.floor_char_boundary(MAX_LINE_BYTES)]);
         let trimmed = raw.trim();
         if let Some(title) = border_title(trimmed) {
-            // Rich's panels may have no title; other untitled borders are tables or ornament.
+            // A rounded panel may have no title; other untitled borders are tables or ornament.
             let title =
                 if title.is_empty() && trimmed.starts_with('╭') { "Options" } else { title };
             in_box = !title.is_empty();

@@ -4,7 +4,7 @@ use super::brackets::{chunks, enclosed, is_upper, leading_group, strip_ellipsis}
 
 /// The flags of one option, and the placeholders written after them.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub(super) struct Head {
+pub(crate) struct Head {
     pub flags: Vec<String>,
     pub negations: Vec<String>,
     /// The placeholders as written, brackets and dots included.
@@ -52,7 +52,7 @@ impl Head {
             } else if head.flags.is_empty() || values_of_flag >= 8 {
                 return None;
             } else if separated && !word.starts_with('.') {
-                // Another way to write the value (`USER | TOKEN`), or the flag (BSD's `-M, Z`).
+                // Another way to write the value (`USER | TOKEN`), or the flag (`-M, Z`).
             } else if is_placeholder(word) || (plain_words && values_of_flag < 2 && is_plain(word))
             {
                 if values_of_flag == 0 && !(head.attached && strip_ellipsis(word).0.is_empty()) {
@@ -68,22 +68,6 @@ impl Head {
         }
         // A line that ends in a bar is part of a grammar.
         (!head.flags.is_empty() && !text.ends_with(" |")).then_some(head)
-    }
-
-    /// Reads pflag's head, whose placeholder is any phrase that the description put in backticks.
-    pub fn parse_with_phrase(text: &str) -> Option<Self> {
-        let long = text.find("--").filter(|at| *at <= 4)?;
-        let (flags, phrase) = text.split_at(long + text[long..].find(' ')?);
-        let head = Self::parse(flags, false)
-            .filter(|head| head.values.is_empty() && !flags.ends_with(','))?;
-        Some(Self { values: vec![phrase.trim().into()], ..head })
-    }
-
-    /// Reads `-o, --output='any text':`, where the value is the default.
-    pub fn parse_with_default(text: &str) -> Option<Self> {
-        let (flags, default) = text.strip_suffix(':')?.split_once('=')?;
-        let head = Self::parse(flags, false).filter(|head| head.values.is_empty())?;
-        Some(Self { values: vec![default.into()], equals: true, attached: true, ..head })
     }
 
     /// Reads one word, which may join several spellings: `-c|--color[=WHEN]`, `--on/--off`.

@@ -3,44 +3,16 @@
 use std::collections::BTreeSet;
 use std::hash::{DefaultHasher, Hash, Hasher};
 
-use super::framework::Framework;
+use super::context::PageContext;
+use super::dialect::{Dialect, DotsApart, PageFacts};
+use super::notation::Notation;
 use super::options::PageOptions;
-use super::pointers::{self, Pointer};
-use super::sections::{self, Section, Topic};
+use super::pointer::Pointer;
+use super::sections::{self, Section};
+use super::topic::Topic;
 use super::usage::{self, Block, UsageLine};
-use super::{commands, groups, layout, positionals, prose};
-use crate::model::{Command, DoubleDash, Opt, Origin};
-
-/// What is known about a page before it is read.
-#[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct PageContext<'a> {
-    /// The program's name.
-    pub program: &'a str,
-    /// The names that lead to the command, from the program on.
-    pub path: &'a [String],
-    /// The command's other names.
-    pub aliases: &'a [String],
-    /// The library that printed the parent's help.
-    pub framework: Framework,
-}
-
-impl PageContext<'_> {
-    /// A plug-in calls itself `git lfs` where its program is `git-lfs`.
-    fn with_one_word_name(&self, text: &str) -> String {
-        match self.program.split_once('-') {
-            Some((host, name)) => {
-                text.replace(&format!("{host} {name} "), &format!("{} ", self.program))
-            }
-            None => text.into(),
-        }
-    }
-
-    /// Whether `word` is the program's name, or a path to it.
-    pub(crate) fn is_program(&self, word: &str) -> bool {
-        let name = word.rsplit(['/', '\\']).next().unwrap_or(word);
-        name == self.program || name.rsplit_once('.').is_some_and(|(stem, _)| stem == self.program)
-    }
-}
+use super::{commands, groups, layout, pointers, positionals, prose};
+use crate::model::{Command, DoubleDash, Opt, Origin, Syntax};
 
 /// What one page says.
 #[derive(Clone, Debug, Default)]
@@ -48,7 +20,7 @@ pub(crate) struct Page {
     /// The command, without a name. Its subcommands are stubs, and options that the page calls
     /// global are marked so.
     pub command: Command,
-    pub framework: Framework,
+    pub dialect: &'static Dialect,
     pub pointers: Vec<Pointer>,
     /// Options of every command, from a page that this one points to.
     pub global_options: Vec<Opt>,
@@ -69,18 +41,33 @@ pub(crate) struct Page {
     pub is_manual: bool,
 }
 
+/// A page's lines, without their boxes and margins.
+pub(crate) struct PageText {
+    lines: Vec<layout::Line>,
+    pub text: String,
+}
+
+impl PageText {
+    pub fn new(printed: &str, context: &PageContext<'_>) -> Self {
+        let lines = layout::lines(&context.with_one_word_name(printed));
+        Self { text: layout::render(&lines), lines }
+    }
+}
+
 impl Page {
-    pub fn read(text: &str, context: &PageContext<'_>) -> Self {
-        let mut lines = layout::lines(&context.with_one_word_name(text));
-        let text = &layout::render(&lines);
-        let framework = Some(Framework::of(text))
-            .filter(|found| *found != Framework::Unknown)
-            .unwrap_or(context.framework);
-        let block = Block::find(&lines, context, framework).unwrap_or_default();
+    /// `syntax` is asked once the options are read, since a hand-written page shows its parser only in those.
+    pub fn read(
+        page: PageText,
+        context: &PageContext<'_>,
+        dialect: &'static Dialect,
+        syntax: impl FnOnce(&Notation, &str) -> Syntax,
+    ) -> Self {
+        let PageText { mut lines, ref text } = page;
+        let block = Block::find(&lines, context, dialect).unwrap_or_default();
         lines[block.lines.clone()].fill(layout::Line::default());
-        let mut sections = sections::split(&lines, block.margin, framework);
+        let mut sections = sections::split(&lines, block.margin, dialect);
         let paragraphs = prose::paragraphs(&sections, context);
-        skip_authors_text(&mut sections, &block, framework);
+        skip_authors_text(&mut sections, &block, dialect);
 
         let mut shown: Vec<&str> =
             block.forms.iter().filter_map(|form| usage::arguments(form, context)).collect();
@@ -92,14 +79,14 @@ impl Page {
                 .map(|form| usage::after_any_name(form, context.path.len()))
                 .collect();
         }
-        let mut options = PageOptions::read(&sections, framework);
+        let mut options = PageOptions::read(&sections, dialect);
         let has_entries = !options.is_empty();
         let forms: Vec<UsageLine> =
-            shown.iter().map(|form| UsageLine::read(form, &options, framework)).collect();
+            shown.iter().map(|form| UsageLine::read(form, &options, dialect)).collect();
         let expects_commands = forms
             .iter()
-            .any(|form| groups::command_place(form, framework).is_some() || form.has_remainder);
-        let list = commands::read(&sections, context, &options, framework, expects_commands);
+            .any(|form| groups::command_place(form, dialect).is_some() || form.has_remainder);
+        let list = commands::read(&sections, context, &options, dialect, expects_commands);
 
         let mut command = Command {
             subcommands: list.commands,
@@ -110,7 +97,9 @@ impl Page {
         (command.summary, command.description) = prose::divide(&paragraphs);
         command.aliases = prose::aliases(&sections, context);
         command.origins = vec![Origin::Help];
-        command.syntax = framework.syntax().unwrap_or_else(|| options.implied_syntax(text));
+        command.syntax = syntax(&options.notation, text);
+        command.syntax.optional_takes_next |=
+            dialect.is_handwritten && options.has_detached_optional();
         if forms.iter().any(|form| form.ends_options)
             && !forms.iter().any(UsageLine::is_divided)
             && command.syntax.double_dash == DoubleDash::Unknown
@@ -119,12 +108,20 @@ impl Page {
         }
         command.syntax.chains_commands =
             block.forms.iter().any(|form| form.contains("[COMMAND2 [ARGS]...]..."));
-        read_forms(&mut command, &forms, &sections, &mut options, framework);
-        if !framework.generates_usage() && !command.positionals.is_empty() {
+        read_forms(&mut command, &forms, &sections, &mut options, dialect);
+        if !dialect.generates_usage && !command.positionals.is_empty() {
             add_synopsis(&mut command, &shown);
         }
-        let mut page = Self {
-            pointers: Vec::new(),
+        let facts = PageFacts {
+            command: &command,
+            is_root: context.path.is_empty(),
+            expects_commands,
+            lists_commands: command.subcommands.iter().any(|sub| !sub.hidden),
+        };
+        let pointers = (dialect.pointers)(&facts)
+            .unwrap_or_else(|| pointers::find(text, &facts, has_lists, context));
+        Self {
+            pointers,
             global_options: Vec::new(),
             minor_commands: Vec::new(),
             fingerprints: [
@@ -140,13 +137,11 @@ impl Page {
                 .next()
                 .is_some_and(|top| top.ends_with(')') && top.contains(")  ")),
             command,
-            framework,
+            dialect,
             has_lists,
             expects_commands,
             is_foreign,
-        };
-        page.pointers = pointers::find(text, &page, context);
-        page
+        }
     }
 
     /// Whether it repeats a page that has these `fingerprints`, whatever errors precede it.
@@ -161,13 +156,13 @@ impl Page {
     }
 }
 
-/// cobra and clap print free text before the usage, and their own lists after it.
-fn skip_authors_text(sections: &mut Vec<Section<'_>>, block: &Block, framework: Framework) {
+/// Drops the free text before the usage, where a library prints its own lists after it.
+fn skip_authors_text(sections: &mut Vec<Section<'_>>, block: &Block, dialect: &Dialect) {
     let is_after = |section: &Section<'_>| section.start >= block.lines.end;
     let has_lists_after = sections.iter().any(|section| {
         is_after(section) && matches!(section.topic, Topic::Options | Topic::Commands)
     });
-    if matches!(framework, Framework::Cobra | Framework::Clap) && has_lists_after {
+    if dialect.lists_follow_usage && has_lists_after {
         sections.retain(is_after);
     }
 }
@@ -178,16 +173,16 @@ fn read_forms(
     forms: &[UsageLine],
     sections: &[Section<'_>],
     options: &mut PageOptions,
-    framework: Framework,
+    dialect: &Dialect,
 ) {
-    if framework == Framework::Argparse {
+    if dialect.dots_apart == DotsApart::Remainder {
         for name in groups::named_in_braces(forms) {
             if command.subcommand(name).is_none() {
                 command.subcommands.push(commands::stub(name));
             }
         }
     }
-    let is_guessing = command.subcommands.is_empty() && framework == Framework::Unknown;
+    let is_guessing = command.subcommands.is_empty() && dialect.is_handwritten;
     let own_forms = is_guessing.then(|| groups::from_usage(command, forms, options)).flatten();
     let forms = own_forms.as_deref().unwrap_or(forms);
 
@@ -199,11 +194,11 @@ fn read_forms(
     let bracketed =
         option_lines.filter(|line| line.text.starts_with("[-") && !line.text.contains("  "));
     let listed: Vec<UsageLine> =
-        bracketed.map(|line| UsageLine::read(&line.text, options, framework)).collect();
+        bracketed.map(|line| UsageLine::read(&line.text, options, dialect)).collect();
     for flag in forms.iter().chain(&listed).flat_map(|form| &form.flags) {
-        options.add_from_usage(flag, framework);
+        options.add_from_usage(flag, dialect);
     }
-    if let ([form], true) = (forms, framework.generates_usage()) {
+    if let ([form], true) = (forms, dialect.generates_usage) {
         form.flags
             .iter()
             .filter(|flag| flag.required)
@@ -211,11 +206,11 @@ fn read_forms(
     }
     command.options = options.clone().finish();
 
-    let rows = positionals::rows(sections, framework);
+    let rows = positionals::rows(sections, dialect);
     if own_forms.is_some() || command.subcommands.iter().all(|sub| sub.hidden) {
-        positionals::apply(command, forms, &rows, options, framework);
+        positionals::apply(command, forms, &rows, options, dialect);
     } else {
-        groups::apply(command, forms, &rows, options, framework);
+        groups::apply(command, forms, &rows, options, dialect);
     }
 }
 

@@ -1,10 +1,10 @@
 //! What usage lines say about where a call's words must stand.
 
-use super::framework::Framework;
+use super::dialect::Dialect;
+use super::labels::{bare, is_plural, names_a_command, names_arguments};
 use super::options::PageOptions;
-use super::positionals::is_list_by_label;
 use super::rows::Row;
-use super::usage::{UsageFlag, UsageLine};
+use super::usage::{Slot, UsageFlag, UsageLine};
 use crate::model::{self, Arity, Command, DoubleDash, Place, Position};
 
 /// One usage line, for checking calls against.
@@ -12,7 +12,7 @@ pub(super) fn form(
     form: &UsageLine,
     rows: &[Row],
     options: &PageOptions,
-    framework: Framework,
+    dialect: &Dialect,
 ) -> model::Form {
     let required = form.flags.iter().filter(|flag| flag.required).map(|flag| &flag.head.flags[..1]);
     let key = |flag: &String| {
@@ -22,11 +22,11 @@ pub(super) fn form(
     let mut places: Vec<Place> = Vec::new();
     for (index, slot) in form.slots.iter().take_while(|slot| !slot.after_separator).enumerate() {
         let is_last = index + 1 == form.slots.len();
-        let repeats = slot.repeats || (is_last && is_list_by_label(slot, rows, framework));
+        let repeats = slot.repeats || (is_last && is_list_by_label(slot, rows, dialect));
         let is_taken = places.iter().any(|place| place.label == slot.label);
         match places.last_mut() {
             // A value of fixed length is written as its label, repeated.
-            Some(last) if last.label == slot.label && framework.generates_usage() => {
+            Some(last) if last.label == slot.label && dialect.generates_usage => {
                 last.repeats = true
             }
             _ => {
@@ -42,23 +42,8 @@ pub(super) fn form(
     model::Form { needs: needs.map(|flags| flags.iter().map(key).collect()).collect(), places }
 }
 
-/// Whether a placeholder stands for another program, or for a whole command line.
-pub(super) fn names_a_command(label: &str) -> bool {
-    matches!(
-        &*label.to_ascii_lowercase(),
-        "command" | "cmd" | "utility" | "program" | "prog" | "executable"
-    )
-}
-
-/// Whether it stands for the arguments of one, as `ARG` and `INITIAL-ARGS` do.
-pub(super) fn names_arguments(label: &str) -> bool {
-    let label = label.to_ascii_lowercase();
-    let noun = label.rsplit(['-', '_', ' ']).next().unwrap_or_default();
-    matches!(noun.trim_end_matches('s'), "arg" | "argument")
-}
-
 /// Makes one list of `COMMAND [ARG]...`, and marks a last list that is a command line.
-pub(super) fn mark_command(command: &mut Command, framework: Framework) {
+pub(super) fn mark_command(command: &mut Command, dialect: &Dialect) {
     const HELP: &str = "The command to run and all its arguments, one word each.";
     let list = Arity::Many { min: 1, max: None };
     match command.positionals.as_mut_slice() {
@@ -67,7 +52,7 @@ pub(super) fn mark_command(command: &mut Command, framework: Framework) {
                 && names_arguments(&arguments.label)
                 && !(arguments.after_separator
                     || arguments.takes_rest
-                    || framework.generates_usage()) =>
+                    || dialect.generates_usage) =>
         {
             (name.arity, name.runs_command, name.help) = (list, true, HELP.into());
             (arguments.arity, arguments.hidden) = (list, true);
@@ -77,10 +62,9 @@ pub(super) fn mark_command(command: &mut Command, framework: Framework) {
             }
         }
         [.., last] if matches!(last.arity, Arity::Many { .. }) => {
-            // clap's help does not show which last list takes every word after it.
-            let may_take_rest = framework == Framework::Clap && names_arguments(&last.label);
+            let may_take_rest = dialect.hides_trailing_list && names_arguments(&last.label);
             let is_command = names_a_command(&last.label)
-                && (framework == Framework::Clap || !framework.generates_usage());
+                && (dialect.hides_trailing_list || !dialect.generates_usage);
             last.runs_command = is_command || may_take_rest;
             if is_command && last.help.is_empty() {
                 last.help = HELP.into();
@@ -138,4 +122,11 @@ pub(super) fn follow_usage_order(command: &mut Command, main: &UsageLine, forms:
             option.position = Position::Trailing;
         }
     }
+}
+
+/// Whether a last slot takes several words, although no dots say so.
+pub(super) fn is_list_by_label(slot: &Slot, rows: &[Row], dialect: &Dialect) -> bool {
+    let is_described = rows.iter().any(|row| bare(&row.head) == slot.label);
+    (dialect.is_command_line)(&slot.label, is_described)
+        || (!dialect.generates_usage && is_plural(&slot.label))
 }

@@ -3,13 +3,12 @@
 //! Only words that ask for help or for a list are ever followed, whatever a page suggests.
 
 use super::brackets::{has_any, is_command_name};
-use super::framework::Framework;
-use super::page::{Page, PageContext};
-use super::positionals::stands_for_command;
+use super::context::PageContext;
+use super::dialect::PageFacts;
+use super::pointer::Pointer;
 use crate::model::Arity;
 
 const MAX_POINTERS: usize = 3;
-const MAX_COUNTED: usize = 8;
 /// The words that may make up a request for a list of commands.
 const LISTING_WORDS: &[&str] = &[
     "help",
@@ -27,65 +26,12 @@ const LISTING_WORDS: &[&str] = &[
     "--help-commands",
 ];
 
-/// Another page that tells more about the same command. Arguments follow the command's path.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) enum Pointer {
-    /// A fuller help: `--help all`.
-    Fuller(Vec<String>),
-    /// A fuller help, printed by `help` and then the command's path.
-    HelpCommand,
-    /// The options that all commands take: `help flags`.
-    GlobalOptions(Vec<String>),
-    /// A longer list of commands: `help -a`.
-    Commands(Vec<String>),
-    /// The choices of its one positional, which are commands if they have help of their own.
-    Choices(Vec<String>),
-    /// How many values this flag takes, which Click tells only when they are missing.
-    ValueCount(String),
-}
-
-pub(super) fn find(text: &str, page: &Page, context: &PageContext<'_>) -> Vec<Pointer> {
-    let lacks_commands = page.command.subcommands.iter().all(|sub| sub.hidden);
-    match page.framework {
-        // Asked for help without a command, these describe their `list` command.
-        Framework::Cleo if context.path.is_empty() && lacks_commands => {
-            return vec![Pointer::Fuller(vec!["list".into()])];
-        }
-        // argparse lists only the commands that have a summary, but its complaint names them all.
-        Framework::Argparse
-            if lacks_commands
-                && page
-                    .command
-                    .positionals
-                    .iter()
-                    .any(|positional| stands_for_command(&positional.label))
-                && page.expects_commands =>
-        {
-            return vec![Pointer::Commands(vec!["no-such-command".into(), "--help".into()])];
-        }
-        Framework::Argparse if context.path.is_empty() && lacks_commands => {
-            if let [only] = page.command.positionals.as_slice()
-                && only.arity == Arity::One
-                && only.value.choices.len() > 1
-                && only.value.choices.iter().all(|choice| is_command_name(&choice.value))
-            {
-                let names = only.value.choices.iter().map(|choice| choice.value.clone());
-                return vec![Pointer::Choices(names.collect())];
-            }
-        }
-        Framework::Click => {
-            let uncounted = page
-                .command
-                .options
-                .iter()
-                .filter(|option| matches!(option.arity, Arity::Many { .. }));
-            return uncounted
-                .take(MAX_COUNTED)
-                .map(|option| Pointer::ValueCount(option.key().into()))
-                .collect();
-        }
-        _ => {}
-    }
+pub(super) fn find(
+    text: &str,
+    page: &PageFacts<'_>,
+    has_lists: bool,
+    context: &PageContext<'_>,
+) -> Vec<Pointer> {
     let mut pointers = Vec::new();
     let hints = text
         .lines()
@@ -97,7 +43,7 @@ pub(super) fn find(text: &str, page: &Page, context: &PageContext<'_>) -> Vec<Po
         let last_word =
             line.split_once("all commands with ").map(|(_, flag)| flag.trim_end_matches('.'));
         for phrase in quoted.chain(first_column).chain(last_word) {
-            let pointer = classify(phrase, &line.to_lowercase(), page, context);
+            let pointer = classify(phrase, &line.to_lowercase(), page, has_lists, context);
             pointers.extend(pointer.filter(|pointer| !pointers.contains(pointer)));
         }
     }
@@ -106,7 +52,13 @@ pub(super) fn find(text: &str, page: &Page, context: &PageContext<'_>) -> Vec<Po
     pointers
 }
 
-fn classify(phrase: &str, line: &str, page: &Page, context: &PageContext<'_>) -> Option<Pointer> {
+fn classify(
+    phrase: &str,
+    line: &str,
+    page: &PageFacts<'_>,
+    has_lists: bool,
+    context: &PageContext<'_>,
+) -> Option<Pointer> {
     let mut words: Vec<&str> = phrase.split_whitespace().collect();
     let names_program = words.first().is_some_and(|word| context.is_program(word));
     words.drain(..usize::from(names_program));
@@ -122,7 +74,7 @@ fn classify(phrase: &str, line: &str, page: &Page, context: &PageContext<'_>) ->
         }
         ["--help=all" | "--help=full" | "--help-all"] => Some(Pointer::Fuller(owned(&words))),
         ["help", path @ ..] if !path.is_empty() && path.iter().eq(context.path) => {
-            (!page.has_lists).then_some(Pointer::HelpCommand)
+            (!has_lists).then_some(Pointer::HelpCommand)
         }
         ["options" | "flags"] | ["help", _]
             if is_call && line.contains("global") && has_any(line, &["flags", "options"]) =>
@@ -133,7 +85,7 @@ fn classify(phrase: &str, line: &str, page: &Page, context: &PageContext<'_>) ->
                 .then(|| Pointer::GlobalOptions(owned(&words)))
         }
         [] | ["help" | "--help" | "-h"] => None,
-        _ if is_call && lists_commands && (page.expects_commands || page.has_lists) => words
+        _ if is_call && lists_commands && (page.expects_commands || has_lists) => words
             .iter()
             .all(|word| LISTING_WORDS.contains(word))
             .then(|| Pointer::Commands(owned(&words))),
@@ -142,7 +94,7 @@ fn classify(phrase: &str, line: &str, page: &Page, context: &PageContext<'_>) ->
 }
 
 /// A flag such as `--help-all` or `--long-help`.
-fn fuller_help_flag(page: &Page) -> Option<Pointer> {
+fn fuller_help_flag(page: &PageFacts<'_>) -> Option<Pointer> {
     let switches = page.command.options.iter().filter(|option| option.arity == Arity::Switch);
     let flag = switches.flat_map(|option| &option.flags).find(|flag| {
         let rest = flag.replace("help", "").replace('-', "");

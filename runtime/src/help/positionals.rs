@@ -1,43 +1,24 @@
 //! Merges a command's usage lines and its list of arguments into positionals.
 
 use super::brackets::{chunks, has_any, is_upper, split_at_gap, strip_ellipsis, unquote};
-use super::framework::Framework;
+use super::dialect::{Dialect, DotsApart};
+use super::labels::bare;
 use super::options::PageOptions;
-use super::placement;
+use super::placement::{self, is_list_by_label};
 use super::rows::{self, Row};
-use super::sections::{Section, Topic};
+use super::sections::Section;
 use super::tags::Tags;
+use super::topic::Topic;
 use super::usage::{Slot, UsageLine};
-use super::values::{bare, choices, default_value, value_type};
+use super::values::{default_value, value_type};
 use crate::model::{Arity, Command, Kind, Positional};
 
 const MAX_POSITIONALS: usize = 24;
 
-/// Whether a placeholder stands for the name of a subcommand.
-pub(super) fn stands_for_command(label: &str) -> bool {
-    let label = bare(label).to_ascii_lowercase().replace(['-', '_'], "");
-    matches!(
-        &*label,
-        "command"
-            | "command1"
-            | "commands"
-            | "subcommand"
-            | "subcommands"
-            | "cmd"
-            | "subcmd"
-            | "action"
-            | "verb"
-            | "group"
-    )
-}
-
 /// The rows that may describe arguments.
-pub(super) fn rows(sections: &[Section<'_>], framework: Framework) -> Vec<Row> {
-    let describes = |section: &&Section<'_>| match section.topic {
-        Topic::Arguments => true,
-        Topic::Prose => framework == Framework::Picocli,
-        Topic::Other => framework == Framework::Argparse,
-        _ => false,
+pub(super) fn rows(sections: &[Section<'_>], dialect: &Dialect) -> Vec<Row> {
+    let describes = |section: &&Section<'_>| {
+        section.topic == Topic::Arguments || Some(section.topic) == dialect.arguments_topic
     };
     sections.iter().filter(describes).flat_map(|section| rows::read(section.lines, false)).collect()
 }
@@ -48,7 +29,7 @@ pub(super) fn apply(
     forms: &[UsageLine],
     rows: &[Row],
     options: &PageOptions,
-    framework: Framework,
+    dialect: &Dialect,
 ) {
     // A later line that starts with a plain word, as in `node inspect SCRIPT`, is a mode of its own.
     let starts_plainly =
@@ -67,7 +48,7 @@ pub(super) fn apply(
     command.positionals.clear();
     command.forms.clear();
     for (index, slot) in slots.iter().enumerate() {
-        let mut positional = positional(slot, rows, framework);
+        let mut positional = positional(slot, rows, dialect);
         let is_last = index + 1 == slots.len();
         let at_place = || forms.iter().map(|form| form.slots.get(index));
         positional.required &= at_place().all(|other| other.is_some_and(|other| other.required));
@@ -76,17 +57,17 @@ pub(super) fn apply(
             at_place().flatten().any(|other| other.repeats && other.label == slot.label);
         if repeats_elsewhere
             || is_last
-                && (is_list_by_label(slot, rows, framework)
+                && (is_list_by_label(slot, rows, dialect)
                     || at_place().flatten().any(|other| other.repeats))
         {
             positional.arity = Arity::Many { min: 1, max: None };
         }
         match command.positionals.last_mut() {
-            // argparse and clap write a value of fixed length as its label, repeated.
+            // A value of fixed length is written as its label, repeated: `POINT POINT`.
             Some(last)
                 if last.label == positional.label
                     && last.value == positional.value
-                    && framework.generates_usage() =>
+                    && dialect.generates_usage =>
             {
                 last.arity = match (last.arity, positional.arity) {
                     (Arity::One, Arity::One) => Arity::Fixed(2),
@@ -108,47 +89,22 @@ pub(super) fn apply(
     for form in forms {
         note_replacements(command, form, options);
     }
-    if !framework.generates_usage() {
+    if !dialect.generates_usage {
         note_alternatives(command, main, options);
     }
-    if command.positionals.len() > 1 && (!framework.generates_usage() || usual.len() > 1) {
+    if command.positionals.len() > 1 && (!dialect.generates_usage || usual.len() > 1) {
         command.forms =
-            usual.iter().map(|form| placement::form(form, rows, options, framework)).collect();
+            usual.iter().map(|form| placement::form(form, rows, options, dialect)).collect();
         command.forms.dedup();
     }
-    placement::mark_command(command, framework);
-    if framework == Framework::Unknown {
+    placement::mark_command(command, dialect);
+    if dialect.is_handwritten {
         placement::follow_usage_order(command, main, forms);
-    }
-    if framework == Framework::Unknown {
         find_replacements(command);
     }
 }
 
-/// Whether a last slot takes several words, although no dots say so.
-pub(super) fn is_list_by_label(slot: &Slot, rows: &[Row], framework: Framework) -> bool {
-    // A command that the program runs comes with arguments of its own. clap lists no argument for it.
-    let is_command_line = match framework {
-        Framework::Unknown => stands_for_command(&slot.label),
-        Framework::Cobra => placement::names_a_command(&slot.label),
-        Framework::Clap => {
-            slot.label == "COMMAND" && !rows.iter().any(|row| bare(&row.head) == "COMMAND")
-        }
-        _ => false,
-    };
-    is_command_line || (!framework.generates_usage() && is_plural(&slot.label))
-}
-
-/// Hand-written usage often says `FILES` for `FILE...`.
-fn is_plural(label: &str) -> bool {
-    let label = label.to_ascii_lowercase();
-    label.ends_with("(s)")
-        || label
-            .strip_suffix('s')
-            .is_some_and(|stem| stem.len() > 2 && !stem.ends_with(['s', 'u', 'i', 'a', 'o']))
-}
-
-fn positional(slot: &Slot, rows: &[Row], framework: Framework) -> Positional {
+fn positional(slot: &Slot, rows: &[Row], dialect: &Dialect) -> Positional {
     let same =
         |label: &str| label.replace('-', "_").eq_ignore_ascii_case(&slot.label.replace('-', "_"));
     let row =
@@ -156,8 +112,8 @@ fn positional(slot: &Slot, rows: &[Row], framework: Framework) -> Positional {
     let mut prose = row.map(|row| row.prose.clone()).unwrap_or_default();
     let mut type_name =
         row.and_then(|row| row.head.split_once(' ')).map_or("", |(_, rest)| rest).to_owned();
-    // Rich shows the type in a column of its own.
-    if let Some(first) = prose.first_mut().filter(|_| framework == Framework::Click) {
+
+    if let Some(first) = prose.first_mut().filter(|_| dialect.has_type_column) {
         let (cell, rest) = split_at_gap(first);
         let is_type = chunks(cell).len() == 1
             && !cell.contains(": ")
@@ -168,32 +124,31 @@ fn positional(slot: &Slot, rows: &[Row], framework: Framework) -> Positional {
             *first = rest.into();
         }
     }
-    let tags = Tags::read(&prose, framework);
+    let tags = Tags::read(&prose, dialect);
     let mut positional = Positional::labelled(&slot.label);
-    positional.value = value_type(&type_name, &tags, framework);
+    positional.value = value_type(&type_name, &tags, dialect);
     positional.value.label.clear();
     let (name, set) = slot
         .label
         .split_once(':')
         .filter(|(_, set)| set.starts_with(['{', '[']))
         .unwrap_or(("choice", &slot.written));
-    if let Some(listed) = choices(set, framework).filter(|_| !set.contains(' ')) {
+    if let Some(listed) = (dialect.choices_in_placeholder)(set).filter(|_| !set.contains(' ')) {
         (positional.value.kind, positional.value.choices) = (Kind::String, listed);
         positional.label = name.into();
     }
-    // clap's usage drops the dots of an argument that is one of several alternatives.
+
     let is_listed_with_dots =
-        framework == Framework::Clap && row.is_some_and(|row| row.head.ends_with("..."));
+        dialect.lists_argument_with_dots && row.is_some_and(|row| row.head.ends_with("..."));
     if slot.repeats || is_listed_with_dots || tags.type_name.as_deref() == Some("array") {
         positional.arity = Arity::Many { min: 1, max: None };
     } else {
         positional.default =
             tags.default.as_deref().and_then(|shown| default_value(shown, positional.value.kind));
     }
-    // Dots set apart are not the parser's notation here, so the author wrote that placeholder.
-    let is_custom = slot.dots_apart && framework == Framework::Click;
-    positional.required =
-        tags.required || (slot.required && framework.generates_usage() && !is_custom);
+
+    let is_custom = slot.dots_apart && dialect.dots_apart == DotsApart::ByAuthor;
+    positional.required = tags.required || (slot.required && dialect.generates_usage && !is_custom);
     positional.after_separator = slot.after_separator;
     let is_telling = positional.value.choices.is_empty()
         && strip_ellipsis(bare(&slot.written)).0 != slot.label
@@ -204,7 +159,7 @@ fn positional(slot: &Slot, rows: &[Row], framework: Framework) -> Positional {
     positional
 }
 
-/// argparse names the argument that takes all remaining words only in its list of arguments.
+/// Usage shows bare dots for the argument that takes all remaining words, so only a row names it.
 fn add_remainder(command: &mut Command, rows: &[Row]) {
     let is_known =
         |row: &&Row| command.positionals.iter().any(|known| known.label == bare(&row.head));

@@ -1,10 +1,11 @@
 //! Reads what a page says a command is for.
 
 use super::brackets::{has_any, is_command_name, unwrap_lines};
+use super::context::PageContext;
+use super::dialect::Dialect;
 use super::entries;
-use super::framework::Framework;
-use super::page::PageContext;
-use super::sections::{Section, Topic};
+use super::sections::Section;
+use super::topic::Topic;
 
 const MAX_DESCRIPTION_BYTES: usize = 1_500;
 const MAX_SUMMARY_BYTES: usize = 200;
@@ -26,7 +27,7 @@ pub(super) fn paragraphs(sections: &[Section<'_>], context: &PageContext<'_>) ->
             continue;
         }
         let first_entry =
-            entries::read(section, Framework::Unknown).first().map(|entry| entry.start);
+            entries::read(section, &Dialect::HANDWRITTEN).first().map(|entry| entry.start);
         for lines in section.lines[..first_entry.unwrap_or(section.lines.len())]
             .split(|line| line.is_blank())
         {

@@ -15,7 +15,7 @@ pub(super) struct Row {
 }
 
 /// The rows of `lines`. With `nested`, a line that is indented by two more starts a row too, as
-/// argparse's subcommands do below their placeholder.
+/// subcommands do below their placeholder.
 pub(super) fn read(lines: &[Line], nested: bool) -> Vec<Row> {
     let mut rows: Vec<Row> = Vec::new();
     let lines = || lines.iter().filter(|line| !line.is_blank());

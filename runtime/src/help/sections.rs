@@ -1,23 +1,9 @@
 //! Divides a page at its headings, and tells what each part holds.
 
 use super::brackets::{has_any, is_upper};
-use super::framework::Framework;
+use super::dialect::Dialect;
 use super::layout::Line;
-
-/// What a heading announces.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Topic {
-    /// What the command does, or text under no heading.
-    Prose,
-    Options,
-    Commands,
-    Arguments,
-    Aliases,
-    /// Examples, variables and the like, whose rows only look like options or commands.
-    Aside,
-    /// A heading of the author's own, such as "Output control".
-    Other,
-}
+use super::topic::{Topic, topic};
 
 #[derive(Debug)]
 pub(super) struct Section<'a> {
@@ -30,10 +16,10 @@ pub(super) struct Section<'a> {
 }
 
 /// Divides `lines`, whose headings are indented by about `margin`.
-pub(super) fn split(lines: &[Line], margin: usize, framework: Framework) -> Vec<Section<'_>> {
+pub(super) fn split<'a>(lines: &'a [Line], margin: usize, dialect: &Dialect) -> Vec<Section<'a>> {
     // A box that lists no flag may be only a banner above ordinary sections.
     let has_boxes = lines.iter().any(|line| line.boxed && line.text.contains("--"));
-    let deepest = if framework == Framework::Unknown { margin + 1 } else { margin };
+    let deepest = if dialect.is_handwritten { margin + 1 } else { margin };
     let mut sections = Vec::new();
     let (mut title, mut start) = (String::new(), 0);
     // Once a body is indented below its heading, a line that is not ends the section.
@@ -43,8 +29,7 @@ pub(super) fn split(lines: &[Line], margin: usize, framework: Framework) -> Vec<
         let is_heading = if has_boxes {
             line.boxed && line.indent == 0
         } else {
-            // Kingpin's commands stand out to the left, as headings do.
-            let may_be = framework != Framework::Kingpin || line.text.ends_with(':');
+            let may_be = !dialect.headings_end_in_colon || line.text.ends_with(':');
             let is_listed = is_indented != Some(true)
                 && is_term(line, lines.get(index + 1))
                 && topic(&title) == Topic::Commands;
@@ -112,32 +97,5 @@ impl<'a> Section<'a> {
     /// Whether its options are said to be shared with other commands.
     pub fn is_global(&self) -> bool {
         has_any(&self.title, &["global", "inherited", "general options"])
-    }
-}
-
-fn topic(title: &str) -> Topic {
-    let title = title.split(" (").next().unwrap_or(title);
-    let words: Vec<&str> = title.split(|char: char| !char.is_alphanumeric()).collect();
-    let has = |wanted: &[&str]| words.iter().any(|word| wanted.contains(word));
-    let lists_commands = has(&["commands", "subcommands", "subgroups"])
-        || matches!(title, "command" | "subcommand" | "topics" | "groups" | "available services");
-    if has(&["example", "examples"]) || title.starts_with("additional help") {
-        Topic::Aside
-    } else if matches!(title, "" | "description" | "name" | "about" | "overview") {
-        Topic::Prose
-    } else if has(&["options", "flags", "switches"]) || title == "optional arguments" {
-        Topic::Options
-    } else if lists_commands && !title.contains("help topics") {
-        Topic::Commands
-    } else if has(&["arguments", "positionals", "positional", "args", "parameters"]) {
-        Topic::Arguments
-    } else if matches!(title, "aliases" | "alias") {
-        Topic::Aliases
-    } else if has(&["variables", "topics", "codes", "guides"])
-        || matches!(title, "environment" | "see also" | "learn more" | "exit status" | "files")
-    {
-        Topic::Aside
-    } else {
-        Topic::Other
     }
 }

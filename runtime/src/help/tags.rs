@@ -1,26 +1,26 @@
 //! Reads the notes that libraries add to a description: `[default: 3]`, `(choices: "a", "b")`.
 
-use super::brackets::{leading_group, split_outside, unquote, unwrap_lines};
-use super::framework::Framework;
+use super::brackets::{leading_group, unquote, unwrap_lines};
+use super::dialect::Dialect;
 use super::phrases::listed_values;
 use crate::model::Choice;
 
 /// A description, and the facts that were taken out of it.
 #[derive(Debug, Default)]
-pub(super) struct Tags {
+pub(crate) struct Tags {
     pub help: String,
     pub default: Option<String>,
     pub choices: Vec<Choice>,
     pub required: bool,
     pub aliases: Vec<String>,
-    /// yargs's word for the type, such as `boolean` or `array`.
+    /// The library's word for the type, such as `boolean` or `array`.
     pub type_name: Option<String>,
-    /// Click's bounds, such as `1<=x<=5`.
+    /// The bounds, such as `1<=x<=5`.
     pub range: Option<String>,
 }
 
 impl Tags {
-    pub fn read(prose: &[String], framework: Framework) -> Self {
+    pub fn read(prose: &[String], dialect: &Dialect) -> Self {
         let mut tags = Self::default();
         let text = unwrap_lines(tags.take_value_list(prose));
         if tags.choices.is_empty() {
@@ -34,7 +34,7 @@ impl Tags {
             help.push_str(&rest[..at]);
             match leading_group(&rest[at..]) {
                 Some((inside, after)) => {
-                    if !tags.take(inside, rest[at..].starts_with('['), framework) {
+                    if !tags.take(inside, rest[at..].starts_with('['), dialect) {
                         help.push_str(&rest[at..rest.len() - after.len()]);
                     }
                     rest = after;
@@ -50,7 +50,7 @@ impl Tags {
         tags
     }
 
-    /// Takes clap's `Possible values:` list, and returns the other lines.
+    /// Takes a list under `Possible values:`, and returns the other lines.
     fn take_value_list<'a>(&mut self, prose: &'a [String]) -> Vec<&'a str> {
         let mut others = Vec::new();
         let mut is_in_list = false;
@@ -80,56 +80,46 @@ impl Tags {
     }
 
     /// Takes the facts in one pair of brackets; false if it is to stay in the description.
-    fn take(&mut self, inside: &str, is_square: bool, framework: Framework) -> bool {
-        let parts = match framework {
-            Framework::Click if is_square => split_outside(inside, |char, _| char == ';'),
-            Framework::Commander => split_outside(inside, |char, rest| {
-                char == ','
-                    && [" default: ", " preset: ", " env: "].iter().any(|key| rest.starts_with(key))
-            }),
-            _ => vec![inside],
-        };
-        let taken = parts.iter().filter(|part| self.take_fact(part.trim(), is_square, framework));
+    fn take(&mut self, inside: &str, is_square: bool, dialect: &Dialect) -> bool {
+        let parts = (dialect.split_note)(inside, is_square);
+        let taken = parts.iter().filter(|part| self.take_fact(part.trim(), is_square, dialect));
         taken.count() > 0
     }
 
-    fn take_fact(&mut self, fact: &str, is_square: bool, framework: Framework) -> bool {
-        use Framework::{Clap, Click, Cobra, Commander, GoFlag, Oclif, Urfave, Yargs};
-        let (key, value) = fact.split_once(": ").unwrap_or((fact, ""));
-        match (key, framework) {
-            ("default" | "Default", _) if !value.is_empty() => self.default = Some(value.into()),
-            ("possible values", _) | ("choices", Commander | Yargs | Click) => {
-                self.choices = list(value).map(Choice::from).collect();
+    fn take_fact(&mut self, fact: &str, is_square: bool, dialect: &Dialect) -> bool {
+        match fact.split_once(": ") {
+            Some(("default" | "Default", value)) if !value.is_empty() => {
+                self.default = Some(value.into())
             }
-            ("alias" | "aliases" | "short aliases", Clap) => {
-                self.aliases.extend(list(value).map(str::to_owned));
-            }
-            ("required", Click | Yargs) if is_square => self.required = true,
-            ("required", Oclif) => self.required = true,
-            ("boolean" | "string" | "number" | "array" | "count", Yargs) if is_square => {
-                self.type_name = Some(key.into());
-            }
-            (_, Click) if is_square && is_range(fact) => self.range = Some(fact.into()),
-            (_, Cobra | GoFlag | Urfave) if !is_square && fact.starts_with("default ") => {
-                let value = &fact["default ".len()..];
-                let is_literal = !value.contains(' ') || value.starts_with(['"', '[']);
-                self.default = is_literal.then(|| value.into()).or(self.default.take());
-                return is_literal;
-            }
-            _ => return false,
+            Some(("possible values", values)) => self.set_choices(values),
+            _ => return (dialect.read_note)(self, fact, is_square),
         }
         true
     }
+
+    /// Takes a list such as `a, b` or `"a", "b"` for the choices.
+    pub fn set_choices(&mut self, values: &str) {
+        self.choices = note_items(values).map(Choice::from).collect();
+    }
+
+    /// Takes `default 3` or `default "a b"`, as Go's libraries write it, unless it is a sentence.
+    pub fn take_bare_default(&mut self, fact: &str, is_square: bool) -> bool {
+        let is_literal = |value: &&str| !value.contains(' ') || value.starts_with(['"', '[']);
+        let value = fact.strip_prefix("default ").filter(|value| !is_square && is_literal(value));
+        self.default = value.map(str::to_owned).or(self.default.take());
+        value.is_some()
+    }
 }
 
-fn list(text: &str) -> impl Iterator<Item = &str> {
+/// The items of a list in a note, without their quotes.
+pub(crate) fn note_items(text: &str) -> impl Iterator<Item = &str> {
     let is_quoted = text.starts_with('"') && text.ends_with('"');
     let items = text.split(if is_quoted { "\", " } else { "," });
     items.map(|item| unquote(item.trim()).trim_matches('"')).filter(|item| !item.is_empty())
 }
 
-/// Whether it is a range in Click's notation: `x>=0`, `1<=x<5`.
-pub(super) fn is_range(text: &str) -> bool {
+/// Whether it is a range such as `x>=0` or `1<=x<5`.
+pub(crate) fn is_range(text: &str) -> bool {
     text.contains('x')
         && text.contains(['<', '>'])
         && text.chars().all(|char| char.is_ascii_digit() || "x<>=.-e".contains(char))

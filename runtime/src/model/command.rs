@@ -8,6 +8,9 @@ use super::positional::Positional;
 use super::settings::Settings;
 use super::syntax::Syntax;
 
+/// Past this many, inherited options would bury a command's own, so they get no parameters.
+pub(crate) const MAX_INHERITED: usize = 40;
+
 /// All that a source learned about a program.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -30,6 +33,13 @@ pub struct Program {
     /// What the source could not understand.
     #[serde(skip_serializing_if = "is_default")]
     pub notes: Vec<Note>,
+}
+
+impl Program {
+    /// The words that lead to the root of the program called `name`, without any options.
+    pub(crate) fn prefix(&self, name: &str) -> Vec<String> {
+        [&[name.to_owned()], &self.fixed_path[..]].concat()
+    }
 }
 
 /// Something that a source could not understand, or chose to leave out.
@@ -129,6 +139,9 @@ pub struct Command {
     /// What its author or owner declared about its tool.
     #[serde(skip_serializing_if = "is_default")]
     pub settings: Settings,
+    /// The framework that printed its help, if that was read and could be told.
+    #[serde(skip_serializing_if = "is_default")]
+    pub framework: Option<String>,
     /// Where these facts came from.
     #[serde(skip_serializing_if = "is_default")]
     pub origins: Vec<Origin>,
@@ -165,6 +178,12 @@ impl Command {
         path.iter().try_fold(self, |command, word| command.subcommand(word.as_ref()))
     }
 
+    /// This command, and each below it that the words of `path` select, as far as they select any.
+    pub(crate) fn chain(&self, path: &[String]) -> Vec<&Self> {
+        let mut words = path.iter();
+        std::iter::successors(Some(self), |command| command.subcommand(words.next()?)).collect()
+    }
+
     /// Like [`find`](Self::find), for changing it.
     pub fn find_mut(&mut self, path: &[impl AsRef<str>]) -> Option<&mut Self> {
         path.iter().try_fold(self, |command, word| {
@@ -195,6 +214,17 @@ impl Command {
     }
 
     /// Calls `visit` with this command and each descendant, parents first, with the path to each.
+    pub(crate) fn visit<'a>(&'a self, visit: &mut impl FnMut(&[String], &'a Self)) {
+        let mut pending = vec![(Vec::new(), self)];
+        while let Some((path, command)) = pending.pop() {
+            visit(&path, command);
+            let below =
+                |sub: &'a Self| ([&path[..], std::slice::from_ref(&sub.name)].concat(), sub);
+            pending.extend(command.subcommands.iter().rev().map(below));
+        }
+    }
+
+    /// Calls `visit` with this command and each descendant, parents first, for changing them.
     pub fn visit_mut(&mut self, visit: &mut impl FnMut(&[String], &mut Self)) {
         fn descend(
             command: &mut Command,

@@ -6,24 +6,32 @@
 mod command;
 mod form;
 mod line;
+mod negation;
 mod option;
 mod order;
+mod path;
 mod positional;
 mod settings;
 mod syntax;
+mod tail;
+mod token;
 mod value;
 
+pub(crate) use command::MAX_INHERITED;
 pub use command::{Command, Note, Origin, Program, Rule};
 pub use form::{Form, Place};
-pub(crate) use line::{
-    Flag, ParsedLine, Tail, could_be_command, declared, is_flag, is_opaque, read_flag, read_tail,
-    takes_values,
-};
+pub(crate) use line::{ParsedLine, fixed_command, guess_commands};
 pub use option::{Arity, Opt, Repeat};
 pub use order::{Position, Sequence};
+pub(crate) use path::{CommandPath, MAX_DEPTH, PathSet};
 pub use positional::Positional;
 pub use settings::{Annotations, Settings};
 pub use syntax::{DoubleDash, Hazard, LongValue, Syntax};
+pub(crate) use tail::{Tail, read_tail};
+pub(crate) use token::{
+    Token, TokenKind, could_be_command, declared, is_flag, is_opaque, read_flag, takes_values,
+    tokens,
+};
 pub use value::{Choice, Delimiter, Kind, ValueType};
 
 pub(crate) fn is_default<T: Default + PartialEq>(value: &T) -> bool {

@@ -83,7 +83,7 @@ pub struct Opt {
     /// Descendants do not inherit it: it only applies when its own command runs.
     #[serde(skip_serializing_if = "is_default")]
     pub local: bool,
-    /// It goes on taking the plain words after it even when written `--x=v`, as yargs arrays do.
+    /// It goes on taking the plain words after it even when written `--x=v`.
     #[serde(skip_serializing_if = "is_default")]
     pub greedy: bool,
     /// Its values may start with a dash, so an unfinished list of them may take flags and `--` too.

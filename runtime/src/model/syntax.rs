@@ -32,9 +32,9 @@ pub enum DoubleDash {
 pub enum Hazard {
     /// A word that starts with this character names a file of further arguments.
     ArgumentFile(char),
-    /// A value that is exactly `--` is dropped, as by argparse.
+    /// A value that is exactly `--` is dropped.
     DropsDoubleDash,
-    /// Matching quotes around a value are removed, as by yargs.
+    /// Matching quotes around a value are removed.
     StripsQuotes,
     /// This word, as a positional or a detached value, has a meaning of its own.
     ReservedWord(String),
@@ -42,7 +42,7 @@ pub enum Hazard {
     FlagPrefix(char),
     /// An option's value that starts with a dash is misread even when it is attached.
     DashedValue,
-    /// The same, but only where the value is optional, as in Click.
+    /// The same, but only where the value is optional.
     DashedOptionalValue,
 }
 
@@ -77,7 +77,7 @@ pub struct Syntax {
     /// Only the model's names and aliases select a subcommand: no prefix, and no unlisted alias.
     #[serde(skip_serializing_if = "is_default")]
     pub commands_are_exact: bool,
-    /// Another subcommand may follow the arguments of the first, as in Click's chained groups.
+    /// Another subcommand may follow the arguments of the first: `tool resize 2 rotate 90`.
     #[serde(skip_serializing_if = "is_default")]
     pub chains_commands: bool,
     /// Values that cannot be delivered.
@@ -86,76 +86,13 @@ pub struct Syntax {
 }
 
 impl Syntax {
-    /// GNU `getopt_long`, and parsers that follow it such as optparse.
-    pub fn getopt() -> Self {
+    /// What most parsers share: `--name=value`, `-xVALUE`, any word as a value, and `--` to end the options.
+    pub(crate) fn standard() -> Self {
         Self {
             long_value: LongValue::Equals,
             takes_dashed_value: true,
             short_attaches: true,
             double_dash: DoubleDash::EndsOptions,
-            ..Self::default()
-        }
-    }
-
-    /// Click and Typer.
-    pub fn click() -> Self {
-        Self {
-            optional_takes_next: true,
-            hazards: vec![Hazard::DashedOptionalValue],
-            ..Self::getopt()
-        }
-    }
-
-    /// Python's argparse.
-    pub fn argparse() -> Self {
-        Self {
-            takes_dashed_value: false,
-            negative_numbers: true,
-            hazards: vec![Hazard::DropsDoubleDash],
-            ..Self::click()
-        }
-    }
-
-    /// clap.
-    pub fn clap() -> Self {
-        Self {
-            takes_dashed_value: false,
-            short_equals: true,
-            double_dash: DoubleDash::EndsOptionsAndCommands,
-            hazards: Vec::new(),
-            ..Self::click()
-        }
-    }
-
-    /// cobra, with pflag.
-    pub fn cobra() -> Self {
-        Self {
-            short_equals: true,
-            switch_takes_false: true,
-            double_dash: DoubleDash::EndsOptionsAndCommands,
-            ..Self::getopt()
-        }
-    }
-
-    /// commander.
-    pub fn commander() -> Self {
-        Self { hazards: Vec::new(), ..Self::click() }
-    }
-
-    /// yargs, which hands the words after `--` to no declared positional.
-    pub fn yargs() -> Self {
-        Self {
-            long_value: LongValue::Equals,
-            short_equals: true,
-            optional_takes_next: true,
-            negative_numbers: true,
-            hazards: vec![
-                Hazard::StripsQuotes,
-                Hazard::ReservedWord("true".into()),
-                Hazard::ReservedWord("false".into()),
-                Hazard::ReservedWord("help".into()),
-                Hazard::ReservedWord("-".into()),
-            ],
             ..Self::default()
         }
     }

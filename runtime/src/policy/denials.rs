@@ -2,14 +2,16 @@
 
 use std::collections::BTreeSet;
 
-use crate::model::{Command, Opt, ParsedLine, declared, is_flag, is_opaque, takes_values};
+use crate::model::{
+    Command, CommandPath, Opt, ParsedLine, declared, is_flag, is_opaque, takes_values,
+};
 use crate::tools::is_short;
 
 /// One `--deny-option` rule, or a flag among the fixed arguments.
 #[derive(Clone, Debug)]
 pub(crate) struct Denial {
     /// The command at and below which it holds; empty for the whole program.
-    pub path: Vec<String>,
+    pub path: CommandPath,
     pub flag: String,
     /// It concerns the root's own option, and not a subcommand's of the same spelling.
     pub root_only: bool,
@@ -155,7 +157,7 @@ fn reached<'b>(banned: &'b BTreeSet<String>, chain: &[&Command], word: &str) -> 
 fn is_variant(name: &str, flag: &str) -> bool {
     let bare = |text: &str| text.trim_start_matches('-').to_owned();
     let (name, flag) = (bare(name), bare(flag));
-    // yargs reads `--force.x` as a field of `--force`.
+    // Some parsers read `--force.x` as a field of `--force`.
     let stem = name.split('.').next().unwrap_or_default();
     let positive = stem.strip_prefix("no-").or_else(|| stem.strip_prefix("no")).unwrap_or(stem);
     if flag.chars().count() == 1 {

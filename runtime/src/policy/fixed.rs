@@ -4,20 +4,8 @@ use super::denials::Denial;
 use crate::Error;
 use crate::argv::check_lone_word;
 use crate::model::{
-    Arity, Command, DoubleDash, Flag, Position, Rule, could_be_command, is_flag, read_flag,
-    read_tail,
+    Arity, Command, CommandPath, DoubleDash, Position, Rule, Token, TokenKind, read_tail, tokens,
 };
-
-/// A guess at the names of the commands among `leading`, the fixed arguments that lead to the root.
-pub(crate) fn command_words(leading: &[String]) -> Vec<String> {
-    let follows_a_flag = |index: usize| {
-        index > 0 && is_flag(&leading[index - 1]) && !leading[index - 1].contains('=')
-    };
-    let is_name = |(index, word): &(usize, &String)| {
-        could_be_command(word) && (*index == leading.len() - 1 || !follows_a_flag(*index))
-    };
-    leading.iter().enumerate().filter(is_name).map(|(_, word)| word.clone()).collect()
-}
 
 /// Refuses `own`, the root's fixed arguments, if their last option would take a caller's words.
 pub(super) fn check_closed(root: &Command, own: &[String]) -> Result<(), Error> {
@@ -83,19 +71,15 @@ pub(super) fn split_late<'w>(
 
 /// How many of `args` are leading options, or positionals that precede the options.
 pub(super) fn words_before_options(command: &Command, args: &[String]) -> usize {
-    let mut at = 0;
-    while let Some(word) =
-        args.get(at).filter(|_| command.positionals.iter().any(|it| it.before_options))
-    {
-        let is_leading =
-            |flag: &Flag<'_>| flag.options.iter().all(|it| it.position == Position::Leading);
-        match read_flag(&[command], word).filter(is_leading) {
-            Some(flag) => at += 1 + flag.values_among(&args[at + 1..]),
-            None if !is_flag(word) && check_lone_word(&command.syntax, word).is_ok() => at += 1,
-            None => break,
-        }
+    if !command.positionals.iter().any(|positional| positional.before_options) {
+        return 0;
     }
-    at
+    let leads = |token: &Token<'_, '_>| match &token.kind {
+        TokenKind::Known(flag) => flag.options.iter().all(|it| it.position == Position::Leading),
+        TokenKind::Operand => check_lone_word(&command.syntax, token.word).is_ok(),
+        TokenKind::Unknown | TokenKind::Separator => false,
+    };
+    tokens(&[command], args, 0).find(|token| !leads(token)).map_or(args.len(), |token| token.at)
 }
 
 /// Removes the positionals that `fixed` fills, and returns the options that it sets.
@@ -103,18 +87,15 @@ pub(super) fn words_before_options(command: &Command, args: &[String]) -> usize 
 /// Repeatable options are closed too: a later `-c key=value` replaces an earlier one.
 pub(super) fn apply(root: &mut Command, fixed: &[String], path_len: usize) -> Vec<Denial> {
     let mut flags = Vec::new();
-    let (mut filled, mut at, mut options_ended) = (0, 0, false);
-    while let Some(word) = fixed.get(at) {
-        at += 1;
-        if word == "--" && !options_ended {
-            options_ended = true;
-        } else if !is_flag(word) || options_ended {
-            filled += usize::from(at > path_len);
-        } else if let Some(flag) = read_flag(&[root], word) {
-            at += flag.values_among(&fixed[at..]);
-            flags.extend(flag.options.iter().map(|option| option.key().to_owned()));
-        } else {
-            flags.extend(word.split('=').next().map(str::to_owned));
+    let (mut filled, mut options_ended) = (0, false);
+    for Token { at, word, kind, .. } in tokens(&[root], fixed, 0) {
+        match kind {
+            TokenKind::Separator => options_ended = true,
+            TokenKind::Operand => filled += usize::from(at >= path_len),
+            TokenKind::Known(flag) => {
+                flags.extend(flag.options.iter().map(|option| option.key().to_owned()))
+            }
+            TokenKind::Unknown => flags.extend(word.split('=').next().map(str::to_owned)),
         }
     }
     for option in &mut root.options {
@@ -135,7 +116,10 @@ pub(super) fn apply(root: &mut Command, fixed: &[String], path_len: usize) -> Ve
         root.options.clear();
         root.syntax.double_dash = DoubleDash::Unknown;
     }
-    flags.into_iter().map(|flag| Denial { path: Vec::new(), flag, root_only: true }).collect()
+    flags
+        .into_iter()
+        .map(|flag| Denial { path: CommandPath::default(), flag, root_only: true })
+        .collect()
 }
 
 /// Leaves the usage lines that the fixed `flags` select, if they select any.

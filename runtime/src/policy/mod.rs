@@ -4,11 +4,12 @@ mod denials;
 mod fixed;
 mod rules;
 
-use crate::argv::{Author, Word, pinned_words, quoted};
-use crate::model::{Command, ParsedLine, Position};
+use crate::argv::{Author, Word, pinned_words};
+use crate::model::{Command, CommandPath, ParsedLine, Position};
+use crate::text::quoted;
 pub(crate) use denials::Denials;
-pub(crate) use fixed::{LateArgs, command_words};
-pub(crate) use rules::{check_rules, resolve, split_path};
+pub(crate) use fixed::LateArgs;
+pub(crate) use rules::check_rules;
 
 /// What the owner and the author have ruled out, beyond the model's own settings.
 #[derive(Clone, Debug, Default)]
@@ -35,7 +36,7 @@ pub(crate) enum Route<'a> {
 pub(super) struct Admitted {
     /// The words, with any pinned options added.
     pub words: Vec<Word>,
-    pub path: Vec<String>,
+    pub path: CommandPath,
     /// The person must agree first.
     pub needs_approval: bool,
 }
@@ -63,7 +64,7 @@ If it is a value, send it through a typed parameter.",
             ));
         }
         Ok(match route {
-            Route::Typed { path } => Admitted { words, path: path.to_vec(), needs_approval },
+            Route::Typed { path } => Admitted { words, path: path.into(), needs_approval },
             Route::Hatch => Admitted {
                 words: self.with_late_args(root, with_pins(&line, &args, words)?),
                 path: line.path(),

@@ -6,32 +6,8 @@ use super::denials::{Denial, Denials};
 use super::{Policy, fixed};
 use crate::Error;
 use crate::config::Options;
-use crate::model::{Command, Program};
+use crate::model::{Command, CommandPath, Program};
 use crate::text::nearest;
-
-/// The words of a command written with spaces or dots.
-pub(crate) fn split_path(written: &str) -> Vec<String> {
-    written.split(['.', ' ', '\t']).filter(|word| !word.is_empty()).map(str::to_owned).collect()
-}
-
-/// The names of the command that `written` selects. It may start with any end of `prefix`, the
-/// words that lead to `root`.
-pub(crate) fn resolve(root: &Command, prefix: &[String], written: &str) -> Option<Vec<String>> {
-    // A name may itself hold a dot.
-    let spaced = written.split_whitespace().map(str::to_owned).collect();
-    [spaced, split_path(written)].iter().find_map(|words: &Vec<String>| {
-        let mut ends =
-            (0..=prefix.len()).rev().filter_map(|skipped| words.strip_prefix(&prefix[skipped..]));
-        ends.find_map(|words| {
-            let mut command = root;
-            let mut name = |word: &String| {
-                command = command.subcommand(word)?;
-                Some(command.name.clone())
-            };
-            words.iter().map(&mut name).collect()
-        })
-    })
-}
 
 /// Whether each rule in `options` matches something.
 pub(crate) fn check_rules(
@@ -54,7 +30,7 @@ impl Policy {
         prefix: &[String],
         fixed_args: &[String],
         options: &Options,
-    ) -> Result<(Self, Vec<Vec<String>>), Error> {
+    ) -> Result<(Self, Vec<CommandPath>), Error> {
         let paths = |flag: &str, rules: &[String]| -> Result<Vec<_>, Error> {
             rules.iter().map(|rule| rule_path(&program.root, prefix, flag, rule)).collect()
         };
@@ -74,11 +50,19 @@ impl Policy {
                 leading.len(),
             ));
         }
-        if !excluded.is_empty() || !confirmed.is_empty() {
-            Arc::make_mut(program).root.visit_mut(&mut |path, command| {
-                command.settings.skip |= excluded.iter().any(|rule| rule == path);
-                command.settings.confirm |= confirmed.iter().any(|rule| rule == path);
-            });
+        for path in &excluded {
+            Arc::make_mut(program)
+                .root
+                .find_mut(path)
+                .into_iter()
+                .for_each(|it| it.settings.skip = true);
+        }
+        for path in &confirmed {
+            Arc::make_mut(program)
+                .root
+                .find_mut(path)
+                .into_iter()
+                .for_each(|it| it.settings.confirm = true);
         }
         let declared_read_only = options.read_only && options.allow_network;
         Ok((
@@ -98,15 +82,15 @@ fn rule_path(
     prefix: &[String],
     flag: &str,
     rule: &str,
-) -> Result<Vec<String>, Error> {
+) -> Result<CommandPath, Error> {
     if rule.trim().is_empty() {
         return Err(Error::new(format!("{flag} has an empty entry"))
             .hint("remove it, or the comma before it"));
     }
-    resolve(root, prefix, rule).ok_or_else(|| {
+    CommandPath::resolve(root, prefix, rule).ok_or_else(|| {
         let mut known = Vec::new();
-        walk(root, &mut Vec::new(), &mut |path, _| known.push(path.join(" ")));
-        let written = split_path(rule).join(" ");
+        root.visit(&mut |path, _| known.push(path.join(" ")));
+        let written = CommandPath::parse(rule).to_string();
         let ends_alike = known.iter().find(|path| path.ends_with(&format!(" {written}")));
         let hint = match ends_alike
             .map(String::as_str)
@@ -123,11 +107,11 @@ fn rule_path(
 fn denial(root: &Command, prefix: &[String], rule: &str) -> Result<Denial, Error> {
     let (path, flag) = match rule.trim().rsplit_once(' ') {
         Some((command, flag)) => (rule_path(root, prefix, "--deny-option", command)?, flag),
-        None => (Vec::new(), rule.trim()),
+        None => (CommandPath::default(), rule.trim()),
     };
     let mut known: Vec<&str> = Vec::new();
-    walk(root, &mut Vec::new(), &mut |at, command| {
-        if at.iter().zip(&path).all(|(word, wanted)| word == wanted) {
+    root.visit(&mut |at, command| {
+        if at.iter().zip(&*path).all(|(word, wanted)| word == wanted) {
             known.extend(command.options.iter().flat_map(|option| option.spellings()));
         }
     });
@@ -141,17 +125,4 @@ fn denial(root: &Command, prefix: &[String], rule: &str) -> Result<Denial, Error
         }
     };
     Err(Error::new(format!("--deny-option `{rule}` matches no option")).hint(hint))
-}
-
-fn walk<'a>(
-    command: &'a Command,
-    path: &mut Vec<&'a str>,
-    visit: &mut impl FnMut(&[&str], &'a Command),
-) {
-    visit(path, command);
-    for sub in &command.subcommands {
-        path.push(&sub.name);
-        walk(sub, path, visit);
-        path.pop();
-    }
 }

@@ -10,6 +10,7 @@ use super::remote::{self, Remote};
 use crate::Error;
 use crate::config::Options;
 use crate::sandbox::Sandbox;
+use crate::text::quote;
 
 /// Asks for plain output as it is written, with no pager.
 const PLAIN_OUTPUT: [(&str, &str); 7] = [
@@ -159,16 +160,6 @@ impl Launcher {
             command.current_dir(folder).env("PWD", folder);
         }
         Ok((command, start.stdin.map_or(Input::Nothing, |text| Input::Text(text.to_owned()))))
-    }
-}
-
-/// One word for a POSIX shell.
-pub(crate) fn quote(word: &str) -> String {
-    let plain = |c: char| c.is_ascii_alphanumeric() || "-_./:,@%+=".contains(c);
-    if !word.is_empty() && !word.starts_with('=') && word.chars().all(plain) {
-        word.to_owned()
-    } else {
-        format!("'{}'", word.replace('\'', r"'\''"))
     }
 }
 

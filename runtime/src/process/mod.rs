@@ -13,7 +13,7 @@ mod tree;
 
 pub use child::Child;
 pub use launcher::{Launcher, find};
-pub(crate) use launcher::{Start, quote, split_launcher};
+pub(crate) use launcher::{Start, split_launcher};
 #[cfg(feature = "wrap")]
 pub use probe::{Answer, Probe, Prober, stop_probes};
 #[cfg(feature = "wrap")]

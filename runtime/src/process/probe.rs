@@ -2,7 +2,7 @@
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
-use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::sync::{Arc, Condvar, LazyLock, Mutex, PoisonError};
 use std::time::Duration;
 use std::{fs, io};
@@ -30,6 +30,8 @@ pub struct Probe {
     pub files: Vec<(String, String)>,
     /// `HOME` is the scratch folder too, for a program that must write there or start a daemon.
     pub scratch_home: bool,
+    /// Variables to add when it is [run again](Prober::run_or_retry_in_scratch_home).
+    pub retry_env: Vec<(OsString, OsString)>,
     /// It starts in an empty folder, where a command that runs by mistake finds nothing to do.
     pub in_empty_folder: bool,
     /// It runs as on a machine without the user: with a scratch home and folder, next to no
@@ -62,6 +64,7 @@ impl Default for Probe {
             executable: None,
             files: Vec::new(),
             scratch_home: false,
+            retry_env: Vec::new(),
             in_empty_folder: false,
             isolated: None,
             timeout: Duration::from_secs(10),
@@ -98,6 +101,8 @@ pub struct Prober {
     /// Why probes cannot be confined, if nobody vouched for them either.
     unconfined: Option<String>,
     failures: AtomicUsize,
+    /// The program has shown that it answers only with a home that it can write to.
+    needs_home: AtomicBool,
     /// Held by the one running probe of a low-priority prober.
     turn: Option<Mutex<()>>,
     /// If there are any, probes start in a scratch folder that holds these files.
@@ -114,6 +119,7 @@ impl Prober {
             sandboxed: !trust_help && unconfined.is_none(),
             unconfined,
             failures: AtomicUsize::new(0),
+            needs_home: AtomicBool::new(false),
             turn: None,
             folder_files: Vec::new(),
         }
@@ -135,9 +141,9 @@ impl Prober {
         self.failures.load(Ordering::Relaxed)
     }
 
-    /// Whether the owner vouched that asking for help is harmless.
-    pub fn is_trusted(&self) -> bool {
-        self.trusted
+    /// Whether the program may be asked when nothing shows that it will only print help.
+    pub fn may_experiment(&self) -> bool {
+        self.sandboxed || self.trusted
     }
 
     /// How the program is started.
@@ -166,6 +172,27 @@ impl Prober {
             self.failures.fetch_add(1, Ordering::Relaxed);
         }
         outcome
+    }
+
+    /// Like [`run`](Self::run), but a probe that `has_failed` is tried again with a scratch home. If
+    /// that helps, later ones get it at once.
+    pub fn run_or_retry_in_scratch_home(
+        &self,
+        probe: &Probe,
+        has_failed: impl Fn(&Answer) -> bool,
+    ) -> Result<Answer, String> {
+        let scratch_home = self.needs_home.load(Ordering::Relaxed);
+        let first = self.run(&Probe { scratch_home, ..probe.clone() })?;
+        if scratch_home || !has_failed(&first) {
+            return Ok(first);
+        }
+        let env = [&probe.env[..], &probe.retry_env].concat();
+        let second = self.run(&Probe { scratch_home: true, env, ..probe.clone() })?;
+        if has_failed(&second) {
+            return Ok(first);
+        }
+        self.needs_home.store(true, Ordering::Relaxed);
+        Ok(second)
     }
 
     fn attempt(&self, probe: &Probe) -> Result<Answer, String> {

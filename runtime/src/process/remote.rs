@@ -8,9 +8,10 @@ use std::ffi::OsString;
 use std::io;
 use std::path::Path;
 
-use super::launcher::{Start, quote};
+use super::launcher::Start;
 use super::tree;
 use crate::Error;
+use crate::text::quote;
 
 /// What the clients need in order to connect, which `--clear-env` leaves them.
 pub(super) const CLIENT_VARIABLES: &[&str] = &[

@@ -6,8 +6,7 @@ use super::parameter::Surroundings;
 use super::read::{NOT_A_DURATION, is_duration};
 use super::values::schema;
 use super::{check_name, order, set};
-use crate::model::{Command, Opt, Origin, Positional, Rule, Settings};
-use crate::policy::{resolve, split_path};
+use crate::model::{Command, CommandPath, Opt, Origin, PathSet, Positional, Rule, Settings};
 use crate::text::did_you_mean;
 
 const MAX_TOOL_NAME_BYTES: usize = 46;
@@ -22,7 +21,7 @@ pub(super) struct Scope<'a> {
     /// The words that lead to the root, with which a path may start.
     pub prefix: &'a [String],
     /// The commands that were not probed, since they are out of reach anyway.
-    pub excluded: &'a [Vec<String>],
+    pub excluded: &'a PathSet,
 }
 
 impl CommandEntry {
@@ -57,7 +56,7 @@ impl CommandEntry {
         let complete = scope.complete && root.find(path).is_some_and(|it| it.origins.is_empty());
         let needs_ancestors = !complete || self.names_other_parameters();
         let inherited = if needs_ancestors { inherited(root, path) } else { Vec::new() };
-        let is_excluded = is_excluded(root, path, scope);
+        let is_excluded = scope.excluded.covers(root, path);
         let Some(command) = root.find_mut(path) else { return Ok(()) };
 
         self.apply_to_settings(&mut command.settings)?;
@@ -104,10 +103,13 @@ impl CommandEntry {
         if root.find(&words).is_some() {
             return Ok(Some(words));
         }
-        if let Some(path) = resolve(root, scope.prefix, &self.path) {
-            return Ok(Some(path));
+        if let Some(path) = CommandPath::resolve(root, scope.prefix, &self.path) {
+            return Ok(Some(path.to_vec()));
         }
-        if is_excluded(root, &split_path(&self.path), scope) {
+        let written = CommandPath::parse(&self.path);
+        if scope.excluded.covers(root, &written)
+            && root.chain(&written).iter().any(|it| it.unexplored)
+        {
             return Ok(None);
         }
         let depth = (0..words.len()).rfind(|&depth| root.find(&words[..depth]).is_some());
@@ -262,14 +264,6 @@ fn add(root: &mut Command, path: &[String]) {
         });
         command = &mut command.subcommands[index];
     }
-}
-
-fn is_excluded(root: &Command, path: &[String], scope: &Scope<'_>) -> bool {
-    let on_the_way = |depth| root.find(&path[..depth]).filter(|command| command.unexplored);
-    (1..=path.len()).filter_map(on_the_way).any(|unexplored| {
-        let mut excluded = scope.excluded.iter().filter_map(|path| root.find(path));
-        excluded.any(|command| std::ptr::eq(command, unexplored))
-    })
 }
 
 fn inherited(root: &Command, path: &[String]) -> Vec<(usize, Opt)> {

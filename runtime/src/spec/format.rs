@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::config::{Options, WrapOptions};
+use crate::frameworks;
 use crate::model::is_default;
 
 /// The newest format that this build reads, and the one that it writes.
@@ -328,16 +329,28 @@ pub(super) struct SyntaxEntry {
     pub hazards: Option<Vec<HazardEntry>>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "kebab-case")]
-pub(super) enum Parser {
-    Getopt,
-    Click,
-    Argparse,
-    Clap,
-    Cobra,
-    Commander,
-    Yargs,
+/// The name of a framework.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+pub(super) struct Parser(pub &'static str);
+
+impl<'de> Deserialize<'de> for Parser {
+    fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let name = String::deserialize(deserializer)?;
+        let known = frameworks::NAMES.iter().find(|known| **known == name);
+        known
+            .map(|name| Self(name))
+            .ok_or_else(|| serde::de::Error::unknown_variant(&name, frameworks::NAMES))
+    }
+}
+
+impl JsonSchema for Parser {
+    fn schema_name() -> std::borrow::Cow<'static, str> {
+        "Parser".into()
+    }
+
+    fn json_schema(_: &mut schemars::SchemaGenerator) -> schemars::Schema {
+        schemars::json_schema!({"type": "string", "enum": frameworks::NAMES})
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]

@@ -28,15 +28,13 @@ use serde_json::Value;
 use toml_edit::Document;
 
 use crate::Error;
-use crate::model::Program;
-use crate::policy::command_words;
+use crate::model::{PathSet, Program, guess_commands};
 use command::Scope;
 use error::SpecError;
 use format::File;
 #[cfg(feature = "wrap")]
 pub(crate) use profile::Profile;
 pub(crate) use setup::ServerConfig;
-pub(crate) use source::help_text;
 pub(crate) use write::write;
 
 /// A complete file for 5,000 commands takes about a fifth of this.
@@ -167,11 +165,15 @@ impl Spec {
     fn model(&self) -> Result<Program, Error> {
         let File { fixed_args, fixed_path_length, fixed_path, .. } = &self.file;
         let fixed_path =
-            fixed_path.clone().unwrap_or_else(|| command_words(&fixed_args[..*fixed_path_length]));
+            fixed_path.clone().unwrap_or_else(|| guess_commands(&fixed_args[..*fixed_path_length]));
         let mut program =
             Program { fixed_path_len: *fixed_path_length, fixed_path, ..Program::default() };
-        let scope =
-            Scope { complete: self.file.complete, is_profile: false, prefix: &[], excluded: &[] };
+        let scope = Scope {
+            complete: self.file.complete,
+            is_profile: false,
+            prefix: &[],
+            excluded: &PathSet::default(),
+        };
         self.apply(&mut program, &scope).map_err(|error| self.report(&error))?;
         Ok(program)
     }

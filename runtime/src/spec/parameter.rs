@@ -40,7 +40,7 @@ impl ParameterEntry {
                 self.refuse_keys_of_positionals()?;
                 let Some(index) = self.find_option(flag, command, around)? else { return Ok(()) };
                 self.apply_to_option(flag, &mut command.options[index])?;
-                // clap's help does not show where a list ends, so a file that does not say has not found out.
+                // Help need not show where a list ends, so a file that does not say has not found out.
                 let is_unsure = around.complete
                     && self.runs_on.is_none()
                     && !command.is_exact()

@@ -4,7 +4,7 @@ use serde::Deserialize;
 
 use super::Spec;
 use super::command::Scope;
-use crate::model::Program;
+use crate::model::{PathSet, Program};
 
 macro_rules! profiles {
     ($($file:literal $(| $alias:literal)*),* $(,)?) => {
@@ -69,7 +69,8 @@ impl Profile {
 
     /// Applies each entry whose command `program` has and has read.
     pub fn apply(&self, program: &mut Program) {
-        let scope = Scope { complete: false, is_profile: true, prefix: &[], excluded: &[] };
+        let scope =
+            Scope { complete: false, is_profile: true, prefix: &[], excluded: &PathSet::default() };
         for entry in &self.spec.file.commands {
             let words = entry.words().unwrap_or_default();
             match words.strip_prefix(&program.fixed_path[..]) {

@@ -7,21 +7,23 @@ use super::command::Scope;
 use super::error::SpecError;
 use crate::Error;
 use crate::config::Options;
-use crate::model::{Arity, Command, Program};
-use crate::policy::{check_rules, split_path};
-use crate::tools::{Learned, ServedProgram, Source, path_prefix};
+use crate::help::help_text;
+use crate::model::{CommandPath, PathSet, Program};
+use crate::policy::check_rules;
+use crate::source::{Learned, Source};
+use crate::tools::ServedProgram;
 
 struct SpecSource {
     spec: Arc<Spec>,
     learner: Arc<dyn Source>,
     name: String,
 
-    excluded: Vec<Vec<String>>,
+    excluded: PathSet,
 }
 
 impl Spec {
     /// Puts this file between `served` and its source, which never probes the `excluded`.
-    pub fn amend(self: &Arc<Self>, served: &mut ServedProgram, excluded: Vec<Vec<String>>) {
+    pub fn amend(self: &Arc<Self>, served: &mut ServedProgram, excluded: PathSet) {
         super::set(&mut served.instructions, self.file.instructions.clone().map(Some));
         served.source = Arc::new(SpecSource {
             spec: Arc::clone(self),
@@ -67,8 +69,9 @@ impl Source for SpecSource {
         if self.spec.file.complete {
             return described();
         }
-        let is_added =
-            |entry: &super::format::CommandEntry| entry.add && split_path(&entry.path) == path;
+        let is_added = |entry: &super::format::CommandEntry| {
+            entry.add && *CommandPath::parse(&entry.path) == *path
+        };
         match self.learner.help(program, path) {
             Err(_) if self.spec.file.commands.iter().any(is_added) => described(),
             help => help,
@@ -82,7 +85,7 @@ impl Source for SpecSource {
 
 impl SpecSource {
     fn amended(&self, learned: &Program) -> Result<Program, Error> {
-        let prefix = path_prefix(&self.name, learned);
+        let prefix = learned.prefix(&self.name);
         let scope =
             Scope { complete: false, is_profile: false, prefix: &prefix, excluded: &self.excluded };
         let mut program = learned.clone();
@@ -93,7 +96,7 @@ impl SpecSource {
     /// Whether every command that the file changes has been learned, so that no pin comes late.
     fn covers_entries(&self, program: &Program) -> bool {
         self.spec.file.commands.iter().all(|entry| {
-            let command = program.root.find(&split_path(&entry.path));
+            let command = program.root.find(&CommandPath::parse(&entry.path));
             command.is_some_and(|command| !command.unexplored || entry.skip == Some(true))
         })
     }
@@ -107,7 +110,7 @@ impl SpecSource {
             ("confirm", |options| &mut options.confirm),
             ("deny-option", |options| &mut options.deny_option),
         ];
-        let prefix = path_prefix(&self.name, &program);
+        let prefix = program.prefix(&self.name);
         let mut written = self.spec.file.options.serve.clone();
         for (key, field) in fields {
             for (index, rule) in field(&mut written).drain(..).enumerate() {
@@ -120,35 +123,4 @@ impl SpecSource {
         }
         Ok(Arc::new(program))
     }
-}
-
-/// Help that is written from the model alone.
-pub(crate) fn help_text(command_line: &str, command: &Command) -> String {
-    let places = command.positionals.iter().filter(|place| !place.hidden && place.pinned.is_none());
-    let options = command.options.iter().filter(|option| !option.hidden && option.pinned.is_none());
-    let subcommands = command.subcommands.iter().filter(|sub| !sub.hidden && !sub.settings.skip);
-    let options = options.map(|option| {
-        let value = if option.arity == Arity::Switch { "" } else { " VALUE" };
-        (
-            option.spellings().collect::<Vec<_>>().join(", ") + value,
-            option.description.as_ref().unwrap_or(&option.help),
-        )
-    });
-    let places = places
-        .map(|place| (place.label.clone(), place.description.as_ref().unwrap_or(&place.help)));
-    let sections: [(_, Vec<_>); 3] = [
-        ("Arguments", places.collect()),
-        ("Options", options.collect()),
-        ("Commands", subcommands.map(|sub| (sub.name.clone(), &sub.summary)).collect()),
-    ];
-
-    let mut paragraphs =
-        vec![command_line.to_owned(), command.summary.clone(), command.description.clone()];
-    for (heading, rows) in sections.iter().filter(|(_, rows)| !rows.is_empty()) {
-        let rows =
-            rows.iter().map(|(name, help)| format!("\n  {name}  {help}").trim_end().to_owned());
-        paragraphs.push(format!("{heading}:{}", rows.collect::<String>()));
-    }
-    paragraphs.retain(|paragraph| !paragraph.is_empty());
-    paragraphs.join("\n\n")
 }

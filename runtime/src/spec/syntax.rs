@@ -2,11 +2,12 @@
 
 use super::format::{HazardEntry, Parser, Separator, SyntaxEntry};
 use super::{changed, set};
+use crate::frameworks;
 use crate::model::{DoubleDash, Hazard, LongValue, Syntax};
 
 impl SyntaxEntry {
     pub(super) fn apply(&self, syntax: &mut Syntax) {
-        set(syntax, self.like.map(Parser::syntax));
+        set(syntax, self.like.and_then(|Parser(name)| frameworks::preset(name)));
         let long_value = |equals| if equals { LongValue::Equals } else { LongValue::Separate };
         set(&mut syntax.long_value, self.long_equals.map(long_value));
         set(&mut syntax.takes_dashed_value, self.takes_dashed_value);
@@ -53,20 +54,6 @@ impl SyntaxEntry {
             chains_commands: changed(&inherited.chains_commands, chains_commands),
             hazards: changed(&inherited.hazards, hazards)
                 .map(|hazards| hazards.into_iter().map(HazardEntry::from).collect()),
-        }
-    }
-}
-
-impl Parser {
-    fn syntax(self) -> Syntax {
-        match self {
-            Self::Getopt => Syntax::getopt(),
-            Self::Click => Syntax::click(),
-            Self::Argparse => Syntax::argparse(),
-            Self::Clap => Syntax::clap(),
-            Self::Cobra => Syntax::cobra(),
-            Self::Commander => Syntax::commander(),
-            Self::Yargs => Syntax::yargs(),
         }
     }
 }

@@ -50,7 +50,7 @@ fn a_global_option_can_be_changed_for_one_command() {
     );
     spec.apply(
         &mut program,
-        &Scope { complete: false, is_profile: false, prefix: &[], excluded: &[] },
+        &Scope { complete: false, is_profile: false, prefix: &[], excluded: &PathSet::default() },
     )
     .unwrap();
     assert_eq!(program.root.subcommands[0].options[0].pinned, Some(json!("json")));

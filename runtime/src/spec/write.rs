@@ -105,6 +105,7 @@ fn command_entry(chain: &[&Command]) -> CommandEntry {
         help_args,
         syntax,
         settings,
+        framework: _,
         origins,
     } = chain[chain.len() - 1];
     let Settings {

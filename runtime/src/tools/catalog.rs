@@ -8,10 +8,10 @@ use super::served_program::Style;
 use super::serving::Serving;
 use super::{names, schema};
 use crate::Error;
-use crate::argv::{Layout, Signature, chain};
+use crate::argv::{Layout, Signature};
 use crate::config::Listing;
-use crate::model::{Annotations, Command, Program};
-use crate::policy::{self, Policy};
+use crate::model::{Annotations, Command, CommandPath, Program};
+use crate::policy::Policy;
 use crate::toolbox::Tool;
 
 pub(super) const MAX_TOOLS: usize = 64;
@@ -21,7 +21,7 @@ const MAX_BYTES: usize = 100_000;
 #[derive(Clone, Debug)]
 pub(crate) struct CommandTool {
     pub name: String,
-    pub path: Vec<String>,
+    pub path: CommandPath,
 }
 
 pub(crate) struct Catalog {
@@ -41,7 +41,7 @@ pub(crate) struct Catalog {
 impl Catalog {
     pub(super) fn new(serving: Arc<Serving>, mut program: Arc<Program>) -> Result<Self, Error> {
         let fixed = &serving.served.fixed_args;
-        let prefix = path_prefix(&serving.served.name, &program);
+        let prefix = program.prefix(&serving.served.name);
         let (policy, groups) = Policy::establish(&mut program, &prefix, fixed, &serving.options)?;
         let own = BuiltInNames::new(&serving.app, &program.root);
         let mut catalog = Self {
@@ -70,12 +70,12 @@ impl Catalog {
         Ok(catalog)
     }
 
-    fn entries(&self, groups: &[Vec<String>]) -> Vec<CommandTool> {
+    fn entries(&self, groups: &[CommandPath]) -> Vec<CommandTool> {
         let mut paths = Vec::new();
         self.collect(&self.program.root, &mut Vec::new(), &mut paths);
         paths
             .retain(|path| groups.is_empty() || groups.iter().any(|group| path.starts_with(group)));
-        let wanted = |path: &Vec<String>| {
+        let wanted = |path: &CommandPath| {
             let words = [&self.prefix[1..], path].concat();
             let declared = self
                 .command(path)
@@ -91,7 +91,7 @@ impl Catalog {
         names.into_iter().zip(paths).map(|(name, path)| CommandTool { name, path }).collect()
     }
 
-    fn collect(&self, command: &Command, path: &mut Vec<String>, paths: &mut Vec<Vec<String>>) {
+    fn collect(&self, command: &Command, path: &mut Vec<String>, paths: &mut Vec<CommandPath>) {
         if command.hidden || command.settings.skip {
             return;
         }
@@ -99,7 +99,7 @@ impl Catalog {
         let is_blank = path.is_empty() && command.unexplored && self.serving.has_hatches();
         let runs_skipped = command.default_command().is_some_and(|default| default.settings.skip);
         if command.is_callable() && !self.policy.bars(command) && !runs_skipped && !is_blank {
-            paths.push(path.clone());
+            paths.push(path[..].into());
         }
         for sub in &command.subcommands {
             path.push(sub.name.clone());
@@ -241,7 +241,7 @@ impl Catalog {
     /// The entry for a tool's name, or for a command written with spaces or dots.
     pub(crate) fn entry(&self, written: &str) -> Option<&CommandTool> {
         self.entries.iter().find(|entry| entry.name == written).or_else(|| {
-            let path = policy::resolve(&self.program.root, &self.prefix, written)?;
+            let path = CommandPath::resolve(&self.program.root, &self.prefix, written)?;
             self.entries.iter().find(|entry| entry.path == path)
         })
     }
@@ -252,7 +252,7 @@ impl Catalog {
             Index::new(
                 self.entries
                     .iter()
-                    .map(|entry| Document::new(&chain(&self.program.root, &entry.path)))
+                    .map(|entry| Document::new(&self.program.root.chain(&entry.path)))
                     .collect(),
             )
         });
@@ -263,11 +263,6 @@ impl Catalog {
             .chain(others.filter(|entry| named.is_none_or(|named| named.name != entry.name)))
             .collect()
     }
-}
-
-/// The program's name, and the commands among its fixed arguments.
-pub(crate) fn path_prefix(name: &str, program: &Program) -> Vec<String> {
-    [&[name.to_owned()], &program.fixed_path[..]].concat()
 }
 
 /// The name of the tool for `path`, unless it is too long or collides with another.

@@ -6,11 +6,11 @@ use std::time::{Duration, Instant};
 use tokio::sync::watch;
 
 use super::catalog::{Catalog, MAX_TOOLS};
-use super::served_program::Learned;
 use super::serving::Serving;
 use crate::Error;
 use crate::config::Listing;
 use crate::model::{Command, Program};
+use crate::source::Learned;
 use crate::toolbox::Tool;
 
 /// A draft costs a copy of the model, so it is renewed no more often than this.

@@ -7,10 +7,10 @@ use serde_json::Value;
 use super::builtin::BuiltIn;
 use super::catalog::{Catalog, CommandTool};
 use super::plan::{only, text_argument};
-use crate::argv::{Author, Word, quoted};
-use crate::model::could_be_command;
-use crate::policy::{self, Route};
-use crate::text::{did_you_mean, shorten};
+use crate::argv::{Author, Word};
+use crate::model::{CommandPath, could_be_command};
+use crate::policy::Route;
+use crate::text::{did_you_mean, quoted, shorten};
 use crate::toolbox::Arguments;
 
 const MAX_MATCHES: usize = 10;
@@ -34,10 +34,10 @@ impl Catalog {
         Ok(help)
     }
 
-    fn help_path(&self, written: &str) -> Result<Vec<String>, String> {
+    fn help_path(&self, written: &str) -> Result<CommandPath, String> {
         let root = &self.program.root;
-        let path = policy::resolve(root, &self.prefix, written)
-            .unwrap_or_else(|| policy::split_path(written));
+        let path = CommandPath::resolve(root, &self.prefix, written)
+            .unwrap_or_else(|| CommandPath::parse(written));
         if let Some(word) =
             path.iter().find(|word| !could_be_command(word) && root.find(&path).is_none())
         {
@@ -47,7 +47,7 @@ impl Catalog {
             ));
         }
         let mut command = root;
-        for word in &path {
+        for word in &*path {
             match command.subcommand(word) {
                 Some(sub) if !sub.hidden && !sub.settings.skip => command = sub,
                 // Help may list only some commands, so ask about others where that can do no harm.

@@ -18,13 +18,14 @@ use tokio::sync::watch;
 
 use crate::Error;
 use crate::config::Options;
+
 use crate::toolbox::{About, Arguments, BoxFuture, Context, Reply, Tool, Toolbox};
 pub(crate) use builtin::BuiltIn;
-pub(crate) use catalog::{Catalog, CommandTool, json_size, path_prefix, tool_name};
+pub(crate) use catalog::{Catalog, CommandTool, json_size, tool_name};
 use learning::LearningState;
 pub(crate) use learning::outgrows_listing;
 pub(crate) use names::is_short;
-pub use served_program::{InProcess, Invocation, Learned, Sent, ServedProgram, Source, Style};
+pub(crate) use served_program::{InProcess, Invocation, Sent, ServedProgram, Style};
 use serving::Serving;
 
 const HEARTBEAT: Duration = Duration::from_secs(5);

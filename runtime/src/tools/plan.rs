@@ -5,11 +5,10 @@ use serde_json::Value;
 use super::builtin::BuiltIn;
 use super::catalog::{Catalog, CommandTool};
 use super::served_program::{Invocation, Sent};
-use crate::argv::{self, Author, Extras, Signature, Word, masking, quoted};
+use crate::argv::{self, Author, Extras, Signature, Word, masking};
 use crate::jobs::Job;
 use crate::policy::Route;
-use crate::process::quote;
-use crate::text::did_you_mean;
+use crate::text::{did_you_mean, quote, quoted, visible};
 use crate::toolbox::{Approval, Arguments, Context, Reply};
 
 const MAX_SHOWN_LINE_BYTES: usize = 500;
@@ -229,17 +228,6 @@ None => mistakes,
             ),
         }
     }
-}
-
-/// Escapes what could hide part of a command line from the person who reads it.
-fn visible(text: &str) -> String {
-    let hides = |c: char| {
-        (c.is_control() && c != '\n')
-            || matches!(c, '\u{200b}'..='\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
-    };
-    text.chars()
-        .map(|c| if hides(c) { c.escape_default().to_string() } else { c.to_string() })
-        .collect()
 }
 
 /// Refuses any argument of one of our own tools that is not `known`.

@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
-use crate::Error;
-use crate::model::Program;
+use crate::model::CommandPath;
 use crate::process::Launcher;
+use crate::source::Source;
 use crate::toolbox::{BoxFuture, Context, Reply};
 
 /// A program to serve.
@@ -40,37 +40,6 @@ pub struct Style {
     pub no_hatches: bool,
 }
 
-/// What a source has to tell.
-pub enum Learned<'a> {
-    /// The model so far, in which the commands still to learn are marked `unexplored`. Its root
-    /// lists every top-level command.
-    Partial(&'a Program),
-    /// A whole model. A later one replaces it.
-    Complete(Arc<Program>),
-}
-
-/// Produces a model. Its methods block, and are called on threads of their own.
-pub trait Source: Send + Sync {
-    /// Learns the program and tells `publish`, with [`Learned::Complete`] at least once. It may go
-    /// on to check a cached model, and publish a different one.
-    ///
-    /// # Errors
-    /// Only for the owner's mistakes. What cannot be understood goes into [`Program::notes`].
-    fn learn(&self, publish: &mut dyn FnMut(Learned<'_>)) -> Result<(), Error>;
-
-    /// The help of the command at `path`, which holds names from `program`, free of secrets.
-    ///
-    /// # Errors
-    /// Why there is none, for a model to read.
-    fn help(&self, program: &Program, path: &[String]) -> Result<String, String>;
-
-    /// Whether [`help`](Self::help) asks inside a sandbox, and so may be given a path that is not
-    /// in the model.
-    fn confines_help(&self) -> bool {
-        false
-    }
-}
-
 /// What a typed call sent for one option or positional.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Sent {
@@ -90,7 +59,7 @@ pub struct Invocation {
     /// The words after the launcher and the fixed arguments.
     pub args: Vec<String>,
     /// The command that they select, as far as the model can tell.
-    pub path: Vec<String>,
+    pub path: CommandPath,
     /// What a typed call sent; `None` for the run tool.
     pub sent: Option<Vec<Sent>>,
     /// The call has `extra_args`, so the parser may see more than `sent`.

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import argparse
 
-from .report import DEFAULT_PLACEHOLDER, MOST_CHOICES, choices_of, compact, exactly, kind_of, literal, many
+from .report import DEFAULT_PLACEHOLDER, MAX_CHOICES, choices_of, compact, exactly, kind_of, literal, many
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -99,7 +99,7 @@ def value_type(action: Any) -> Json:
 def choice_words(action: Any) -> list[str]:
     """The words that convert to the choices; none unless there is one for each."""
     try:
-        if action.choices is None or len(action.choices) > MOST_CHOICES:
+        if action.choices is None or len(action.choices) > MAX_CHOICES:
             return []
     except TypeError:
         pass

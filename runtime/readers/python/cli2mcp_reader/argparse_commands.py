@@ -5,7 +5,7 @@ from __future__ import annotations
 import argparse
 
 from . import argparse_actions as actions
-from .report import HELP, Report, compact, getopt_syntax
+from .report import HELP, MAX_DEPTH, Report, compact
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -14,7 +14,6 @@ if TYPE_CHECKING:
     from .argparse_hook import Asked
     from .report import Json
 
-DEEPEST = 12
 COMMAND_LABELS = ("command", "cmd", "subcommand", "sub_command", "action", "verb")
 
 
@@ -72,7 +71,7 @@ class CommandReader:
         last = [key for action, key in keys.items() if action.option_strings and action.nargs == argparse.REMAINDER]
         rules += [{"at_most_one": [key, each["label"]]} for key in last for each in positionals]
         subcommands = []
-        if subparsers and len(path) < DEEPEST:
+        if subparsers and len(path) < MAX_DEPTH:
             subcommands = self.subcommands(subparsers, path, [parser, *ancestors])
             positionals = [{**positional, "before_subcommand": True} for positional in positionals]
         elif dispatcher := dispatching_action(parser, self.is_strict):
@@ -158,15 +157,12 @@ def syntax(parser: Any, ancestors: list[Any]) -> Json:
     flag_prefixes = {prefix for each in chain for prefix in each.prefix_chars} - {"-"}
     # A REMAINDER keeps a `--` or loses it, depending on what precedes it and on the version of Python.
     has_remainder = any(actions.nargs_of(action) == argparse.REMAINDER for action in positionals_of(parser))
-    return getopt_syntax(
-        takes_dashed_value=False,
-        short_equals=True,
-        optional_takes_next=True,
-        double_dash="unknown" if has_remainder else "ends_options",
-        negative_numbers=not parser._has_negative_number_optionals,
-        hazards=[
-            "drops_double_dash",
+    return {
+        "like": "argparse",
+        "double_dash": "unknown" if has_remainder else None,
+        "negative_numbers": not parser._has_negative_number_optionals,
+        "more_hazards": [
             *({"argument_file": prefix} for prefix in sorted(file_prefixes)),
             *({"flag_prefix": prefix} for prefix in sorted(flag_prefixes)),
         ],
-    )
+    }

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from . import click_parameters
-from .report import compact, getopt_syntax, prefix_hazards
+from .report import MAX_DEPTH, compact, prefix_hazards
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -13,7 +13,6 @@ if TYPE_CHECKING:
 
     from .report import Json, Report
 
-DEEPEST = 12
 RICH_STYLE = r"(?:bold|dim|italic|underline|strike|reverse|blink|not|on|[biu]|link(?:=[^\]]*)?|#[0-9a-fA-F]{6}|{})"
 RICH_COLOUR = r"(?:bright_|dark_|light_)?(?:black|red|green|yellow|blue|magenta|cyan|white|grey|orange|purple)\d*"
 
@@ -57,9 +56,8 @@ class CommandReader:
                 later["required"] = True
         if ctx.allow_extra_args and not is_group and not any("many" in each["arity"] for each in positionals):
             positionals.append({"label": "args", "arity": {"many": {"min": 0}}, "help": "Further arguments."})
-        subcommands = self.subcommands(ctx, path) if is_group and len(path) < DEEPEST else []
+        subcommands = self.subcommands(ctx, path) if is_group and len(path) < MAX_DEPTH else []
         is_chained = bool(getattr(command, "chain", False))
-        hazards = ["dashed_optional_value", *prefix_hazards(options)]
         return compact(
             name=path[-1] if path else "",
             summary=prose(command.short_help),
@@ -71,7 +69,7 @@ class CommandReader:
             runs_alone=is_group and command.invoke_without_command,
             hidden=getattr(command, "hidden", False),
             help_args=self.help_args(ctx, path),
-            syntax=getopt_syntax(optional_takes_next=True, chains_commands=is_chained, hazards=hazards),
+            syntax={"like": "click", "chains_commands": is_chained, "more_hazards": prefix_hazards(options)},
         )
 
     def help_args(self, ctx: Any, path: list[str]) -> list[str]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import optparse
 
-from .report import DEFAULT_PLACEHOLDER, Report, choices_of, compact, exactly, getopt_syntax, literal
+from .report import DEFAULT_PLACEHOLDER, Report, choices_of, compact, exactly, literal
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -20,7 +20,7 @@ def read(parser: Any, args: list[str], printed_help: str | None) -> Report:
     """`printed_help` is None if the help went to the process's own output."""
     report = Report("optparse", args)
     options = [option(each, parser) for each in parser._get_all_options() if each._long_opts or each._short_opts]
-    report.root = compact(options=options, syntax=getopt_syntax())
+    report.root = compact(options=options, syntax={"like": "optparse"})
     report.gap([], {"page": {"text": printed_help, "stops_at_command": not parser.allow_interspersed_args}})
     return report
 

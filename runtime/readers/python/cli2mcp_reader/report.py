@@ -16,7 +16,8 @@ HELP = "--help"
 MARKER = "\x1ecli2mcp-report:"
 DEFAULT_PLACEHOLDER = "\ue000"
 SEPARATOR = "\x1f"
-MOST_CHOICES = 1000
+MAX_CHOICES = 1000
+MAX_DEPTH = int(os.environ.get("CLI2MCP_READER_DEPTH", "0"))
 _OPENING = frozenset(("open", "sqlite3.connect"))
 _STARTING = frozenset(("subprocess.Popen", "os.system", "os.posix_spawn", "os.fork", "winreg.OpenKey"))
 _NOT_THE_PROGRAMS = (os.path.dirname(os.__file__), os.path.dirname(os.path.dirname(__file__)))
@@ -176,7 +177,7 @@ def kind_of(converter: object) -> str | None:
 
 
 def choices_of(words: Sequence[object]) -> list[Json]:
-    return [{"value": word} for word in dict.fromkeys(map(str, words))] if len(words) <= MOST_CHOICES else []
+    return [{"value": word} for word in dict.fromkeys(map(str, words))] if len(words) <= MAX_CHOICES else []
 
 
 def many(fewest: int) -> Json:
@@ -185,12 +186,6 @@ def many(fewest: int) -> Json:
 
 def exactly(count: int) -> str | Json:
     return "one" if count == 1 else {"fixed": count}
-
-
-def getopt_syntax(**changes: Any) -> Json:
-    """How the parsers that follow `getopt_long` read their words."""
-    syntax = {"long_value": "equals", "takes_dashed_value": True, "short_attaches": True, "double_dash": "ends_options"}
-    return {**syntax, **changes}
 
 
 def prefix_hazards(options: Sequence[Json]) -> list[Any]:

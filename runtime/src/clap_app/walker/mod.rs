@@ -1,7 +1,6 @@
 //! Reads the model from a [`clap::Command`].
 
 mod argument;
-mod negation;
 mod rules;
 mod value;
 
@@ -10,11 +9,13 @@ use std::ffi::{OsStr, OsString};
 use clap::Arg;
 use clap::builder::StyledStr;
 
+use crate::frameworks;
 use crate::model::{Command, Note, Origin, Program, Syntax};
 use argument::is_inherited;
 pub(crate) use argument::key_of;
-pub(crate) use negation::pair_negations;
 pub(crate) use value::default_of;
+
+const FRAMEWORK: &str = "clap";
 
 /// Gives the value of a variable, as the app will see it.
 pub(crate) type Environment<'a> = &'a dyn Fn(&OsStr) -> Option<OsString>;
@@ -39,7 +40,7 @@ pub fn walk(command: &clap::Command) -> Program {
     let mut built = command.clone();
     built.build();
     let mut program = walk_built(&built, &|name| std::env::var_os(name));
-    pair_negations(&mut program.root);
+    program.root.visit_mut(&mut |_, command| command.fold_negations());
     program
 }
 
@@ -94,8 +95,11 @@ impl Walker<'_> {
             rules: rules::of(scope, &own),
             subcommands: command.get_subcommands().map(|sub| self.child(sub, command)).collect(),
             hidden: parent.is_some() && command.is_hide_set(),
-            syntax: Syntax { negative_numbers, ..Syntax::clap() },
-            origins: vec![Origin::Parser("clap".into())],
+            syntax: Syntax {
+                negative_numbers,
+                ..frameworks::preset(FRAMEWORK).unwrap_or_default()
+            },
+            origins: vec![Origin::Parser(FRAMEWORK.into())],
             ..Command::named(command.get_name())
         };
         let takes_arguments =

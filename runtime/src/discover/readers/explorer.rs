@@ -2,23 +2,31 @@
 //! further runs where a command's parser is built only when the command is named.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::mem;
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Mutex, PoisonError};
-use std::{mem, thread};
 
-use super::ParserModel;
+use super::cursor::{Cursor, forget};
 use super::injection::Reader;
-use super::place::{Cursor, forget};
 use super::report::{Gap, GapAt, Report};
 use super::rooting::{self, Rooted};
-use crate::discover::walk::read_page;
-use crate::model::{Command, Note, Origin, Program};
-use crate::policy::command_words;
+use crate::discover::walk::read_command;
+use crate::model::{Command, CommandPath, Note, Origin, PathSet, Program, guess_commands};
+use crate::pool;
 
 const MAX_RUNS: usize = 400;
 /// If this many stubs of one group gain nothing by being named, the rest are taken as they are.
 const STUBS_SAMPLED: usize = 3;
+
+/// What a program's parser told.
+#[derive(Debug)]
+pub(crate) struct ParserModel {
+    /// Its commands. Those that could not be read are `unexplored`, and have a note.
+    pub program: Program,
+    /// The files that define it: its interpreter, its script and the modules that it imported.
+    pub files: Vec<PathBuf>,
+}
 
 /// What a further run showed about a command.
 enum Finding {
@@ -34,7 +42,7 @@ pub(super) struct Explorer<'a> {
     reader: &'a Reader<'a>,
     name: &'a str,
     fixed_args: &'a [String],
-    excluded: &'a [Vec<String>],
+    excluded: &'a PathSet,
     runs: AtomicUsize,
     found: Mutex<(BTreeSet<PathBuf>, Vec<Note>)>,
 }
@@ -44,7 +52,7 @@ impl<'a> Explorer<'a> {
         reader: &'a Reader<'a>,
         name: &'a str,
         fixed_args: &'a [String],
-        excluded: &'a [Vec<String>],
+        excluded: &'a PathSet,
     ) -> Self {
         let (runs, found) = Default::default();
         Self { reader, name, fixed_args, excluded, runs, found }
@@ -53,9 +61,9 @@ impl<'a> Explorer<'a> {
     pub fn learn(self) -> Result<ParserModel, String> {
         let report = self.reader.read(self.fixed_args)?;
         let mut fixed_path =
-            command_words(&self.fixed_args[..report.words_before.min(self.fixed_args.len())]);
+            guess_commands(&self.fixed_args[..report.words_before.min(self.fixed_args.len())]);
         let Rooted { command: mut root, path, words_used: fixed_path_len } =
-            self.complete(report, &[], self.excluded);
+            self.complete(report, &CommandPath::default(), self.excluded);
         fixed_path.extend(path);
         if root.unexplored {
             return Err(format!("the parser of `{}` could not be read", root.name));
@@ -72,12 +80,12 @@ impl<'a> Explorer<'a> {
 
     /// The command at `path` from a report on it or on an ancestor, and the number of the report's
     /// words that reach it. `excluded` is relative to that command.
-    fn complete(&self, report: Report, path: &[String], excluded: &[Vec<String>]) -> Rooted {
+    fn complete(&self, report: Report, path: &CommandPath, excluded: &PathSet) -> Rooted {
         let words = &report.args[..report.args.len().saturating_sub(1)];
         let skipped = report.words_before.min(words.len());
         let rooted = rooting::follow(report.root, &words[skipped..]);
         let mut command = rooted.command;
-        for exclusion in excluded {
+        for exclusion in excluded.members() {
             if let Some(command) = command.find_mut(exclusion) {
                 forget(command);
             }
@@ -86,7 +94,7 @@ impl<'a> Explorer<'a> {
         self.record(|(files, _)| files.extend(report.files));
         for note in report.notes {
             if let Some(below) = below_root(&note.path) {
-                self.note([path, &below].concat(), note.message);
+                self.note(&path.then(&below), note.message);
             }
         }
 
@@ -97,26 +105,26 @@ impl<'a> Explorer<'a> {
                 at.pop()
                     .into_iter()
                     .for_each(|name| later.entry(at.clone()).or_default().push(name));
-            } else if let Some(place) = Cursor::find(&mut command, path, &at, excluded) {
-                self.fill(place, gap);
+            } else if let Some(cursor) = Cursor::find(&mut command, path, &at, excluded) {
+                self.fill(cursor, gap);
             }
         }
         for (at, names) in later {
-            if let Some(place) = Cursor::find(&mut command, path, &at, excluded) {
-                self.name_each(place, &names);
+            if let Some(cursor) = Cursor::find(&mut command, path, &at, excluded) {
+                self.name_each(cursor, &names);
             }
         }
         Rooted { command, path: rooted.path, words_used: skipped + rooted.words_used }
     }
 
-    fn fill(&self, place: Cursor<'_>, gap: Gap) {
-        let mut typed = [self.fixed_args, &place.path].concat();
+    fn fill(&self, cursor: Cursor<'_>, gap: Gap) {
+        let mut typed = [self.fixed_args, &cursor.path].concat();
         typed.retain(|word| !word.starts_with('-'));
-        let page = |text: &str| read_page(text, self.name, &typed);
+        let page = |text: &str| read_command(text, self.name, &typed);
         match gap {
             Gap::Usage(text) => {
-                let page = read_page(&text, "program", &[]);
-                (place.command.positionals, place.command.forms) = (page.positionals, page.forms);
+                let page = read_command(&text, "program", &[]);
+                (cursor.command.positionals, cursor.command.forms) = (page.positionals, page.forms);
             }
             Gap::Dispatch { names, help } => {
                 let mut listed = page(&help).subcommands;
@@ -126,45 +134,45 @@ impl<'a> Explorer<'a> {
                     let unlisted: Vec<_> = names.into_iter().filter(is_new).collect();
                     listed.extend(unlisted.into_iter().map(Command::named));
                 }
-                self.try_dispatch(place, listed);
+                self.try_dispatch(cursor, listed);
             }
             Gap::Page { text, stops_at_command } => {
                 let page = page(&text.unwrap_or_default());
-                self.adopt_page(place, page, stops_at_command);
+                self.adopt_page(cursor, page, stops_at_command);
             }
             Gap::Deferred | Gap::Stub => {}
         }
     }
 
     /// Replaces a command's positionals with `listed`, if these turn out to have parsers.
-    fn try_dispatch(&self, mut place: Cursor<'_>, listed: Vec<Command>) {
+    fn try_dispatch(&self, mut cursor: Cursor<'_>, listed: Vec<Command>) {
         // It is only a guess that these words are commands which heed `--help`.
         if !self.reader.may_experiment() {
             return;
         }
-        let names = place.add_unexplored(listed);
-        let outcomes = self.ask_each(&place, &names, Vec::new());
+        let names = cursor.add_unexplored(listed);
+        let outcomes = self.ask_each(&cursor, &names, Vec::new());
         if outcomes.iter().any(|(_, outcome)| matches!(outcome, Finding::Own(_))) {
-            place.command.positionals.clear();
-            self.adopt(&mut place, outcomes);
+            cursor.command.positionals.clear();
+            self.adopt(&mut cursor, outcomes);
         } else {
-            place.command.subcommands.clear();
+            cursor.command.subcommands.clear();
         }
     }
 
-    fn adopt_page(&self, mut place: Cursor<'_>, page: Command, stops_at_command: bool) {
-        let command = &mut *place.command;
+    fn adopt_page(&self, mut cursor: Cursor<'_>, page: Command, stops_at_command: bool) {
+        let command = &mut *cursor.command;
         (command.summary, command.description) = (page.summary, page.description);
         (command.positionals, command.forms) = (page.positionals, page.forms);
         (command.runs_alone, command.default_subcommand) =
             (page.runs_alone, page.default_subcommand);
         command.origins.push(Origin::Help);
-        let names = place.add_unexplored(page.subcommands);
-        let outcomes = self.ask_each(&place, &names, self.ask_together(&place, &names));
+        let names = cursor.add_unexplored(page.subcommands);
+        let outcomes = self.ask_each(&cursor, &names, self.ask_together(&cursor, &names));
         let has_own_parsers = outcomes.iter().any(|(_, it)| matches!(it, Finding::Own(_)));
-        self.adopt(&mut place, outcomes);
+        self.adopt(&mut cursor, outcomes);
 
-        let Command { options, subcommands, .. } = place.command;
+        let Command { options, subcommands, .. } = cursor.command;
         if stops_at_command {
             // What the group accepts in front of a command's name need not be offered twice.
             for sub in subcommands {
@@ -176,28 +184,28 @@ impl<'a> Explorer<'a> {
     }
 
     /// Reads the subcommands whose parsers may appear only when they are named.
-    fn name_each(&self, mut place: Cursor<'_>, names: &[String]) {
+    fn name_each(&self, mut cursor: Cursor<'_>, names: &[String]) {
         let is_deferred =
-            |name: &String| place.command.subcommand(name).is_some_and(|s| s.unexplored);
+            |name: &String| cursor.command.subcommand(name).is_some_and(|s| s.unexplored);
         let (mut first, mut stubs): (Vec<_>, Vec<_>) = names.iter().cloned().partition(is_deferred);
         first.extend(stubs.drain(..STUBS_SAMPLED.min(stubs.len())));
-        let mut outcomes = self.ask_each(&place, &first, Vec::new());
+        let mut outcomes = self.ask_each(&cursor, &first, Vec::new());
         let size =
             |sub: &Command| sub.options.len() + sub.positionals.len() + sub.subcommands.len();
         let has_grown = outcomes.iter().any(|(name, outcome)| match outcome {
-            Finding::Own(own) => place.command.subcommand(name).map(size) != Some(size(own)),
+            Finding::Own(own) => cursor.command.subcommand(name).map(size) != Some(size(own)),
             _ => false,
         });
         if has_grown {
-            outcomes.extend(self.ask_each(&place, &stubs, Vec::new()));
+            outcomes.extend(self.ask_each(&cursor, &stubs, Vec::new()));
         }
-        self.adopt(&mut place, outcomes);
+        self.adopt(&mut cursor, outcomes);
     }
 
-    fn adopt(&self, place: &mut Cursor<'_>, outcomes: Vec<(String, Finding)>) {
-        let (syntax, origins) = (place.command.syntax.clone(), place.command.origins.clone());
+    fn adopt(&self, cursor: &mut Cursor<'_>, outcomes: Vec<(String, Finding)>) {
+        let (syntax, origins) = (cursor.command.syntax.clone(), cursor.command.origins.clone());
         for (name, outcome) in outcomes {
-            let Some(sub) = place.command.find_mut(&[&name]) else { continue };
+            let Some(sub) = cursor.command.find_mut(&[&name]) else { continue };
             match outcome {
                 Finding::Own(own) => {
                     let listed = mem::replace(sub, *own);
@@ -211,28 +219,28 @@ impl<'a> Explorer<'a> {
                         (syntax.clone(), origins.clone(), false);
                 }
                 Finding::Failed(reason) if sub.unexplored => {
-                    self.note([&place.path[..], &[name]].concat(), reason);
+                    self.note(&cursor.path.child(&name), reason);
                 }
                 Finding::Parents | Finding::Failed(_) => {}
             }
         }
     }
 
-    fn args_for(&self, place: &Cursor<'_>, name: &str) -> Vec<String> {
-        [self.fixed_args, &place.path, &[name.to_owned()]].concat()
+    fn args_for(&self, cursor: &Cursor<'_>, name: &str) -> Vec<String> {
+        [self.fixed_args, &cursor.path, &[name.to_owned()]].concat()
     }
 
     /// The reports that a single run can give on these subcommands.
-    fn ask_together(&self, place: &Cursor<'_>, names: &[String]) -> Vec<Report> {
-        let names = place.worth_asking(names);
+    fn ask_together(&self, cursor: &Cursor<'_>, names: &[String]) -> Vec<Report> {
+        let names = cursor.worth_asking(names);
         let Some((first, siblings)) = names.split_first() else { return Vec::new() };
-        self.reader.read_with_siblings(&self.args_for(place, first), siblings).unwrap_or_default()
+        self.reader.read_with_siblings(&self.args_for(cursor, first), siblings).unwrap_or_default()
     }
 
     /// Asks, in parallel, about each subcommand that has no report in `at_hand`.
     fn ask_each(
         &self,
-        place: &Cursor<'_>,
+        cursor: &Cursor<'_>,
         names: &[String],
         at_hand: Vec<Report>,
     ) -> Vec<(String, Finding)> {
@@ -240,24 +248,13 @@ impl<'a> Explorer<'a> {
             .into_iter()
             .filter_map(|it| Some((it.args.iter().nth_back(1)?.clone(), it)))
             .collect();
-        let names = place.worth_asking(names);
-        let workers = thread::available_parallelism().map_or(2, usize::from).min(names.len());
-        let queue = Mutex::new(names.into_iter().map(|name| (at_hand.remove(&name), name)));
-        let next = || queue.lock().unwrap_or_else(PoisonError::into_inner).next();
-        let work = || {
-            let asked = std::iter::from_fn(next);
-            asked
-                .map(|(report, name)| (name.clone(), self.ask(place, &name, report)))
-                .collect::<Vec<_>>()
-        };
-        thread::scope(|scope| {
-            let workers: Vec<_> = (0..workers).map(|_| scope.spawn(work)).collect();
-            workers.into_iter().flat_map(|worker| worker.join().unwrap_or_default()).collect()
-        })
+        let wanted =
+            cursor.worth_asking(names).into_iter().map(|name| (at_hand.remove(&name), name));
+        pool::map(wanted, |(report, name)| (name.clone(), self.ask(cursor, &name, report)))
     }
 
-    fn ask(&self, place: &Cursor<'_>, name: &str, at_hand: Option<Report>) -> Finding {
-        let args = self.args_for(place, name);
+    fn ask(&self, cursor: &Cursor<'_>, name: &str, at_hand: Option<Report>) -> Finding {
+        let args = self.args_for(cursor, name);
         let read = || match self.runs.fetch_add(1, Ordering::Relaxed) {
             MAX_RUNS.. => Err(format!("not read: the limit of {MAX_RUNS} runs was reached")),
             _ => self.reader.read(&args),
@@ -266,16 +263,16 @@ impl<'a> Explorer<'a> {
             Err(reason) => Finding::Failed(reason),
             Ok(report) if !reaches_end(&report, &args) => Finding::Parents,
             Ok(report) => {
-                let path = [&place.path[..], &[name.to_owned()]].concat();
+                let path = cursor.path.child(name);
                 Finding::Own(Box::new(
-                    self.complete(report, &path, &place.excluded_below(name)).command,
+                    self.complete(report, &path, &cursor.excluded_below(name)).command,
                 ))
             }
         }
     }
 
-    fn note(&self, path: Vec<String>, message: String) {
-        self.record(|(_, notes)| notes.push(Note { path, message }));
+    fn note(&self, path: &[String], message: String) {
+        self.record(|(_, notes)| notes.push(Note { path: path.to_vec(), message }));
     }
 
     fn record(&self, change: impl FnOnce(&mut (BTreeSet<PathBuf>, Vec<Note>))) {

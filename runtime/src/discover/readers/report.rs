@@ -1,11 +1,12 @@
 //! What the reader writes to the program's output: lines of JSON, each behind a marker.
 
-use super::tidy;
 use std::path::PathBuf;
 
 use serde::Deserialize;
 
 use super::inputs::Inputs;
+use super::{reported, tidy};
+use crate::frameworks;
 use crate::model::{Command, Note, Origin};
 use crate::process::Answer;
 use crate::secrets::parser::defaults;
@@ -28,6 +29,7 @@ pub(super) struct Report {
     pub args: Vec<String>,
     /// How many of them were used up before this parser was reached.
     pub words_before: usize,
+    #[serde(deserialize_with = "reported::command")]
     pub root: Command,
     pub gaps: Vec<GapAt>,
     pub notes: Vec<Note>,
@@ -62,6 +64,13 @@ pub(super) enum Gap {
     },
 }
 
+/// Whether a reader has reported a parser, without reading what it said.
+pub(super) fn is_in(answer: &Answer) -> bool {
+    let mut messages =
+        answer.stdout.split(|&byte| byte == b'\n').filter_map(|line| line.strip_prefix(MARKER));
+    messages.any(|json| json.starts_with(br#"{"read""#))
+}
+
 /// The reports in `answer`, at least one, ready to be shown.
 pub(super) fn parse(answer: &Answer) -> Result<Vec<Report>, String> {
     let mut printed_len = 0;
@@ -84,14 +93,13 @@ pub(super) fn parse(answer: &Answer) -> Result<Vec<Report>, String> {
 }
 
 fn why_none(answer: &Answer) -> String {
-    const NONE_ANSWERED: &str =
-        "no Click, Typer, argparse, optparse, commander or yargs parser answered `--help`";
-    if answer.timed_out {
-        return format!("{NONE_ANSWERED} in time");
-    }
+    let readable: Vec<_> =
+        frameworks::ALL.iter().filter(|it| !it.reader.is_empty()).map(|it| it.name).collect();
+    let none = format!("no parser that we can read ({}) answered `--help`", readable.join(", "));
     match answer.code {
-        Some(code) if code != 0 => format!("{NONE_ANSWERED}, and it exited with status {code}"),
-        _ => NONE_ANSWERED.into(),
+        _ if answer.timed_out => format!("{none} in time"),
+        Some(code) if code != 0 => format!("{none}, and it exited with status {code}"),
+        _ => none,
     }
 }
 

@@ -1,6 +1,6 @@
 //! The presentation that is the same for every framework, so that the readers need not repeat it.
 
-use crate::model::{Arity, Command, Opt, Repeat, Rule};
+use crate::model::{Arity, Command};
 use crate::text::clean;
 
 /// Puts one command, as a reader reported it, into the form that the model's other sources give.
@@ -21,7 +21,7 @@ pub(super) fn tidy(command: &mut Command) {
             positional.label = format!("{}{}", positional.label, index + 1);
         }
     }
-    join_negations(command);
+    command.fold_negations();
     for sub in &mut command.subcommands {
         sub.hidden |= sub.name == "help";
     }
@@ -47,44 +47,4 @@ fn split_summary(command: &mut Command) {
     }
     let is_repeated = first.trim_end_matches('.') == command.summary.trim_end_matches('.');
     command.description = lines[if is_repeated { first_len } else { 0 }..].join("\n").trim().into();
-}
-
-/// Makes one option of `--x` and `--no-x` where the parser declares two.
-fn join_negations(command: &mut Command) {
-    let is_plain_switch = |option: &Opt| {
-        option.arity == Arity::Switch
-            && option.repeat != Repeat::Yes
-            && option.negations.is_empty()
-            && !option.hidden
-    };
-    let mut index = 0;
-    while let Some(negative) = command.options.get(index) {
-        let name = negative.key().strip_prefix("--no-").filter(|_| is_plain_switch(negative));
-        let twin = name.map(|name| format!("--{name}"));
-        let positive = twin.and_then(|twin| command.options.iter().position(|o| o.key() == twin));
-        let Some(positive) = positive.filter(|&at| is_plain_switch(&command.options[at])) else {
-            index += 1;
-            continue;
-        };
-        let negative = negative.clone();
-        let option = &mut command.options[positive];
-        if option.help.is_empty() {
-            option.help = format!("When false: {}", negative.help);
-        }
-        option.negations.clone_from(&negative.flags);
-        forget_in_rules(&mut command.rules, negative.key());
-        command.options.remove(index);
-    }
-    command.rules.dedup();
-}
-
-/// Rules speak of options that are set, so they cannot speak of a flag that now turns one off.
-fn forget_in_rules(rules: &mut Vec<Rule>, negation: &str) {
-    rules.retain_mut(|rule| match rule {
-        Rule::AtMostOne(members) => {
-            members.retain(|member| member != negation);
-            members.len() > 1
-        }
-        Rule::AtLeastOne(members) => members.iter().all(|member| member != negation),
-    });
 }

@@ -1,20 +1,20 @@
 //! Asks a program for one command's help, in the ways that programs offer it.
 
 use std::path::PathBuf;
-use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use std::time::Duration;
 
 use crate::discover::own_files::installed_paths;
-use crate::help::{Framework, Page, PageContext, Pointer};
-use crate::process::{Probe, Prober};
+use crate::frameworks::{self, Framework};
+use crate::help::{Dialect, HelpRoute, Page, PageContext, Pointer, has_any};
+use crate::model::{Command, CommandPath, PathSet};
+use crate::process::{Answer, Probe, Prober};
 use crate::secrets::{OwnDefaults, Secrets};
 use crate::text::clean;
 
 const MAX_HELP_BYTES: usize = 2 << 20;
-/// Wide enough that Rich cuts no flag's name. Each library reads a variable of its own.
-const WIDTH: [(&str, &str); 3] =
-    [("COLUMNS", "400"), ("TERMINAL_WIDTH", "400"), ("OCLIF_COLUMNS", "400")];
+/// Wide enough that no library cuts a flag's name.
+const PAGE_WIDTH: &str = "400";
 
 /// How long a probe may take.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -37,34 +37,18 @@ impl ProbeTimeout {
     }
 }
 
-/// A way to ask for help.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum AskStyle {
-    /// `PATH --help`
-    Long,
-    /// `PATH -h`
-    Short,
-    /// `help PATH`
-    Command,
-    /// `PARENT help NAME`
-    ParentsCommand,
-    /// `PATH` alone.
-    Bare,
-}
-
-impl AskStyle {
-    fn args(self, words: &[String]) -> Vec<String> {
-        let with = |word: &str| vec![word.to_owned()];
-        match self {
-            Self::Long => [words, &with("--help")].concat(),
-            Self::Short => [words, &with("-h")].concat(),
-            Self::Command => [&with("help"), words].concat(),
-            Self::ParentsCommand => {
-                let (parent, name) = words.split_at(words.len().saturating_sub(1));
-                [parent, &with("help"), name].concat()
-            }
-            Self::Bare => words.to_vec(),
+/// The arguments that ask for the help of the command at `words`.
+fn help_args(route: HelpRoute, words: &[String]) -> Vec<String> {
+    let with = |word: &str| vec![word.to_owned()];
+    match route {
+        HelpRoute::Long => [words, &with("--help")].concat(),
+        HelpRoute::Short => [words, &with("-h")].concat(),
+        HelpRoute::Command => [&with("help"), words].concat(),
+        HelpRoute::ParentsCommand => {
+            let (parent, name) = words.split_at(words.len().saturating_sub(1));
+            [parent, &with("help"), name].concat()
         }
+        HelpRoute::Bare => words.to_vec(),
     }
 }
 
@@ -72,17 +56,23 @@ impl AskStyle {
 #[derive(Clone, Debug, Default)]
 pub(super) struct HelpRequest {
     /// The names that lead to it from the program on, fixed ones included.
-    pub path: Vec<String>,
+    pub path: CommandPath,
     pub aliases: Vec<String>,
     /// The arguments that reach it, after the fixed ones.
     pub words: Vec<String>,
-    /// The library that printed its parent's help.
-    pub framework: Framework,
+    /// The framework that printed its parent's help.
+    pub framework: Option<&'static Framework>,
     /// The fingerprints of its ancestors' pages.
     pub ancestors: Vec<u64>,
     /// The root lists a `help` command.
     pub has_help_command: bool,
     pub timeout: ProbeTimeout,
+}
+
+impl HelpRequest {
+    pub fn dialect(&self) -> &'static Dialect {
+        self.framework.map_or(&Dialect::HANDWRITTEN, |framework| &framework.dialect)
+    }
 }
 
 /// What came of asking.
@@ -103,13 +93,12 @@ pub(super) struct Asker {
     prober: Arc<Prober>,
     program: String,
     fixed_args: Vec<String>,
-    /// Top-level commands that must not be run, even to print help.
-    forbidden: Vec<String>,
+    /// The commands that must not be run, even to print help.
+    excluded: PathSet,
     secrets: Secrets,
     pub own_defaults: Option<OwnDefaults>,
     installed: OnceLock<Arc<[PathBuf]>>,
-    style: Mutex<AskStyle>,
-    needs_home: AtomicBool,
+    route: Mutex<HelpRoute>,
 }
 
 impl Asker {
@@ -117,25 +106,29 @@ impl Asker {
         prober: Arc<Prober>,
         program: String,
         fixed_args: Vec<String>,
-        forbidden: Vec<String>,
+        excluded: PathSet,
     ) -> Self {
         let secrets = Secrets::with(&prober.launcher().env);
         Self {
             prober,
             program,
             fixed_args,
-            forbidden,
+            excluded,
             secrets,
             own_defaults: Some(OwnDefaults::default()),
             installed: OnceLock::new(),
-            style: Mutex::new(AskStyle::Long),
-            needs_home: AtomicBool::new(false),
+            route: Mutex::new(HelpRoute::Long),
         }
     }
 
     /// The same, with other arguments in front.
     pub fn with_fixed_args(&self, fixed_args: &[String]) -> Self {
-        Self::new(Arc::clone(&self.prober), self.program.clone(), fixed_args.to_vec(), Vec::new())
+        Self::new(
+            Arc::clone(&self.prober),
+            self.program.clone(),
+            fixed_args.to_vec(),
+            PathSet::default(),
+        )
     }
 
     pub fn fixed_args(&self) -> &[String] {
@@ -148,14 +141,23 @@ impl Asker {
 
     /// Whether a program may be asked when nothing shows that it will only print help.
     pub fn may_experiment(&self) -> bool {
-        self.prober.is_sandboxed() || self.prober.is_trusted()
+        self.prober.may_experiment()
+    }
+
+    pub fn excluded(&self) -> &PathSet {
+        &self.excluded
+    }
+
+    /// Whether `args` start with an excluded command, as it was written.
+    fn is_excluded(&self, args: &[String]) -> bool {
+        self.excluded.covers(&Command::default(), args)
     }
 
     /// The help of `request`, completed by any fuller help that it points to.
     pub fn ask(&self, request: &HelpRequest) -> HelpAnswer {
         let mut outcome = HelpAnswer::Failed("it printed nothing that reads as help".into());
-        for style in self.styles(request) {
-            let args = style.args(&request.words);
+        for route in self.routes(request) {
+            let args = help_args(route, &request.words);
             let text = match self.text(&args, request.timeout) {
                 Ok(text) => text,
                 Err(_) if matches!(outcome, HelpAnswer::Help(..) | HelpAnswer::Repeated) => break,
@@ -181,8 +183,8 @@ impl Asker {
                 if !matches!(&outcome, HelpAnswer::Help(best, _) if best.richness() >= page.richness())
                 {
                     outcome = HelpAnswer::Help(Box::new(page), args);
-                    if !request.ancestors.is_empty() && style != AskStyle::Bare {
-                        *self.style.lock().unwrap_or_else(PoisonError::into_inner) = style;
+                    if !request.ancestors.is_empty() && route != HelpRoute::Bare {
+                        *self.route.lock().unwrap_or_else(PoisonError::into_inner) = route;
                     }
                 }
                 if is_settled {
@@ -197,48 +199,55 @@ impl Asker {
     }
 
     /// The ways to ask, the likeliest first.
-    fn styles(&self, request: &HelpRequest) -> Vec<AskStyle> {
-        let mut styles = match request.framework {
-            // These may pass `--help` on to whatever a command runs.
-            Framework::Cleo => return vec![AskStyle::Command],
-            Framework::Thor => return vec![AskStyle::ParentsCommand],
-            Framework::Unknown if self.may_experiment() => vec![AskStyle::Long, AskStyle::Short],
-            _ => return vec![AskStyle::Long],
-        };
+    fn routes(&self, request: &HelpRequest) -> Vec<HelpRoute> {
+        let dialect = request.dialect();
+        if !(dialect.is_handwritten && self.may_experiment()) {
+            return vec![dialect.help_route];
+        }
+        let mut routes = vec![HelpRoute::Long, HelpRoute::Short];
         if request.ancestors.is_empty() || request.has_help_command {
-            styles.push(AskStyle::Command);
+            routes.push(HelpRoute::Command);
         }
         // Only a sandbox makes it safe to simply run the program.
         if request.ancestors.is_empty() && self.is_sandboxed() {
-            styles.push(AskStyle::Bare);
+            routes.push(HelpRoute::Bare);
         }
-        let proven = *self.style.lock().unwrap_or_else(PoisonError::into_inner);
-        styles.sort_by_key(|style| *style != proven);
+        let proven = *self.route.lock().unwrap_or_else(PoisonError::into_inner);
+        routes.sort_by_key(|route| *route != proven);
         // By now the commands above have shown which way works.
         if request.timeout == ProbeTimeout::Brief && request.path.len() > 1 {
-            styles.truncate(1);
+            routes.truncate(1);
         }
-        styles
+        routes
     }
 
-    fn follow_pointers(&self, page: &mut Page, help_args: &mut Vec<String>, request: &HelpRequest) {
+    fn follow_pointers(
+        &self,
+        page: &mut Page,
+        asked_with: &mut Vec<String>,
+        request: &HelpRequest,
+    ) {
         for pointer in std::mem::take(&mut page.pointers) {
-            let is_known_to_help = page.framework != Framework::Unknown
+            let is_known_to_help = !page.dialect.is_handwritten
                 && !matches!(pointer, Pointer::Commands(_) | Pointer::Choices(_));
             let args = match &pointer {
                 _ if !is_known_to_help && !self.may_experiment() => continue,
                 // With `--help` first, the command does not run even if the flag needs no value.
                 Pointer::ValueCount(flag) => {
-                    [AskStyle::Long.args(&request.words), vec![flag.clone()]].concat()
+                    [help_args(HelpRoute::Long, &request.words), vec![flag.clone()]].concat()
                 }
                 Pointer::Choices(names) => {
-                    let Some(name) = names.iter().find(|name| !self.forbidden.contains(name))
+                    let Some(name) =
+                        names.iter().find(|name| !self.is_excluded(std::slice::from_ref(name)))
                     else {
                         continue;
                     };
-                    AskStyle::Long.args(&[&request.words[..], std::slice::from_ref(name)].concat())
+                    help_args(
+                        HelpRoute::Long,
+                        &[&request.words[..], std::slice::from_ref(name)].concat(),
+                    )
                 }
-                Pointer::HelpCommand => AskStyle::Command.args(&request.words),
+                Pointer::HelpCommand => help_args(HelpRoute::Command, &request.words),
                 Pointer::Fuller(words)
                 | Pointer::GlobalOptions(words)
                 | Pointer::Commands(words) => [&request.words[..], words].concat(),
@@ -253,7 +262,7 @@ impl Asker {
                     let fuller = self.read(&text, request);
                     if fuller.richness() > page.richness() {
                         page.give_way_to(fuller);
-                        *help_args = args;
+                        *asked_with = args;
                     }
                 }
             }
@@ -261,12 +270,11 @@ impl Asker {
     }
 
     fn context<'a>(&'a self, request: &'a HelpRequest) -> PageContext<'a> {
-        let HelpRequest { path, aliases, framework, .. } = request;
-        PageContext { program: &self.program, path, aliases, framework: *framework }
+        PageContext { program: &self.program, path: &request.path, aliases: &request.aliases }
     }
 
     fn read(&self, text: &str, request: &HelpRequest) -> Page {
-        Page::read(text, &self.context(request))
+        frameworks::read_page(text, &self.context(request), request.framework)
     }
 
     /// The help at `path` for a person to read, where the walk recorded no special way to ask.
@@ -274,13 +282,13 @@ impl Asker {
     /// # Errors
     /// As for [`text`](Self::text).
     pub fn any_text(&self, path: &[String]) -> Result<String, String> {
-        let text = self.text(&AskStyle::Long.args(path), ProbeTimeout::Long)?;
+        let text = self.text(&help_args(HelpRoute::Long, path), ProbeTimeout::Long)?;
         let reads_as_help = |text: &str| self.read(text, &HelpRequest::default()).is_help();
         if !self.is_sandboxed() || reads_as_help(&text) {
             return Ok(text);
         }
         Ok(self
-            .text(&AskStyle::Short.args(path), ProbeTimeout::Long)
+            .text(&help_args(HelpRoute::Short, path), ProbeTimeout::Long)
             .ok()
             .filter(|short| reads_as_help(short))
             .unwrap_or(text))
@@ -291,24 +299,25 @@ impl Asker {
     /// # Errors
     /// Why it printed nothing usable, in which case asking again is pointless.
     pub fn text(&self, args: &[String], timeout: ProbeTimeout) -> Result<String, String> {
-        if args.first().is_some_and(|word| self.forbidden.contains(word)) {
+        if self.is_excluded(args) {
             return Ok(String::new());
         }
+        let own_widths = frameworks::ALL.iter().filter_map(|it| it.dialect.width_variable);
         let probe = Probe {
             args: [&self.fixed_args, args].concat(),
-            env: WIDTH.iter().map(|(name, value)| (name.into(), value.into())).collect(),
-            scratch_home: self.needs_home.load(Ordering::Relaxed),
+            env: own_widths
+                .chain(["COLUMNS"])
+                .map(|name| (name.into(), PAGE_WIDTH.into()))
+                .collect(),
+
             timeout: timeout.timeout(),
             may_time_out: timeout == ProbeTimeout::Brief,
             max_bytes: MAX_HELP_BYTES,
             ..Probe::default()
         };
-        let (mut text, succeeded) = self.run(&probe)?;
-        if !succeeded && !probe.scratch_home && self.is_sandboxed() && was_denied_a_write(&text) {
-            let (retried, succeeded) = self.run(&Probe { scratch_home: true, ..probe.clone() })?;
-            self.needs_home.fetch_or(succeeded, Ordering::Relaxed);
-            text = retried;
-        }
+        let has_failed = |answer: &Answer| self.is_sandboxed() && was_denied_a_write(answer);
+        let text =
+            self.page_in(&self.prober.run_or_retry_in_scratch_home(&probe, has_failed)?, &probe)?;
         Ok(match &self.own_defaults {
             Some(defaults) => {
                 defaults.keep(&text, || self.isolated_text(probe).unwrap_or_default())
@@ -323,11 +332,10 @@ impl Asker {
         let installed =
             self.installed.get_or_init(|| installed_paths(launcher, &self.fixed_args).into());
         let isolated = Probe { isolated: Some(Arc::clone(installed)), may_time_out: true, ..probe };
-        self.run(&isolated).ok().map(|(text, _)| text)
+        self.page_in(&self.prober.run(&isolated).ok()?, &isolated).ok()
     }
 
-    fn run(&self, probe: &Probe) -> Result<(String, bool), String> {
-        let answer = self.prober.run(probe)?;
+    fn page_in(&self, answer: &Answer, probe: &Probe) -> Result<String, String> {
         if answer.timed_out {
             return Err(format!("it gave no answer in {} s", probe.timeout.as_secs()));
         } else if answer.cut {
@@ -344,19 +352,15 @@ impl Asker {
         };
         // The scratch folder differs on each run, and is no default that a call would meet.
         let text = text.replace(&*answer.scratch.to_string_lossy(), "…");
-        Ok((self.secrets.remove(&text), answer.code == Some(0)))
+        Ok(self.secrets.remove(&text))
     }
 }
 
 /// Whether another way to ask is unlikely to tell more.
 fn is_settled(page: &Page, request: &HelpRequest) -> bool {
     let lacks_commands = page.expects_commands && page.command.subcommands.is_empty();
-    match page.framework {
-        Framework::Unknown if request.ancestors.is_empty() => {
-            page.has_lists && !lacks_commands && !page.is_manual
-        }
-        _ => true,
-    }
+    let is_handwritten_root = page.dialect.is_handwritten && request.ancestors.is_empty();
+    !is_handwritten_root || (page.has_lists && !lacks_commands && !page.is_manual)
 }
 
 fn denies_command(text: &str, request: &HelpRequest) -> bool {
@@ -376,9 +380,11 @@ fn denies_command(text: &str, request: &HelpRequest) -> bool {
     })
 }
 
-fn was_denied_a_write(text: &str) -> bool {
-    let text = text.to_lowercase();
-    ["permission denied", "eacces", "read-only file system", "operation not permitted"]
-        .iter()
-        .any(|words| text.contains(words))
+fn was_denied_a_write(answer: &Answer) -> bool {
+    let denials =
+        ["permission denied", "eacces", "read-only file system", "operation not permitted"];
+    let has_denial =
+        |stream: &Vec<u8>| has_any(&String::from_utf8_lossy(stream).to_lowercase(), &denials);
+    answer.code.is_some_and(|code| code != 0)
+        && [&answer.stdout, &answer.stderr].into_iter().any(has_denial)
 }

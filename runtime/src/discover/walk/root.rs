@@ -1,9 +1,9 @@
 //! Finds the command that the fixed arguments lead to, which becomes the root of the model.
 
 use super::ask::{Asker, HelpAnswer, HelpRequest};
+use crate::frameworks;
 use crate::help::Page;
-use crate::model::{Arity, read_tail};
-use crate::policy::command_words;
+use crate::model::{fixed_command, guess_commands, read_tail};
 
 /// The root, and what came of asking for its help.
 pub(super) struct Root {
@@ -33,16 +33,16 @@ pub(super) fn find_root(asker: &Asker) -> Root {
         names: Vec::new(),
     };
     while let HelpAnswer::Help(page, _) = &root.outcome
-        && let Some((place, name)) = next_command(page, &fixed[root.fixed_path_len..])
+        && let Some((stub, used)) = fixed_command(&page.command, &fixed[root.fixed_path_len..])
     {
-        root.fixed_path_len += place + 1;
-        root.names.push(name.clone());
+        let stub = stub.clone();
+        root.fixed_path_len += used;
+        root.names.push(stub.name.clone());
         let above = std::mem::take(&mut root.request);
-        let stub = page.command.subcommand(&name).cloned().unwrap_or_default();
         root.request = HelpRequest {
-            path: [above.path, vec![name]].concat(),
+            path: above.path.child(&stub.name),
             aliases: stub.aliases.clone(),
-            framework: page.framework,
+            framework: frameworks::of(&page.command),
             ancestors: [above.ancestors, page.fingerprints.to_vec()].concat(),
             ..HelpRequest::default()
         };
@@ -64,7 +64,7 @@ pub(super) fn find_root(asker: &Asker) -> Root {
         return root;
     }
     // The other words may be values, an unlisted command, or a script that an interpreter runs.
-    let mut request = HelpRequest { framework: Default::default(), ..root.request.clone() };
+    let mut request = HelpRequest { framework: None, ..root.request.clone() };
     if let HelpAnswer::Help(page, _) = &root.outcome {
         request.ancestors.extend(page.fingerprints);
     }
@@ -73,12 +73,10 @@ pub(super) fn find_root(asker: &Asker) -> Root {
             if page.has_usage || !matches!(root.outcome, HelpAnswer::Help(..)) =>
         {
             // Read again, now that the last word is known to belong to the command's name.
-            let named = HelpRequest {
-                path: [request.path.clone(), vec![fixed[last_word].clone()]].concat(),
-                ..request.clone()
-            };
+            let named =
+                HelpRequest { path: request.path.child(&fixed[last_word]), ..request.clone() };
             let mut names = root.names;
-            names.extend(command_words(&fixed[root.fixed_path_len..=last_word]));
+            names.extend(guess_commands(&fixed[root.fixed_path_len..=last_word]));
             match asker.ask(&named) {
                 HelpAnswer::Help(page, args) if !page.is_foreign => Root {
                     request: named,
@@ -96,25 +94,4 @@ pub(super) fn find_root(asker: &Asker) -> Root {
         }
         _ => root,
     }
-}
-
-/// The place among `words` of the first that selects one of the page's subcommands, and its name.
-fn next_command(page: &Page, words: &[String]) -> Option<(usize, String)> {
-    let command = &page.command;
-    let mut leading =
-        command.positionals.iter().filter(|positional| positional.before_subcommand).count();
-    let mut place = 0;
-    while let Some(word) = words.get(place) {
-        place += match command.option(word).map(|option| option.arity) {
-            Some(Arity::One) => 2,
-            Some(Arity::Fixed(count)) => 1 + count,
-            _ if word.starts_with('-') => 1,
-            _ if leading > 0 => {
-                leading -= 1;
-                1
-            }
-            _ => return command.subcommand(word).map(|sub| (place, sub.name.clone())),
-        };
-    }
-    None
 }

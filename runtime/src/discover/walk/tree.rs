@@ -1,10 +1,7 @@
 //! Puts pages together into one tree, in which each option is declared once where that is possible.
 
-use crate::help::{Framework, Page};
-use crate::model::{Command, Opt};
-
-/// Beyond this many inherited options a leaf gets no parameters for them, so no more are moved up.
-const MAX_INHERITED: usize = 40;
+use crate::help::{Dialect, Page};
+use crate::model::{Command, MAX_INHERITED, Opt};
 
 /// Fills in the stub at `path` with its own page.
 pub(super) fn graft(root: &mut Command, path: &[String], page: Page) {
@@ -64,13 +61,13 @@ fn prefer_summary(command: &mut Command, listed: String) {
 }
 
 /// Settles what only the whole tree shows.
-pub(super) fn finish(root: &mut Command, framework: Framework) {
-    if framework.repeats_global_options() {
+pub(super) fn finish(root: &mut Command, dialect: &Dialect) {
+    if dialect.repeats_global_options {
         hoist(root, 0);
     }
     root.visit_mut(&mut |_, command| {
-        // cobra calls a group runnable even if it only prints help; work needs something to work on.
-        if framework == Framework::Cobra && command.positionals.is_empty() {
+        // Work needs something to work on.
+        if dialect.shows_every_group_runnable && command.positionals.is_empty() {
             command.runs_alone &=
                 command.options.iter().any(|option| option.local && !option.hidden);
         }

@@ -1,17 +1,18 @@
 //! Follows subcommands, breadth first and in parallel, within limits of depth, number and time.
 
 use std::collections::{HashSet, VecDeque};
-use std::sync::mpsc;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::thread;
 use std::time::{Duration, Instant};
 
 use super::ask::{Asker, HelpAnswer, HelpRequest, ProbeTimeout};
 use super::root::find_root;
 use super::tree;
-use crate::help::{Framework, Page};
-use crate::model::{Arity, Command, DoubleDash, Note, Program, Syntax};
+use crate::frameworks;
+use crate::help::{Dialect, Page};
+use crate::model::{Arity, Command, CommandPath, DoubleDash, MAX_DEPTH, Note, Program, Syntax};
+use crate::pool::Pool;
 
-const MAX_DEPTH: usize = 8;
 const MAX_COMMANDS: usize = 10_000;
 const MAX_WALK: Duration = Duration::from_secs(600);
 /// Partial models are published no more often than this, nor than ten times what publishing takes.
@@ -20,7 +21,7 @@ const PUBLISH_INTERVAL: Duration = Duration::from_millis(20);
 /// A command that waits for its help.
 struct Pending {
     /// Its path in the model.
-    path: Vec<String>,
+    path: CommandPath,
     request: HelpRequest,
     /// The arguments that printed its parent's help.
     parent_help: Vec<String>,
@@ -28,23 +29,17 @@ struct Pending {
 
 struct Walk<'a> {
     asker: &'a Asker,
-    excluded: &'a [Vec<String>],
+
     program: Program,
-    /// The library that printed the root's help.
-    framework: Framework,
+
     queue: VecDeque<Pending>,
     queued: usize,
     /// The paths of the commands that only a long list of all commands names.
-    minor: HashSet<Vec<String>>,
+    minor: HashSet<CommandPath>,
 }
 
 /// Learns the program, and shows `progress` the model as it grows.
-pub(super) fn learn(
-    asker: &Asker,
-    name: &str,
-    excluded: &[Vec<String>],
-    progress: &mut dyn FnMut(&Program),
-) -> Program {
+pub(super) fn learn(asker: &Asker, name: &str, progress: &mut dyn FnMut(&Program)) -> Program {
     let deadline = Instant::now() + MAX_WALK;
     let root = find_root(asker);
     let stub = Command {
@@ -53,28 +48,24 @@ pub(super) fn learn(
     };
     let mut walk = Walk {
         asker,
-        excluded,
         program: Program {
             root: stub,
             fixed_path_len: root.fixed_path_len,
             fixed_path: root.names,
             ..Program::default()
         },
-        framework: if let HelpAnswer::Help(page, _) = &root.outcome {
-            page.framework
-        } else {
-            Framework::Unknown
-        },
         queue: VecDeque::new(),
         queued: 0,
         minor: HashSet::new(),
     };
     walk.settle(
-        Pending { path: Vec::new(), request: root.request, parent_help: Vec::new() },
+        Pending { path: CommandPath::default(), request: root.request, parent_help: Vec::new() },
         root.outcome,
     );
     walk.drain(deadline, progress);
-    tree::finish(&mut walk.program.root, walk.framework);
+    let dialect =
+        frameworks::of(&walk.program.root).map_or(&Dialect::HANDWRITTEN, |it| &it.dialect);
+    tree::finish(&mut walk.program.root, dialect);
     walk.program.notes.sort_by(|left, right| left.path.cmp(&right.path));
     walk.program
 }
@@ -82,36 +73,26 @@ pub(super) fn learn(
 impl Walk<'_> {
     /// Probes until the queue is empty or the time is up.
     fn drain(&mut self, deadline: Instant, progress: &mut dyn FnMut(&Program)) {
-        // Probes mostly compute, so a few more than the cores keep them busy.
-        let width = thread::available_parallelism().map_or(4, |cores| (cores.get() + 2).min(16));
-        let (sender, answers) = mpsc::channel();
-        let (mut running, mut is_news, mut due) = (0, true, Instant::now());
+        let (mut is_news, mut due) = (true, Instant::now());
         let asker = self.asker;
         thread::scope(|scope| {
+            let mut pool = Pool::new(scope);
             loop {
-                while running < width
+                while pool.has_room()
                     && Instant::now() < deadline
                     && let Some(job) = self.queue.pop_front()
                 {
-                    let sender = sender.clone();
-                    running += 1;
-                    scope.spawn(move || {
-                        // A fault in reading one page must not leave the walk waiting for it.
-                        let outcome =
-                            std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| {
-                                asker.ask(&job.request)
-                            }));
-                        sender
-                            .send((
-                                job,
-                                outcome.unwrap_or_else(|_| {
-                                    HelpAnswer::Failed("reading it failed".into())
-                                }),
-                            ))
-                            .ok();
+                    pool.start(move || {
+                        // A fault in reading one page must not lose the others.
+                        let answer = catch_unwind(AssertUnwindSafe(|| asker.ask(&job.request)));
+                        (
+                            job,
+                            answer
+                                .unwrap_or_else(|_| HelpAnswer::Failed("reading it failed".into())),
+                        )
                     });
                 }
-                if running == 0 {
+                if pool.is_idle() {
                     break;
                 }
                 let now = Instant::now();
@@ -121,9 +102,9 @@ impl Walk<'_> {
                         (false, Instant::now() + PUBLISH_INTERVAL.max(now.elapsed() * 10));
                 }
                 let timeout = if is_news { due.saturating_duration_since(now) } else { MAX_WALK };
-                if let Ok((job, outcome)) = answers.recv_timeout(timeout) {
-                    (running, is_news) = (running - 1, true);
-                    self.settle(job, outcome);
+                if let Some((job, answer)) = pool.next_result(timeout) {
+                    is_news = true;
+                    self.settle(job, answer);
                 }
             }
         });
@@ -140,18 +121,18 @@ impl Walk<'_> {
     fn settle(&mut self, mut job: Pending, outcome: HelpAnswer) {
         match outcome {
             HelpAnswer::Help(mut page, args) => {
-                job.request.framework = page.framework;
+                job.request.framework = frameworks::of(&page.command);
                 job.request.has_help_command |= page.offers_help_command && job.path.is_empty();
                 job.request.ancestors.extend(page.fingerprints);
                 if args
                     .split_last()
-                    .is_none_or(|(last, words)| last != "--help" || words != job.path)
+                    .is_none_or(|(last, words)| last != "--help" || *words != *job.path)
                 {
                     page.command.help_args.clone_from(&args);
                 }
                 job.parent_help = args;
                 let minor = page.minor_commands.drain(..);
-                self.minor.extend(minor.map(|name| [&job.path[..], &[name]].concat()));
+                self.minor.extend(minor.map(|name| job.path.child(&name)));
                 self.move_namespaced(&job, &mut page);
                 tree::graft(&mut self.program.root, &job.path, *page);
             }
@@ -184,7 +165,7 @@ impl Walk<'_> {
         self.queue_below(&job, None);
     }
 
-    /// oclif lists `plugins:add` in the help of `plugins`, but it is one word, beside `plugins`.
+    /// `plugins:add` may be listed in the help of `plugins`, but it is one word, beside `plugins`.
     fn move_namespaced(&mut self, job: &Pending, page: &mut Page) {
         let Some((name, above)) = job.path.split_last() else { return };
         let prefix = format!("{name}:");
@@ -200,10 +181,10 @@ impl Walk<'_> {
         let first_new = parent.subcommands.len();
         parent.subcommands.append(&mut moved);
         let mut request = job.request.clone();
-        request.path.pop();
+        request.path = request.path.split().unwrap_or_default().0;
         request.words.pop();
         self.queue_below(
-            &Pending { path: above.to_vec(), request, parent_help: job.parent_help.clone() },
+            &Pending { path: above.into(), request, parent_help: job.parent_help.clone() },
             Some(first_new),
         );
     }
@@ -219,7 +200,7 @@ impl Walk<'_> {
             Some(format!("commands more than {MAX_DEPTH} levels deep are not asked for help"))
         } else if self.queued >= MAX_COMMANDS {
             Some(format!("only the first {MAX_COMMANDS} commands are asked for help"))
-        } else if job.request.framework == Framework::Unknown && !self.asker.may_experiment() {
+        } else if job.request.dialect().is_handwritten && !self.asker.may_experiment() {
             Some("there is no sandbox here, so its commands were not asked for help; --trust-help allows that".into())
         } else {
             None
@@ -233,16 +214,17 @@ impl Walk<'_> {
         let syntax = parent.syntax.clone();
         let mut jobs = Vec::new();
         for sub in parent.subcommands.iter().skip(first.unwrap_or(0)) {
-            let path = [&job.path[..], std::slice::from_ref(&sub.name)].concat();
+            let path = job.path.child(&sub.name);
             let is_minor = job.request.timeout == ProbeTimeout::Brief || self.minor.contains(&path);
             let request = HelpRequest {
                 timeout: if is_minor { ProbeTimeout::Brief } else { ProbeTimeout::Usual },
-                path: [&job.request.path[..], &path[job.path.len()..]].concat(),
+                path: job.request.path.child(&sub.name),
                 words: [&words[..], &path[job.path.len()..]].concat(),
                 aliases: sub.aliases.clone(),
                 ..job.request.clone()
             };
-            let is_wanted = !sub.hidden && refusal.is_none() && !self.is_excluded(&path);
+            let is_wanted =
+                !sub.hidden && refusal.is_none() && !self.asker.excluded().covers(root, &path);
             jobs.push((Pending { path, request, parent_help: job.parent_help.clone() }, is_wanted));
         }
         let Some(parent) = self.program.root.find_mut(&job.path) else { return };
@@ -264,18 +246,6 @@ impl Walk<'_> {
         if let Some(refusal) = refusal {
             self.note(&job.path, refusal);
         }
-    }
-
-    fn is_excluded(&self, path: &[String]) -> bool {
-        self.excluded.iter().filter(|rule| rule.len() <= path.len()).any(|rule| {
-            let answers = |depth: usize| {
-                self.program
-                    .root
-                    .find(&path[..=depth])
-                    .is_some_and(|command| command.answers_to(&rule[depth]))
-            };
-            (0..rule.len()).all(answers)
-        })
     }
 
     fn note(&mut self, path: &[String], message: String) {

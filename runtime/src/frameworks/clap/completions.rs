@@ -1,9 +1,6 @@
 //! Which options of a clap program repeat, from its zsh script.
 
-use std::fs;
-
 use super::zsh::{self, Repeats};
-use crate::discover::{CacheKey, Installation};
 use crate::enrich::{Questions, credit, is_known};
 use crate::model::{Arity, Command, Origin, Program, Repeat, ValueType};
 
@@ -15,39 +12,33 @@ const SCRIPT_FOLDERS: [&str; 2] = ["share/zsh/site-functions", "share/zsh/vendor
 const USUAL_NAMES: [&str; 2] = ["completions", "generate-completions"];
 
 /// Marks each option as repeating or not. Returns whether there was a script to tell.
-pub(crate) fn enrich_clap(
-    program: &mut Program,
-    key: &CacheKey,
-    questions: &Questions<'_>,
-) -> bool {
-    let script = installed(key)
+pub(super) fn mark_repeats(program: &mut Program, questions: &Questions<'_>) -> bool {
+    let script = installed(questions)
         .or_else(|| {
             advertised(&mut program.root)
                 .iter()
-                .find_map(|words| printed(questions, questions.line(words)))
+                .find_map(|words| ask_for_script(questions, questions.line(words)))
         })
-        .or_else(|| unadvertised(program, key, questions));
+        .or_else(|| unadvertised(program, questions));
     script.is_some_and(|script| apply(&mut program.root, &script, &program.fixed_path))
 }
 
-fn installed(key: &CacheKey) -> Option<Repeats> {
-    let installation = Installation::of(&key.launcher)?;
-    let folders =
-        SCRIPT_FOLDERS.iter().filter_map(|folder| Some(installation.prefix()?.join(folder)));
-    let mut files = folders.map(|folder| folder.join(format!("_{}", installation.name())));
-    files.find_map(|file| zsh::parse(&fs::read_to_string(file).ok()?))
+fn installed(questions: &Questions<'_>) -> Option<Repeats> {
+    SCRIPT_FOLDERS
+        .iter()
+        .find_map(|folder| zsh::parse(&questions.probes.installed_file(&format!("{folder}/_"))?))
 }
 
 /// The script that `line` and the name of the shell print. If the program spells that name in its
 /// own way, as in `complete-zsh`, its complaint says so.
-fn printed(questions: &Questions<'_>, line: Vec<String>) -> Option<Repeats> {
+fn ask_for_script(questions: &Questions<'_>, line: Vec<String>) -> Option<Repeats> {
     let ask = |shell: &str| questions.ask(line.iter().map(String::as_str).chain([shell]));
-    let mut said = ask("zsh")?;
-    if !said.succeeded {
-        let mut words = said.stderr.split([' ', ',', '\'', ']', '\n']);
-        said = ask(words.find(|word| word.ends_with("-zsh") && !word.starts_with('-'))?)?;
+    let mut printed = ask("zsh")?;
+    if !printed.succeeded {
+        let mut words = printed.stderr.split([' ', ',', '\'', ']', '\n']);
+        printed = ask(words.find(|word| word.ends_with("-zsh") && !word.starts_with('-'))?)?;
     }
-    zsh::parse(&said.stdout)
+    zsh::parse(&printed.stdout)
 }
 
 /// The words that, going by the model, may print a script when the name of a shell follows.
@@ -75,11 +66,10 @@ fn advertised(root: &mut Command) -> Vec<Vec<String>> {
     lines
 }
 
-fn unadvertised(program: &Program, key: &CacheKey, questions: &Questions<'_>) -> Option<Repeats> {
+fn unadvertised(program: &Program, questions: &Questions<'_>) -> Option<Repeats> {
     let has_commands = program.fixed_path_len > 0 || !program.root.subcommands.is_empty();
     let is_allowed = |name: &str| {
-        let is_excluded =
-            key.excluded.iter().any(|path| path.first().is_some_and(|first| first == name));
+        let is_excluded = questions.excluded.covers(&program.root, &[name.to_owned()]);
         has_commands && !is_excluded && program.root.subcommand(name).is_none()
     };
     let commands = USUAL_NAMES.iter().filter(|name| is_allowed(name));
@@ -87,7 +77,7 @@ fn unadvertised(program: &Program, key: &CacheKey, questions: &Questions<'_>) ->
         commands.filter_map(|name| hidden(questions, name)).filter(|name| is_allowed(name));
     let options = USUAL_NAMES.iter().filter_map(|name| hidden(questions, &format!("--{name}")));
     let options = options.filter(|name| name.starts_with("--"));
-    commands.chain(options).find_map(|name| printed(questions, vec![name]))
+    commands.chain(options).find_map(|name| ask_for_script(questions, vec![name]))
 }
 
 fn is_about_completion(name: &str) -> bool {
@@ -107,13 +97,13 @@ fn mentions_shell(text: &str) -> bool {
 
 /// `guess` if the program knows it, or else the similar name that it suggests.
 fn hidden(questions: &Questions<'_>, guess: &str) -> Option<String> {
-    let said = questions.ask([guess, "--help"])?;
-    if !said.stderr.contains(&format!("'{guess}'")) {
-        return (mentions_shell(&said.stdout) || mentions_shell(&said.stderr))
+    let printed = questions.ask([guess, "--help"])?;
+    if !printed.stderr.contains(&format!("'{guess}'")) {
+        return (mentions_shell(&printed.stdout) || mentions_shell(&printed.stderr))
             .then(|| guess.into());
     }
     let tips =
-        said.stderr.lines().filter(|line| line.contains("similar") || line.contains("Did you"));
+        printed.stderr.lines().filter(|line| line.contains("similar") || line.contains("Did you"));
     let mut quoted = tips.flat_map(|line| line.split('\'').skip(1).step_by(2));
     quoted.find(|name| is_about_completion(name)).map(String::from)
 }

@@ -1,14 +1,16 @@
 //! What cobra's hidden `__complete` command tells about flags. It parses a command line and lists
 //! the flags that may follow, without running the command.
 
-use crate::enrich::{Questions, ask_about_options, credit, in_parallel, is_known};
-use crate::model::{Arity, Command, Delimiter, Kind, Opt, Origin, Repeat, ValueType};
+use crate::enrich::{Questions, ask_about_options, credit, is_known};
+use crate::model::{Arity, Command, Delimiter, Kind, Opt, Origin, Program, Repeat, ValueType};
+use crate::pool;
 
 /// The placeholders by which pflag names a type. An author's own placeholder hides the type.
 const TYPE_NAMES: &[&str] = &["", "string", "strings", "stringArray", "duration"];
 
 /// Finds the required flags, and the lists, numbers and switches that hide behind a placeholder.
-pub(crate) fn enrich_cobra(root: &mut Command, questions: &Questions<'_>) {
+pub(super) fn enrich(program: &mut Program, questions: &Questions<'_>) {
+    let root = &mut program.root;
     if complete(questions, &[], &[]).is_none() {
         return;
     }
@@ -54,8 +56,8 @@ impl Offer {
 
 fn complete(questions: &Questions<'_>, path: &[String], given: &[String]) -> Option<Offer> {
     let line = [&["__complete".into()], &questions.line(path)[..], given, &["--".into()]].concat();
-    let said = questions.ask(line)?;
-    Offer::parse(&said.stdout, said.stderr)
+    let printed = questions.ask(line)?;
+    Offer::parse(&printed.stdout, printed.stderr)
 }
 
 /// The offer once each of `flags` has a value that most types accept.
@@ -121,7 +123,7 @@ fn mark_required(root: &mut Command, questions: &Questions<'_>) {
             leaves.push(path.to_vec());
         }
     });
-    let answers = in_parallel(&leaves, |path| required(questions, path).unwrap_or_default());
+    let answers = pool::map(&leaves, |path| required(questions, path).unwrap_or_default());
     for (path, flags) in leaves.iter().zip(answers) {
         let Some(command) = root.find_mut(path) else { continue };
         let mut told = false;

@@ -1,4 +1,4 @@
-//! The in-line macros of mdoc, in which BSD and macOS pages are written.
+//! The in-line macros of mdoc, in which the pages of macOS and the BSDs are written.
 
 /// Macros that only choose a font or say what their words mean.
 const MARKUP: &[&str] = &[

@@ -1,30 +1,9 @@
 use super::{commands, options, positionals, read};
-use crate::help::page::PageContext;
-use crate::help::pointers::Pointer;
+use crate::help::context::PageContext;
+use crate::help::pointer::Pointer;
 use crate::model::{DoubleDash, Syntax};
 
-pub(super) const GNU: &str = "\
-Usage: /opt/bin/shop [OPTION]... PATTERNS [FILE]...
-Find items. Unless
---quiet is given, each is shown.
-
-  -e, --regexp=PATTERNS   use PATTERNS
-  -m, --max=NUM           stop after NUM items
-  -NUM                    same as --max=NUM
-      --color[=WHEN],
-      --colour[=WHEN]     use colour, as
-                          --max does not
-      --leave-the-rest-be keep the other items
-  -i, --ignore-case       fold case
-      --no-ignore-case    do not fold case
-  -c, --check, --check=WHAT
-                          verify the stock
-  -h, --human             use units
-      --help              show this text
-
-Examples:
-  --max=3   is not an entry
-";
+const GNU: &str = page!("getopt");
 
 #[test]
 fn gnu() {
@@ -43,7 +22,7 @@ fn gnu() {
     );
     assert_eq!(positionals(&command), ["PATTERNS text", "FILE text*1+"]);
     assert_eq!(command.positionals[0].replaced_by, ["--regexp"]);
-    assert_eq!(command.syntax, Syntax::getopt());
+    assert_eq!(command.syntax, Syntax::standard());
 }
 
 #[test]
@@ -99,21 +78,7 @@ fn lists_of_commands_in_every_shape() {
 
 #[test]
 fn other_tables_are_not_commands() {
-    let page = "\
-usage: shop <command>
-
-Commands:
-  add   Add one
-
-Alias commands:
-  rm    Runs whatever the user chose
-
-Help topics:
-  taxes   How they are counted
-
-Environment variables:
-  shop_home   Where the stock is
-";
+    let page = page!("handwritten_tables");
     assert_eq!(commands(&read("", page).command), ["add"]);
 }
 

@@ -1,17 +1,30 @@
 //! Pages in each notation, written for these tests, and what must be read from them.
 
+/// A page in `tests/pages`.
+macro_rules! page {
+    ($name:literal) => {
+        include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/pages/", $name, ".txt"))
+    };
+}
+
 mod frameworks;
 mod handwritten;
 mod robustness;
+mod snapshots;
 mod usage;
 
-use super::page::{Page, PageContext};
+use super::context::PageContext;
+use super::page::Page;
 use crate::model::{Arity, Command, Kind, Opt, Positional, Repeat};
 
 /// Reads the page of `shop PATH`.
 fn read(path: &str, text: &str) -> Page {
     let path: Vec<String> = path.split_whitespace().map(str::to_owned).collect();
-    Page::read(text, &PageContext { program: "shop", path: &path, ..PageContext::default() })
+    crate::frameworks::read_page(
+        text,
+        &PageContext { program: "shop", path: &path, aliases: &[] },
+        None,
+    )
 }
 
 fn value(arity: Arity, value: &crate::model::ValueType) -> String {

@@ -6,12 +6,9 @@ use proptest::prelude::*;
 use proptest::sample::{Index, select};
 use proptest::test_runner::{Config, RngSeed};
 
-use super::frameworks::{ARGPARSE, CLAP, CLICK, COBRA, RICH, YARGS};
-use super::handwritten::GNU;
-use crate::discover::read_page;
+use crate::discover::read_command;
 use crate::model::Command;
 
-const PAGES: &[&str] = &[ARGPARSE, CLAP, CLICK, COBRA, GNU, RICH, YARGS];
 const PIECES: &[&str] = &[
     "[",
     "]",
@@ -72,7 +69,7 @@ fn config() -> Config {
 
 fn check(text: &str) {
     for path in [&[][..], &["add".to_owned()]] {
-        assert_sound(&read_page(text, "shop", path));
+        assert_sound(&read_command(text, "shop", path));
     }
 }
 
@@ -109,10 +106,10 @@ proptest! {
 
     #[test]
     fn any_damage_to_a_sound_page(
-        page in select(PAGES),
+        (_, page) in select(super::snapshots::pages()),
         edits in prop::collection::vec((any::<Index>(), 0..6_usize, select(PIECES)), 1..12),
     ) {
-        let mut text = page.to_owned();
+        let mut text = page;
         for (place, length, piece) in edits {
             let start = text.floor_char_boundary(place.index(text.len()));
             text.replace_range(start..text.floor_char_boundary(start + length), piece);

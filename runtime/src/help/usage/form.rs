@@ -2,11 +2,10 @@
 
 use super::grammar::{self, Node, Shape};
 use crate::help::brackets::{enclosed, is_command_name, leading_group, split_outside};
-use crate::help::framework::Framework;
+use crate::help::dialect::{Dialect, DotsApart};
+use crate::help::labels::{bare, names_a_command};
 use crate::help::option_head::Head;
 use crate::help::options::PageOptions;
-use crate::help::placement::names_a_command;
-use crate::help::values::bare;
 use crate::model::Arity;
 
 /// The place of one positional argument.
@@ -51,13 +50,13 @@ pub(crate) struct UsageLine {
     pub options_after: Option<usize>,
     /// `[--]` stands before all positionals.
     pub ends_options: bool,
-    /// It ends in argparse's bare dots, for a subcommand's words or for all that remain.
+    /// It ends in bare dots, for a subcommand's words or for all that remain.
     pub has_remainder: bool,
 }
 
 struct Reader<'a> {
     options: &'a PageOptions,
-    framework: Framework,
+    dialect: &'a Dialect,
     form: UsageLine,
     /// How many placeholders such as `[options]` it has met.
     placeholders: usize,
@@ -73,8 +72,8 @@ struct Scope {
 
 impl UsageLine {
     /// Reads the part of a usage line after the command's name.
-    pub fn read(text: &str, options: &PageOptions, framework: Framework) -> Self {
-        let mut reader = Reader { options, framework, form: Self::default(), placeholders: 0 };
+    pub fn read(text: &str, options: &PageOptions, dialect: &Dialect) -> Self {
+        let mut reader = Reader { options, dialect, form: Self::default(), placeholders: 0 };
         let slots = reader.sequence(&grammar::parse(text), Scope::default());
         let mut form = reader.form;
         let mut separator = None;
@@ -91,7 +90,7 @@ impl UsageLine {
                 Some(last)
                     if last.repeats
                         && !slot.after_separator
-                        && !framework.generates_usage()
+                        && !dialect.generates_usage
                         && unnumbered(&last.label) == unnumbered(&slot.label) => {}
                 // `FILE [FILE...]` and `file1 [file2 ...]` are one list.
                 Some(last)
@@ -109,10 +108,7 @@ impl UsageLine {
                         && !slot.required
                         && !slot.after_separator
                         && !is_command_after_pairs(last, &slot)
-                        && !matches!(
-                            framework,
-                            Framework::Argparse | Framework::Clap | Framework::Click
-                        ) => {}
+                        && !dialect.fills_optional_after_list => {}
                 _ => form.slots.push(slot),
             }
         }
@@ -164,7 +160,9 @@ impl Reader<'_> {
             let (flags_before, placeholders) = (self.form.flags.len(), self.placeholders);
             let inner = Scope { repeats: scope.repeats || node.repeats, ..scope };
             match &node.shape {
-                Shape::Dots if self.framework == Framework::Argparse && !scope.enclosed => {
+                Shape::Dots
+                    if self.dialect.dots_apart == DotsApart::Remainder && !scope.enclosed =>
+                {
                     self.form.has_remainder = true;
                     slots.last_mut().into_iter().for_each(|last| last.dots_apart = true);
                 }
@@ -303,19 +301,17 @@ impl Reader<'_> {
 
     fn word(&mut self, node: &Node<'_>, scope: Scope) -> Option<Slot> {
         let inside = bare(
-            enclosed(node.text, '{')
-                .filter(|_| self.framework == Framework::Unknown)
-                .unwrap_or(node.text),
+            enclosed(node.text, '{').filter(|_| self.dialect.is_handwritten).unwrap_or(node.text),
         );
         let label = split_outside(inside, |char, _| char == '|')
             .first()
             .map_or("", |first| bare(first.trim()));
         let (label, has_leading_dots) =
             label.strip_prefix("...").map_or((label, false), |rest| (rest, true));
-        self.placeholders += usize::from(self.stands_for_options(label));
+        self.placeholders += usize::from((self.dialect.stands_for_options)(label));
         if !label.contains(char::is_alphanumeric)
             || label.trim_start_matches(['(', '[']).starts_with(['+', '-'])
-            || self.stands_for_options(label)
+            || (self.dialect.stands_for_options)(label)
         {
             return None;
         }
@@ -332,22 +328,6 @@ impl Reader<'_> {
         })
     }
 
-    fn stands_for_options(&self, label: &str) -> bool {
-        // These parsers show only their own words for that, and an argument may be called `option`.
-        if matches!(
-            self.framework,
-            Framework::Click | Framework::Clap | Framework::Commander | Framework::Yargs
-        ) {
-            return matches!(label, "OPTIONS" | "FLAGS")
-                || (matches!(label, "options" | "flags") && self.framework != Framework::Clap);
-        }
-        let label = label.to_ascii_lowercase();
-        let last = label.rsplit([' ', '-', '_']).next().unwrap_or_default();
-        let last = if label.contains(" options") { "options" } else { last };
-        matches!(last, "options" | "option" | "option(s)" | "flags" | "switches" | "opts")
-            && !(self.framework == Framework::Argparse && last == "option")
-    }
-
     /// Records a flag with its values, and returns the nodes after them.
     fn flag<'n, 't>(
         &mut self,
@@ -362,9 +342,7 @@ impl Reader<'_> {
             known.is_none() && head.values.is_empty() && is_cluster(node.text, self.options);
         let taken = match known.map(|option| option.arity) {
             _ if is_cluster || !head.values.is_empty() => 0,
-            _ if scope.enclosed && (known.is_none() || self.framework == Framework::Unknown) => {
-                available
-            }
+            _ if scope.enclosed && (known.is_none() || self.dialect.is_handwritten) => available,
             Some(Arity::Switch) => 0,
             Some(Arity::Optional) => usize::from(scope.enclosed),
             Some(Arity::Fixed(count)) => count,
@@ -388,7 +366,9 @@ impl Reader<'_> {
                 .text
                 .strip_prefix('[')
                 .is_some_and(|inside| inside.starts_with(&format!("{} ", node.text)));
-            if is_again || (next.shape == Shape::Dots && self.framework != Framework::Argparse) {
+            if is_again
+                || (next.shape == Shape::Dots && self.dialect.dots_apart != DotsApart::Remainder)
+            {
                 (repeats, rest) = (true, later);
             }
         }
@@ -401,7 +381,7 @@ impl Reader<'_> {
                 .map(|letter| Head { flags: vec![format!("-{letter}")], ..Head::default() })
                 .collect(),
             false
-                if self.stands_for_options(head.flags[0].trim_start_matches('-'))
+                if (self.dialect.stands_for_options)(head.flags[0].trim_start_matches('-'))
                     && !node.text.starts_with("--")
                     && known.is_none() =>
             {

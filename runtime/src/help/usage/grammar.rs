@@ -125,7 +125,7 @@ fn is_phrase(text: &str) -> bool {
         && (names_options || (words.len() > 2 && !inside.contains(char::is_uppercase)))
 }
 
-/// The inside of `(a | b)` and `{a | b}`, or of clap's `<NAME|--from <REV>>`.
+/// The inside of `(a | b)` and `{a | b}`, or of `<NAME|--from <REV>>`.
 fn required_group(text: &str) -> Option<&str> {
     enclosed(text, '(')
         .or_else(|| {

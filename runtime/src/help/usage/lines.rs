@@ -3,9 +3,9 @@
 use std::ops::Range;
 
 use crate::help::brackets::{chunks, column_of, enclosed, is_command_name, is_upper};
-use crate::help::framework::Framework;
+use crate::help::context::PageContext;
+use crate::help::dialect::Dialect;
 use crate::help::layout::Line;
-use crate::help::page::PageContext;
 
 const MAX_FORMS: usize = 200;
 const MAX_FORM_BYTES: usize = 32_000;
@@ -21,13 +21,13 @@ pub(crate) struct Block {
 }
 
 impl Block {
-    pub fn find(lines: &[Line], context: &PageContext<'_>, framework: Framework) -> Option<Self> {
+    pub fn find(lines: &[Line], context: &PageContext<'_>, dialect: &Dialect) -> Option<Self> {
         let labelled =
             (0..lines.len()).filter_map(|index| Some((index, after_label(&lines[index].text)?)));
         let mut blocks =
             labelled.take(16).filter_map(|(index, rest)| Self::read(lines, index, rest));
-        // cobra prints the author's text first, and that may have a usage of its own.
-        let found = if framework == Framework::Cobra {
+
+        let found = if dialect.usage_follows_prose {
             blocks.filter(|block| block.margin == 0).last()
         } else {
             blocks.next()
@@ -36,7 +36,7 @@ impl Block {
             let mut first_lines =
                 lines.iter().enumerate().filter(|(_, line)| !line.is_blank()).take(4);
             let (index, line) = first_lines.find(|(_, line)| {
-                line.indent == 0 && is_bare_usage(&line.text, context, framework)
+                line.indent == 0 && is_bare_usage(&line.text, context, dialect)
             })?;
             Self::read(lines, index, &line.text)
         })
@@ -75,7 +75,7 @@ impl Block {
             } else if let Some(form) =
                 block.forms.last_mut().filter(|_| is_adjacent && continues(line, column, margin))
             {
-                // Click breaks a long list of choices in the middle of a word.
+                // A long list of choices may be broken in the middle of a word: `{red|gre` and `en}`.
                 let last_word = form.rsplit(' ').next().unwrap_or_default();
                 if !last_word.contains('|')
                     || last_word.ends_with([']', '}', ')', '>', '.'])
@@ -111,8 +111,8 @@ fn after_label(text: &str) -> Option<&str> {
     is_label.then(|| rest.trim_start().trim_start_matches("$ "))
 }
 
-/// Whether a line with no label shows how to call the command, as yargs's first line does.
-fn is_bare_usage(text: &str, context: &PageContext<'_>, framework: Framework) -> bool {
+/// Whether a line with no label shows how to call the command, as `shop add <title>` does.
+fn is_bare_usage(text: &str, context: &PageContext<'_>, dialect: &Dialect) -> bool {
     let words = chunks(text);
     let has_notation = words.iter().skip(1).any(|word| word.starts_with(['[', '<']));
     let ends_with_path =
@@ -121,9 +121,7 @@ fn is_bare_usage(text: &str, context: &PageContext<'_>, framework: Framework) ->
     let is_banner = words
         .get(1)
         .is_some_and(|word| *word == "-" || word.contains(|char: char| char.is_ascii_digit()));
-    (names_program || framework == Framework::Yargs)
-        && (has_notation || ends_with_path)
-        && !is_banner
+    (names_program || dialect.usage_is_unlabelled) && (has_notation || ends_with_path) && !is_banner
 }
 
 /// Cuts a description that stands beside a form.

@@ -126,7 +126,7 @@ fn note_length(text: &str) -> Option<usize> {
         depth += i32::from(matches!(sign, '[' | '(')) - i32::from(matches!(sign, ']' | ')'));
         depth < 0
     })?;
-    // What Click and commander write after a default, within the same brackets.
+    // What libraries write after a default, within the same brackets.
     let further = ["; required", "; x>", "; x<", ", env:", ", preset:"]
         .iter()
         .filter_map(|note| text[..end].find(note));

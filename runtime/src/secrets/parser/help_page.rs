@@ -27,11 +27,11 @@ pub(crate) fn without_withheld_defaults(help: &str, command: &Command) -> Option
 
 /// Whether the model holds this default, or the author's own words about it.
 fn is_public(value: &str, command: &Command) -> bool {
-    // Click puts a range, or "required", after a semicolon.
+    // A range, or "required", may follow a semicolon.
     let (whole, first) = (bare(value), bare(value.split("; ").next().unwrap_or(value)));
     let options = command.options.iter().map(|option| (&option.default, &option.help));
     let places = command.positionals.iter().map(|place| (&place.default, &place.help));
-    // For a switch, Click names the flag that applies.
+    // For a switch, help may name the flag that applies.
     let switches =
         command.options.iter().filter(|it| it.default.as_ref().is_some_and(Value::is_boolean));
     let is_said =

@@ -2,9 +2,7 @@
 
 use std::mem;
 
-use crate::model::Command;
-
-const MAX_DEPTH: usize = 6;
+use crate::model::{Command, CommandPath, MAX_DEPTH, PathSet};
 
 /// Leaves an excluded command only what the policy needs to recognise it.
 pub(super) fn forget(command: &mut Command) {
@@ -16,32 +14,31 @@ pub(super) fn forget(command: &mut Command) {
 pub(super) struct Cursor<'c> {
     pub command: &'c mut Command,
     /// From the served root.
-    pub path: Vec<String>,
+    pub path: CommandPath,
     /// Relative to `command`.
-    excluded: Vec<Vec<String>>,
+    excluded: PathSet,
 }
 
 impl<'c> Cursor<'c> {
     /// The command at `below`, unless it is excluded. `top` is at `path`.
     pub fn find(
         top: &'c mut Command,
-        path: &[String],
+        path: &CommandPath,
         below: &[String],
-        excluded: &[Vec<String>],
+        excluded: &PathSet,
     ) -> Option<Self> {
-        let mut place = Self { command: top, path: path.to_vec(), excluded: excluded.to_vec() };
-        for name in below {
-            let excluded = place.excluded_below(name);
-            place.path.push(name.clone());
-            place = Self { command: place.command.find_mut(&[name])?, path: place.path, excluded };
+        if excluded.covers(top, below) {
+            return None;
         }
-        (!place.excluded.iter().any(Vec::is_empty)).then_some(place)
+        Some(Self {
+            excluded: excluded.below(top, below),
+            path: path.then(below),
+            command: top.find_mut(below)?,
+        })
     }
 
-    pub fn excluded_below(&self, name: &str) -> Vec<Vec<String>> {
-        let Some(sub) = self.command.subcommand(name) else { return Vec::new() };
-        let through = self.excluded.iter().filter_map(|path| path.split_first());
-        through.filter(|(first, _)| sub.answers_to(first)).map(|(_, rest)| rest.to_vec()).collect()
+    pub fn excluded_below(&self, name: &str) -> PathSet {
+        self.excluded.below(self.command, &[name.to_owned()])
     }
 
     /// Those of `names` that are neither hidden, excluded nor too deep.
@@ -49,7 +46,7 @@ impl<'c> Cursor<'c> {
         let is_wanted = |name: &&String| {
             self.path.len() < MAX_DEPTH
                 && self.command.subcommand(name).is_some_and(|sub| !sub.hidden)
-                && !self.excluded_below(name).iter().any(Vec::is_empty)
+                && !self.excluded.covers(self.command, std::slice::from_ref(name))
         };
         names.iter().filter(is_wanted).cloned().collect()
     }

@@ -1,0 +1,18 @@
+//! The further pages that a page of help may lead to.
+
+/// Another page that tells more about the same command. Arguments follow the command's path.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) enum Pointer {
+    /// A fuller help: `--help all`.
+    Fuller(Vec<String>),
+    /// A fuller help, printed by `help` and then the command's path.
+    HelpCommand,
+    /// The options that all commands take: `help flags`.
+    GlobalOptions(Vec<String>),
+    /// A longer list of commands: `help -a`.
+    Commands(Vec<String>),
+    /// The choices of its one positional, which are commands if they have help of their own.
+    Choices(Vec<String>),
+    /// How many values this flag takes, which the parser tells only when they are missing.
+    ValueCount(String),
+}
