@@ -24,9 +24,10 @@ pub mod output;
 mod policy;
 mod pool;
 pub mod process;
+mod refusal;
 mod sandbox;
 mod secrets;
-pub mod server;
+mod server;
 mod source;
 mod spec;
 mod text;
@@ -38,6 +39,8 @@ pub use schemars;
 
 pub use clap_app::{App, Call, IntoReply, Json, McpTools, parse_json};
 pub use error::Error;
+pub use jobs::{NoTurn, Queue, Turn};
+pub use secrets::Redactor;
 pub use toolbox::{Context, Reply, Toolbox};
 
 /// Where a model can come from.

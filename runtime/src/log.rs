@@ -3,7 +3,7 @@
 //! An app that derives may have a `tracing` subscriber of its own, so this installs none.
 
 use std::io::Write;
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 use std::time::Instant;
 
 use crate::secrets::Redactor;
@@ -14,16 +14,16 @@ const VARIABLE: &str = "CLI2MCP_LOG";
 
 struct Log {
     started: Instant,
-    redactor: Redactor,
+    redactor: Arc<Redactor>,
 }
 
 static LOG: OnceLock<Log> = OnceLock::new();
 
 /// Turns the log on for the rest of the process, if `verbose` or the variable says so.
-pub(crate) fn start_log(verbose: bool, redactor: impl FnOnce() -> Redactor) {
+pub(crate) fn start_log(verbose: bool, redactor: &Arc<Redactor>) {
     if verbose || std::env::var_os(VARIABLE).is_some_and(|value| !value.is_empty() && value != "0")
     {
-        LOG.get_or_init(|| Log { started: Instant::now(), redactor: redactor() });
+        LOG.get_or_init(|| Log { started: Instant::now(), redactor: redactor.clone() });
     }
 }
 

@@ -4,9 +4,10 @@ use std::sync::Arc;
 
 use crate::Error;
 use crate::model::Program;
+use crate::policy::HelpPath;
 
 /// What a source has to tell.
-pub enum Learned<'a> {
+pub(crate) enum Learned<'a> {
     /// The model so far, in which the commands still to learn are marked `unexplored`. Its root
     /// lists every top-level command.
     Partial(&'a Program),
@@ -15,7 +16,7 @@ pub enum Learned<'a> {
 }
 
 /// Produces a model. Its methods block, and are called on threads of their own.
-pub trait Source: Send + Sync {
+pub(crate) trait Source: Send + Sync {
     /// Learns the program and tells `publish`, with [`Learned::Complete`] at least once. It may go
     /// on to check a cached model, and publish a different one.
     ///
@@ -27,7 +28,7 @@ pub trait Source: Send + Sync {
     ///
     /// # Errors
     /// Why there is none, for a model to read.
-    fn help(&self, program: &Program, path: &[String]) -> Result<String, String>;
+    fn help(&self, program: &Program, path: &HelpPath) -> Result<String, Error>;
 
     /// Whether [`help`](Self::help) asks inside a sandbox, and so may be given a path that is not
     /// in the model.

@@ -2,9 +2,11 @@
 
 use serde_json::Value;
 
+use super::coerce;
+use super::setting::{Bound, Setting};
 use super::signature::{Declared, ProcessParameter, Signature};
-use super::{Bound, Setting, coerce};
 use crate::model::{Rule, Sequence};
+use crate::refusal::Refusal;
 use crate::text::{nearest, quoted};
 use crate::toolbox::{Arguments, KeyOrder};
 
@@ -20,14 +22,17 @@ pub(crate) struct Extras {
 }
 
 impl Extras {
-    pub fn read(own: &[(String, ProcessParameter)], arguments: &Arguments) -> Result<Self, String> {
+    pub fn read(
+        own: &[(String, ProcessParameter)],
+        arguments: &Arguments,
+    ) -> Result<Self, Refusal> {
         let mut extras = Self::default();
         for (name, own) in own {
             let Some(sent) = arguments.get(name).filter(|sent| !sent.is_null() && *sent != "")
             else {
                 continue;
             };
-            let named = |problem| format!("`{name}` {problem}");
+            let named = |problem: Refusal| problem.about(name);
             match own {
                 ProcessParameter::Stdin => extras.stdin = Some(coerce::text(sent).map_err(named)?),
                 ProcessParameter::WorkingDir => {
@@ -53,10 +58,10 @@ pub(crate) fn read_arguments<'s, 'a>(
     signature: &'s Signature<'a>,
     arguments: &Arguments,
     order: &KeyOrder,
-) -> Result<TypedCall<'s, 'a>, String> {
+) -> Result<TypedCall<'s, 'a>, Refusal> {
     let offered = signature.offered().map(|parameter| parameter.name.as_str());
     let ordered = signature.sequences.iter().map(|(name, _)| name.as_str());
-    let own = signature.own.iter().map(|(name, _)| name.as_str());
+    let own = signature.process_parameters.iter().map(|(name, _)| name.as_str());
     let known: Vec<_> = offered.chain(ordered).chain(own).collect();
     let strangers = arguments.keys().filter(|name| !known.contains(&name.as_str()));
     let mut mistakes: Vec<_> = strangers
@@ -64,7 +69,8 @@ pub(crate) fn read_arguments<'s, 'a>(
         .map(|name| unknown_parameter(name, &known, spelled_as_flag(signature, name)))
         .collect();
     if let Some(name) = signature.extra_args().filter(|_| !mistakes.is_empty()) {
-        mistakes.push(format!("An option that has no parameter can go in `{name}`."));
+        mistakes
+            .push(Refusal::invalid(format!("An option that has no parameter can go in `{name}`.")));
     }
 
     let mut bound = Vec::new();
@@ -74,10 +80,10 @@ pub(crate) fn read_arguments<'s, 'a>(
         match coerce::setting(parameter, syntax, sent.unwrap_or(&Value::Null)) {
             Ok(Some(setting)) => bound.push(Bound { parameter, setting }),
             Ok(None) if parameter.is_required() => {
-                mistakes.push(format!("`{}` is required.", parameter.name));
+                mistakes.push(Refusal::invalid(format!("`{}` is required.", parameter.name)));
             }
             Ok(None) => {}
-            Err(problem) => mistakes.push(format!("`{}` {problem}", parameter.name)),
+            Err(problem) => mistakes.push(problem.about(&parameter.name)),
         }
     }
     bound.sort_by_cached_key(|set| order.position(&set.parameter.name));
@@ -86,10 +92,10 @@ pub(crate) fn read_arguments<'s, 'a>(
         match coerce::words(arguments.get(name).unwrap_or(&Value::Null)) {
             Ok(words) if words.is_empty() => {}
             Ok(words) => sequences.push((*sequence, words)),
-            Err(problem) => mistakes.push(format!("`{name}` {problem}")),
+            Err(problem) => mistakes.push(problem.about(name)),
         }
     }
-    let extras = Extras::read(&signature.own, arguments).unwrap_or_else(|mistake| {
+    let extras = Extras::read(&signature.process_parameters, arguments).unwrap_or_else(|mistake| {
         mistakes.push(mistake);
         Extras::default()
     });
@@ -100,7 +106,7 @@ pub(crate) fn read_arguments<'s, 'a>(
     if mistakes.is_empty() {
         Ok(TypedCall { bound, sequences, extras })
     } else {
-        Err(mistakes.join("\n"))
+        Err(Refusal::of_all(&mistakes))
     }
 }
 
@@ -115,7 +121,7 @@ fn spelled_as_flag<'s>(signature: &'s Signature<'_>, name: &str) -> Option<&'s s
 }
 
 /// Says that `name` is no parameter, and what to send instead.
-pub(crate) fn unknown_parameter(name: &str, known: &[&str], right: Option<&str>) -> String {
+pub(crate) fn unknown_parameter(name: &str, known: &[&str], right: Option<&str>) -> Refusal {
     let advice = match right.or_else(|| nearest(name, known.iter().copied())) {
         Some(right) => format!("Did you mean `{right}`?"),
         None if known.is_empty() => "This tool takes none.".to_owned(),
@@ -125,14 +131,14 @@ pub(crate) fn unknown_parameter(name: &str, known: &[&str], right: Option<&str>)
             format!("There are: {shown}{more}.")
         }
     };
-    format!("There is no parameter {}. {advice}", quoted(name))
+    Refusal::invalid(format!("There is no parameter {}.", quoted(name))).hint(advice)
 }
 
 fn broken_rules(
     signature: &Signature<'_>,
     bound: &[Bound<'_, '_>],
     has_free_words: bool,
-) -> Vec<String> {
+) -> Vec<Refusal> {
     let mut broken = Vec::new();
     for (depth, rule) in signature.rules() {
         let (Rule::AtMostOne(keys) | Rule::AtLeastOne(keys)) = rule;
@@ -144,12 +150,15 @@ fn broken_rules(
                 let on = set.filter(|set| set.setting != Setting::Off);
                 let names: Vec<_> = on.map(|set| set.parameter.name.as_str()).collect();
                 if names.len() > 1 {
-                    broken.push(format!("{} cannot be used together. Send one.", list(names)));
+                    broken.push(
+                        Refusal::invalid(format!("{} cannot be used together.", list(names)))
+                            .hint("Send one."),
+                    );
                 }
             }
             Rule::AtLeastOne(_) if !has_free_words && !members.is_empty() && set.count() == 0 => {
                 let names = members.iter().map(|member| member.name.as_str()).collect();
-                broken.push(format!("One of {} is required.", list(names)));
+                broken.push(Refusal::invalid(format!("One of {} is required.", list(names))));
             }
             Rule::AtLeastOne(_) => {}
         }

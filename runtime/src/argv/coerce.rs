@@ -6,9 +6,10 @@ use std::borrow::Cow;
 
 use serde_json::{Number, Value};
 
-use super::Setting;
+use super::setting::Setting;
 use super::signature::{Declared, Parameter};
 use crate::model::{Arity, Kind, Opt, Repeat, Syntax, ValueType};
+use crate::refusal::Refusal;
 use crate::text::{did_you_mean, quoted};
 
 const MAX_COUNT: u8 = u8::MAX;
@@ -21,7 +22,7 @@ pub(super) fn setting(
     parameter: &Parameter<'_>,
     syntax: &Syntax,
     sent: &Value,
-) -> Result<Option<Setting>, String> {
+) -> Result<Option<Setting>, Refusal> {
     if means_absent(parameter, sent) {
         return Ok(None);
     }
@@ -45,9 +46,8 @@ pub(super) fn setting(
     }
     match parameter.default() {
         Some(default) if !is_empty(default) => {
-            Err("cannot be an empty list: the program would use its default. \
-             Send the values, or leave it out."
-                .into())
+            Err(Refusal::invalid("cannot be an empty list: the program would use its default.")
+                .hint("Send the values, or leave it out."))
         }
         _ => Ok(None),
     }
@@ -82,7 +82,7 @@ pub(crate) fn takes_truth_values(value: &ValueType) -> bool {
     value.kind == Kind::Boolean || value.choices.iter().any(|choice| choice.value == "true")
 }
 
-fn switch(option: &Opt, syntax: &Syntax, sent: &Value) -> Result<Option<Setting>, String> {
+fn switch(option: &Opt, syntax: &Syntax, sent: &Value) -> Result<Option<Setting>, Refusal> {
     let count = || integer(sent).and_then(|digits| digits.parse::<u8>().ok());
     let times = match (truth(sent).map(u8::from).or_else(count), option.repeat) {
         (Some(times), Repeat::Yes) | (Some(times @ (0 | 1)), _) => times,
@@ -100,13 +100,13 @@ fn switch(option: &Opt, syntax: &Syntax, sent: &Value) -> Result<Option<Setting>
     if !option.negations.is_empty() || (is_on_by_default && syntax.switch_takes_false) {
         Ok(Some(Setting::Off))
     } else if is_on_by_default {
-        Err("is on by default, and the program shows no way to turn it off.".into())
+        Err(Refusal::invalid("is on by default, and the program shows no way to turn it off."))
     } else {
         Ok(None)
     }
 }
 
-fn singles(parameter: &Parameter<'_>, sent: &Value) -> Result<Vec<Vec<String>>, String> {
+fn singles(parameter: &Parameter<'_>, sent: &Value) -> Result<Vec<Vec<String>>, Refusal> {
     let value = parameter.value();
     let items = match sent {
         _ if parameter.is_list() => list(value, sent)?,
@@ -114,7 +114,7 @@ fn singles(parameter: &Parameter<'_>, sent: &Value) -> Result<Vec<Vec<String>>, 
         Value::Array(items) if items.len() <= 1 || parameter.repeat() == Repeat::Unknown => {
             Cow::Borrowed(items.as_slice())
         }
-        Value::Array(_) => return Err("takes one value, not a list.".into()),
+        Value::Array(_) => return Err(Refusal::invalid("takes one value, not a list.")),
         _ => Cow::Borrowed(std::slice::from_ref(sent)),
     };
     let is_optional = parameter.arity() == Arity::Optional;
@@ -123,9 +123,11 @@ fn singles(parameter: &Parameter<'_>, sent: &Value) -> Result<Vec<Vec<String>>, 
         if switched == Some(true) {
             Ok(Vec::new())
         } else if switched.is_some() {
-            Err("cannot hold false in a list. Send false alone, or leave it out.".into())
+            Err(Refusal::invalid("cannot hold false in a list.")
+                .hint("Send false alone, or leave it out."))
         } else if is_optional && item == "" {
-            Err("cannot be empty. Send true for the bare flag, or leave it out.".into())
+            Err(Refusal::invalid("cannot be empty.")
+                .hint("Send true for the bare flag, or leave it out."))
         } else {
             Ok(vec![scalar(value, value.kind, item)?])
         }
@@ -138,13 +140,15 @@ fn several(
     min: usize,
     max: Option<usize>,
     sent: &Value,
-) -> Result<Vec<Vec<String>>, String> {
+) -> Result<Vec<Vec<String>>, Refusal> {
     let items = list(value, sent)?;
     match (items.len(), max) {
         (0, _) => Ok(Vec::new()),
-        (count, _) if count < min => Err(format!("takes at least {min} values, not {count}.")),
+        (count, _) if count < min => {
+            Err(Refusal::invalid(format!("takes at least {min} values, not {count}.")))
+        }
         (count, Some(max)) if count > max => {
-            Err(format!("takes at most {max} values, not {count}."))
+            Err(Refusal::invalid(format!("takes at most {max} values, not {count}.")))
         }
         _ => {
             let words = items.iter().map(|item| scalar(value, value.kind, item));
@@ -157,11 +161,14 @@ fn tuples(
     parameter: &Parameter<'_>,
     length: usize,
     sent: &Value,
-) -> Result<Vec<Vec<String>>, String> {
+) -> Result<Vec<Vec<String>>, Refusal> {
     let value = parameter.value();
     let tuple = |items: &[Value]| {
         if items.len() != length {
-            return Err(format!("takes exactly {length} values at a time, not {}.", items.len()));
+            return Err(Refusal::invalid(format!(
+                "takes exactly {length} values at a time, not {}.",
+                items.len()
+            )));
         }
         let kind = |place: usize| value.kinds_by_place.get(place).copied().unwrap_or(value.kind);
         items.iter().enumerate().map(|(place, item)| scalar(value, kind(place), item)).collect()
@@ -172,7 +179,7 @@ fn tuples(
     match items.iter().map(Value::as_array).collect::<Option<Vec<_>>>() {
         None => Ok(vec![tuple(&items)?]),
         Some(lists) if lists.len() > 1 && parameter.repeat() == Repeat::No => {
-            Err(format!("takes one list of {length} values, not several."))
+            Err(Refusal::invalid(format!("takes one list of {length} values, not several.")))
         }
         Some(lists) => lists.into_iter().map(|items| tuple(items)).collect(),
     }
@@ -181,23 +188,22 @@ fn tuples(
 /// The items of a list, which may have come as JSON in a string, or as a lone item.
 ///
 /// Text such as the pattern `[12]` is JSON too, so only a list of strings is taken for a list of text.
-fn list<'a>(value: &ValueType, sent: &'a Value) -> Result<Cow<'a, [Value]>, String> {
+fn list<'a>(value: &ValueType, sent: &'a Value) -> Result<Cow<'a, [Value]>, Refusal> {
     if let Value::Array(items) = sent {
         return Ok(Cow::Borrowed(items));
     }
     let is_text = value.kind == Kind::String && value.json_schema.is_none();
     match sent.as_str().and_then(|text| serde_json::from_str::<Vec<Value>>(text).ok()) {
-        Some(items) if is_text && items.is_empty() => Err(
-            r#"cannot be "[]", which may mean no items or that text. Send a list: [] or ["[]"]."#
-                .into(),
-        ),
+        Some(items) if is_text && items.is_empty() => Err(Refusal::invalid(
+            r#"cannot be "[]", which may mean no items or that text. Send a list: [] or ["[]"]."#,
+        )),
         Some(items) if !is_text || items.iter().all(Value::is_string) => Ok(Cow::Owned(items)),
         _ => Ok(Cow::Borrowed(std::slice::from_ref(sent))),
     }
 }
 
 /// A list of words for a command line.
-pub(crate) fn words(sent: &Value) -> Result<Vec<String>, String> {
+pub(crate) fn words(sent: &Value) -> Result<Vec<String>, Refusal> {
     if sent.is_null() || sent == "" {
         return Ok(Vec::new());
     }
@@ -206,7 +212,7 @@ pub(crate) fn words(sent: &Value) -> Result<Vec<String>, String> {
 }
 
 /// One word of the given kind, within the limits of `value`.
-pub(crate) fn scalar(value: &ValueType, kind: Kind, sent: &Value) -> Result<String, String> {
+pub(crate) fn scalar(value: &ValueType, kind: Kind, sent: &Value) -> Result<String, Refusal> {
     let other_text = || sent.as_str().filter(|_| value.accepts_text).map(str::to_owned);
     let word = match kind {
         _ if value.json_schema.is_some() && (sent.is_object() || sent.is_array()) => {
@@ -222,7 +228,7 @@ pub(crate) fn scalar(value: &ValueType, kind: Kind, sent: &Value) -> Result<Stri
         Kind::Boolean => truth(sent).ok_or_else(|| expected("true or false", sent))?.to_string(),
     };
     if word.contains('\0') {
-        return Err("holds a NUL character, which no command line can carry.".into());
+        return Err(Refusal::invalid("holds a NUL character, which no command line can carry."));
     }
     check_range(value, &word)?;
     choose(value, kind, word)
@@ -231,13 +237,14 @@ pub(crate) fn scalar(value: &ValueType, kind: Kind, sent: &Value) -> Result<Stri
 /// Text as it is; a whole number or a truth value as JSON writes it.
 ///
 /// A fraction has lost its spelling, here or already in the client: `3.10` arrives as `3.1`.
-pub(crate) fn text(sent: &Value) -> Result<String, String> {
+pub(crate) fn text(sent: &Value) -> Result<String, Refusal> {
     match sent {
         Value::String(text) => Ok(text.clone()),
         _ if has_lost_digits(sent) => Err(expected("text", sent)),
-        _ if sent.is_f64() => Err(format!(
-            "is text, and the number {sent} may have lost a digit, as 3.10 does. Send it as a string."
-        )),
+        _ if sent.is_f64() => Err(Refusal::invalid(format!(
+            "is text, and the number {sent} may have lost a digit, as 3.10 does."
+        ))
+        .hint("Send it as a string.")),
         Value::Bool(_) | Value::Number(_) => Ok(sent.to_string()),
         _ => Err(expected("text", sent)),
     }
@@ -267,24 +274,24 @@ fn number(sent: &Value) -> Option<String> {
     }
 }
 
-fn check_range(value: &ValueType, word: &str) -> Result<(), String> {
+fn check_range(value: &ValueType, word: &str) -> Result<(), Refusal> {
     let compare = |bound: &Number| match (word.parse::<i128>(), bound.as_i128()) {
         (Ok(whole), Some(bound)) => Some(whole.cmp(&bound)),
         _ => word.parse::<f64>().ok()?.partial_cmp(&bound.as_f64()?),
     };
     match (&value.minimum, &value.maximum) {
         (Some(least), _) if compare(least).is_some_and(|order| order.is_lt()) => {
-            Err(format!("must be at least {least}, not {}.", quoted(word)))
+            Err(Refusal::invalid(format!("must be at least {least}, not {}.", quoted(word))))
         }
         (_, Some(most)) if compare(most).is_some_and(|order| order.is_gt()) => {
-            Err(format!("must be at most {most}, not {}.", quoted(word)))
+            Err(Refusal::invalid(format!("must be at most {most}, not {}.", quoted(word))))
         }
         _ => Ok(()),
     }
 }
 
 /// The choice that `word` stands for: a number or a truth value has several spellings.
-fn choose(value: &ValueType, kind: Kind, word: String) -> Result<String, String> {
+fn choose(value: &ValueType, kind: Kind, word: String) -> Result<String, Refusal> {
     let choices = || value.choices.iter().map(|choice| choice.value.as_str());
     if value.choices.is_empty() || choices().any(|choice| choice == word) {
         return Ok(word);
@@ -298,18 +305,20 @@ fn choose(value: &ValueType, kind: Kind, word: String) -> Result<String, String>
         let shown = choices().take(MAX_CHOICES_SHOWN).collect::<Vec<_>>().join(", ");
         let more = if value.choices.len() > MAX_CHOICES_SHOWN { ", ..." } else { "" };
         let advice = did_you_mean(&word, choices());
-        format!("must be one of {shown}{more}, not {}.{advice}", quoted(&word))
+        Refusal::invalid(format!("must be one of {shown}{more}, not {}.{advice}", quoted(&word)))
     })
 }
 
-fn expected(wanted: &str, sent: &Value) -> String {
-    match sent {
+fn expected(wanted: &str, sent: &Value) -> Refusal {
+    let found = match sent {
         _ if has_lost_digits(sent) => {
-            "is too large for a JSON number to carry exactly. Send its digits as a string.".into()
+            return Refusal::invalid("is too large for a JSON number to carry exactly.")
+                .hint("Send its digits as a string.");
         }
-        Value::Array(_) => format!("must be {wanted}, not a list."),
-        Value::Object(_) => format!("must be {wanted}, not an object."),
-        Value::String(text) => format!("must be {wanted}, not {}.", quoted(text)),
-        _ => format!("must be {wanted}, not {sent}."),
-    }
+        Value::Array(_) => "a list".into(),
+        Value::Object(_) => "an object".into(),
+        Value::String(text) => quoted(text),
+        _ => sent.to_string(),
+    };
+    Refusal::invalid(format!("must be {wanted}, not {found}."))
 }

@@ -1,9 +1,11 @@
 //! Spells one option the way its parser reads it.
 
-use super::{Bound, Setting};
-use crate::model::{Arity, Command, Delimiter, DoubleDash, Hazard, LongValue, Opt, Repeat, Syntax};
+use super::setting::Setting;
+use crate::model::{
+    Arity, Command, Delimiter, DoubleDash, Hazard, LongValue, Opt, Repeat, Syntax, is_short,
+};
+use crate::refusal::Refusal;
 use crate::text::quoted;
-use crate::tools::is_short;
 
 /// The words of one option.
 pub(super) struct Spelled {
@@ -13,10 +15,10 @@ pub(super) struct Spelled {
 }
 
 pub(super) fn spell(
-    bound: &Bound<'_, '_>,
+    setting: &Setting,
     option: &Opt,
     command: &Command,
-) -> Result<Spelled, String> {
+) -> Result<Spelled, Refusal> {
     // Help does not tell whether `-x a b` means what `-x a -x b` does, and a command line never does.
     let may_split = command.is_exact()
         && option.repeat == Repeat::Yes
@@ -37,11 +39,11 @@ pub(super) fn spell(
         words: Vec::new(),
         is_open: false,
     };
-    match (&bound.setting, option.negations.first()) {
+    match (setting, option.negations.first()) {
         (Setting::Off, Some(negation)) => speller.words.push(negation.clone()),
         (Setting::Off, None) => speller.words.push(format!("{}=false", option.key())),
         (Setting::On(occurrences), _) => {
-            speller.occurrences(occurrences).map_err(|problem| bound.refusal(&problem))?;
+            speller.occurrences(occurrences)?;
         }
     }
     Ok(Spelled { words: speller.words, is_open: speller.is_open })
@@ -62,7 +64,7 @@ fn is_negative_number(word: &str) -> bool {
 }
 
 /// Why `value` cannot be sent as a word of its own, dashes apart.
-pub(crate) fn check_lone_word(syntax: &Syntax, value: &str) -> Result<(), String> {
+pub(crate) fn check_lone_word(syntax: &Syntax, value: &str) -> Result<(), Refusal> {
     for hazard in &syntax.hazards {
         let effect = match hazard {
             Hazard::ArgumentFile(sign) if value.starts_with(*sign) => {
@@ -84,17 +86,12 @@ fn is_quoted(value: &str) -> bool {
 }
 
 /// `value` as the parser must see it in order not to split it.
-pub(super) fn protect(delimiter: Option<Delimiter>, value: &str) -> Result<String, String> {
+pub(super) fn protect(delimiter: Option<Delimiter>, value: &str) -> Result<String, Refusal> {
     match delimiter {
-        Some(Delimiter::Char(sign)) if value.contains(sign) => Err(format!(
-            "{} Send separate items in a list.",
-            undeliverable(value, &format!("split it at {sign:?}"))
-        )),
-        Some(Delimiter::PerhapsCsv) if value.contains([',', '"', '\n', '\r']) => Err(format!(
-            "cannot be {}: the program may or may not split it at commas and remove its quotes. \
-Send separate items in a list, or write the option in the extra arguments.",
+        Some(Delimiter::Char(sign)) if value.contains(sign) => Err(undeliverable(value, &format!("split it at {sign:?}")).hint("Send separate items in a list.")),
+Some(Delimiter::PerhapsCsv) if value.contains([',', '"', '\n', '\r']) => Err(Refusal::invalid(format!("cannot be {}: the program may or may not split it at commas and remove its quotes.",
             quoted(value)
-        )),
+        )).hint("Send separate items in a list, or write the option in the extra arguments.")),
         Some(Delimiter::CsvPairs) if value.contains('"') => {
             Err(undeliverable(value, "change its quotes"))
         }
@@ -118,8 +115,8 @@ pub(super) fn join(delimiter: Delimiter, values: &[String]) -> String {
     }
 }
 
-pub(super) fn undeliverable(value: &str, effect: &str) -> String {
-    format!("cannot be {}: the program would {effect}.", quoted(value))
+pub(super) fn undeliverable(value: &str, effect: &str) -> Refusal {
+    Refusal::invalid(format!("cannot be {}: the program would {effect}.", quoted(value)))
 }
 
 struct Speller<'a> {
@@ -135,7 +132,7 @@ struct Speller<'a> {
 }
 
 impl Speller<'_> {
-    fn occurrences(&mut self, occurrences: &[Vec<String>]) -> Result<(), String> {
+    fn occurrences(&mut self, occurrences: &[Vec<String>]) -> Result<(), Refusal> {
         let protect_all =
             |values: &Vec<String>| values.iter().map(|value| self.protect(value)).collect();
         let mut occurrences: Vec<Vec<String>> =
@@ -150,7 +147,7 @@ impl Speller<'_> {
         occurrences.iter().try_for_each(|values| self.occurrence(values))
     }
 
-    fn protect(&self, value: &str) -> Result<String, String> {
+    fn protect(&self, value: &str) -> Result<String, Refusal> {
         for hazard in &self.syntax.hazards {
             match hazard {
                 Hazard::DropsDoubleDash if value == "--" => {
@@ -173,7 +170,7 @@ impl Speller<'_> {
         protect(self.option.value.delimiter, value)
     }
 
-    fn occurrence(&mut self, values: &[String]) -> Result<(), String> {
+    fn occurrence(&mut self, values: &[String]) -> Result<(), Refusal> {
         match (self.option.arity, values) {
             (Arity::Switch, _) => self.detached(&[], false),
             (Arity::Optional, []) => {
@@ -200,7 +197,7 @@ impl Speller<'_> {
         }
     }
 
-    fn single(&mut self, value: &str) -> Result<(), String> {
+    fn single(&mut self, value: &str) -> Result<(), Refusal> {
         let (flag, syntax) = (self.option.key(), self.syntax);
         let takes_more = matches!(self.option.arity, Arity::Many { max, .. } if max != Some(1));
         let must_attach = self.option.attached_only
@@ -230,7 +227,7 @@ impl Speller<'_> {
     }
 
     /// Adds the flag and then each value as a word of its own, or nothing.
-    fn detached(&mut self, values: &[String], is_open: bool) -> Result<(), String> {
+    fn detached(&mut self, values: &[String], is_open: bool) -> Result<(), Refusal> {
         // A parser that cannot count the values looks for the next flag instead.
         let takes_dashes = self.option.takes_dashed_values
             || (self.syntax.takes_dashed_value

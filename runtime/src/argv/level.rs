@@ -5,11 +5,11 @@
 //! runs on.
 
 use super::flags::{Spelled, looks_like_flag};
-use super::line::{Author, Word};
 use super::places::{Operands, Places};
 use super::signature::Parameter;
+use super::word::{Author, LateArgs, Word};
 use crate::model::{Command, DoubleDash, Opt, Position, Sequence, Tail};
-use crate::policy::LateArgs;
+use crate::refusal::Refusal;
 use crate::text::quoted;
 
 /// What an option's last occurrence would do with the word after it.
@@ -68,8 +68,10 @@ impl<'s> Item<'s> {
         Self { name: "", depth: 0, position: args.position, words, end: End::Closed }
     }
 
-    fn swallows(&self, advice: &str) -> String {
-        format!("`{}` would also take the word that follows it as a value. {advice}", self.name)
+    fn swallows(&self, advice: &str) -> Refusal {
+        Refusal::invalid("would also take the word that follows it as a value.")
+            .about(self.name)
+            .hint(advice)
     }
 }
 
@@ -90,7 +92,7 @@ impl<'p, 'b, 's, 'a> CommandWords<'p, 'b, 's, 'a> {
         command: &'a Command,
         mut items: Vec<Item<'s>>,
         places: &'p Places<'b, 's, 'a>,
-    ) -> Result<Self, String> {
+    ) -> Result<Self, Refusal> {
         items.sort_by_key(|item| item.position);
         Ok(Self {
             command,
@@ -107,7 +109,7 @@ impl<'p, 'b, 's, 'a> CommandWords<'p, 'b, 's, 'a> {
     }
 
     /// Checks that `extra` leaves the positionals where they were meant to be.
-    pub fn add_extra_args(&mut self, extra: &[String], tail: &Tail<'_, '_>) -> Result<(), String> {
+    pub fn add_extra_args(&mut self, extra: &[String], tail: &Tail<'_, '_>) -> Result<(), Refusal> {
         self.extra = Word::all(extra, Author::Caller);
         let Operands { front, back, .. } = &self.operands;
         let follows =
@@ -118,13 +120,15 @@ impl<'p, 'b, 's, 'a> CommandWords<'p, 'b, 's, 'a> {
         let displaced = self.places.first_displaceable();
         let is_pinned = displaced.is_some_and(|set| set.parameter.pinned().is_some());
         if let Some(flag) = tail.hungry {
-            return Err(format!("The extra argument {} needs a value after it.", quoted(flag)));
+            return Err(Refusal::invalid(format!(
+                "The extra argument {} needs a value after it.",
+                quoted(flag)
+            )));
         }
         if extra.iter().any(|word| word == "--") {
-            return Err(
-                "The extra arguments cannot hold `--` when a positional parameter is sent too."
-                    .into(),
-            );
+            return Err(Refusal::invalid(
+                "The extra arguments cannot hold `--` when a positional parameter is sent too.",
+            ));
         }
         // Some programs have flags such as `+append`, and one more item harms no list.
         let is_list = displaced.is_some_and(|set| set.parameter.is_list())
@@ -135,18 +139,18 @@ impl<'p, 'b, 's, 'a> CommandWords<'p, 'b, 's, 'a> {
             .filter(|_| !(is_list && extra.iter().all(|word| word.starts_with(['+', '-']))));
         let plain = stray.or(tail.surplus).or(tail.doubtful.filter(|_| is_pinned));
         if let (Some(word), Some(_)) = (plain, displaced) {
-            return Err(format!(
+            return Err(Refusal::invalid(format!(
                 "The extra argument {} could take the place of a positional parameter. \
                  Extra arguments are for options; write a value as `--flag=value`.",
                 quoted(word)
-            ));
+            )));
         }
         let takes_next = |flag| {
-            format!(
+            Refusal::invalid(format!(
                 "The extra argument {} would take {} as a value.",
                 quoted(flag),
                 quoted(&next.text)
-            )
+            ))
         };
         // An unknown flag with several words after it may be a list that runs on.
         if let Some(flag) = tail.endless.or(tail.surplus.and(tail.doubtful)) {
@@ -172,7 +176,7 @@ impl<'p, 'b, 's, 'a> CommandWords<'p, 'b, 's, 'a> {
         Ok(())
     }
 
-    pub fn words(mut self) -> Result<Vec<Word>, String> {
+    pub fn words(mut self) -> Result<Vec<Word>, Refusal> {
         let endless = self.take_endless()?;
         let mut trailing = Vec::new();
         if self.options_may_trail() {
@@ -227,14 +231,14 @@ impl<'p, 'b, 's, 'a> CommandWords<'p, 'b, 's, 'a> {
     }
 
     /// Takes out the list that nothing can end, which can only stand at the end of the line.
-    fn take_endless(&mut self) -> Result<Option<Item<'s>>, String> {
+    fn take_endless(&mut self) -> Result<Option<Item<'s>>, Refusal> {
         let mut all: Vec<_> = self.items.extract_if(.., |item| item.end == End::Endless).collect();
         let Some(last) = all.pop() else { return Ok(None) };
         if let Some(other) = all.first() {
-            return Err(format!(
+            return Err(Refusal::invalid(format!(
                 "`{}` and `{}` each take every word after them, so they cannot be sent together.",
                 other.name, last.name
-            ));
+            )));
         }
         let is_documented = last.position == Position::Trailing
             && self.options_may_trail()
@@ -250,7 +254,7 @@ impl<'p, 'b, 's, 'a> CommandWords<'p, 'b, 's, 'a> {
     }
 
     /// Keeps the last option from taking the plain word that follows it.
-    fn close(&mut self, trailing: &mut Vec<Item<'s>>, has_endless: bool) -> Result<(), String> {
+    fn close(&mut self, trailing: &mut Vec<Item<'s>>, has_endless: bool) -> Result<(), Refusal> {
         let Operands { front, back, needs_double_dash, .. } = &self.operands;
         let follower = match self.extra.first() {
             None if *needs_double_dash => None,

@@ -1,10 +1,11 @@
 //! Puts positionals in their places, and refuses any that would land in another's.
 
-use super::Bound;
 use super::flags::{check_lone_word, join, looks_like_flag, protect, undeliverable};
-use super::line::{Author, Word};
+use super::setting::Bound;
 use super::signature::{Declared, Signature};
+use super::word::{Author, Word};
 use crate::model::{Arity, Command, DoubleDash, Form, Place, Positional};
+use crate::refusal::Refusal;
 
 /// A positional, and what the call sent for it.
 struct Slot<'b, 's, 'a> {
@@ -73,13 +74,13 @@ impl<'b, 's, 'a> Places<'b, 's, 'a> {
             .any(|slot| slot.sent.is_some() && takes_all_after_it(slot.positional))
     }
 
-    pub fn operands(&self) -> Result<Operands, String> {
+    pub fn operands(&self) -> Result<Operands, Refusal> {
         self.check_places()?;
         let separator = self.before_separator().len();
         let mut operands = Operands::default();
         for (index, Slot { positional, sent }) in self.slots.iter().enumerate() {
             let Some(set) = sent else { continue };
-            let refusal = |problem: String| set.refusal(&problem);
+            let refusal = |problem| set.refusal(problem);
             let is_behind = index >= separator;
             for (place, value) in spell(positional, set).map_err(refusal)?.into_iter().enumerate() {
                 if !(place > 0 && self.passes_rest_on(positional)) {
@@ -121,7 +122,7 @@ impl<'b, 's, 'a> Places<'b, 's, 'a> {
             || (positional.runs_command && self.command.syntax.double_dash == DoubleDash::Unknown)
     }
 
-    fn needs_double_dash(&self, positional: &Positional, value: &str) -> Result<bool, String> {
+    fn needs_double_dash(&self, positional: &Positional, value: &str) -> Result<bool, Refusal> {
         let syntax = &self.command.syntax;
         let may_write_it = self.allows_double_dash() && !positional.before_options;
         if self.command.subcommand(value).is_some() {
@@ -133,8 +134,8 @@ impl<'b, 's, 'a> Places<'b, 's, 'a> {
             };
         }
         if looks_like_flag(syntax, value) && !may_write_it {
-            let problem = undeliverable(value, "read it as an option");
-            return Err(format!("{problem} If it is a file, start it with `./`."));
+            return Err(undeliverable(value, "read it as an option")
+                .hint("If it is a file, start it with `./`."));
         }
         Ok(looks_like_flag(syntax, value))
     }
@@ -149,12 +150,12 @@ impl<'b, 's, 'a> Places<'b, 's, 'a> {
         self.signature.by_key(self.depth, key).map_or(key, |parameter| &parameter.name)
     }
 
-    fn check_places(&self) -> Result<(), String> {
+    fn check_places(&self) -> Result<(), Refusal> {
         for Slot { positional, sent } in &self.slots {
             if let (Some(set), Some(option)) = (sent, self.replacement(positional)) {
-                return Err(
-                    set.refusal(&format!("cannot be sent with `{option}`, which takes its place."))
-                );
+                return Err(set.refusal(Refusal::invalid(format!(
+                    "cannot be sent with `{option}`, which takes its place."
+                ))));
             }
         }
         let (front, back) = self.slots.split_at(self.before_separator().len());
@@ -176,7 +177,7 @@ impl<'b, 's, 'a> Places<'b, 's, 'a> {
     }
 
     /// The verdict of the first usage line that has room for the words; `None` if none has.
-    fn check_against_forms(&self, run: &[Slot<'b, 's, 'a>]) -> Option<Result<(), String>> {
+    fn check_against_forms(&self, run: &[Slot<'b, 's, 'a>]) -> Option<Result<(), Refusal>> {
         let sent: Vec<_> =
             run.iter().filter_map(|slot| Some((slot.sent?, word_count(slot)))).collect();
         let words = sent.iter().map(|(_, count)| count).sum();
@@ -189,19 +190,18 @@ impl<'b, 's, 'a> Places<'b, 's, 'a> {
         let check = |(index, (set, count)): (usize, &(&Bound<'_, '_>, usize))| {
             let (place, share) = shares[index];
             if self.slot(place).is_some() && place.label != set.parameter.key() {
-                Err(set.refusal(&read_as(self.name_of(&place.label))))
+                Err(set.refusal(read_as(self.name_of(&place.label))))
             } else if share < *count {
                 let later = run
                     .iter()
                     .skip_while(|slot| slot.positional.label != set.parameter.key())
                     .nth(1);
                 let label = later.map_or(&shares[index + 1].0.label, |slot| &slot.positional.label);
-                Err(set.refusal(&spills_into(self.name_of(label))))
+                Err(set.refusal(spills_into(self.name_of(label))))
             } else if share > *count {
-                Err(sent[index + 1].0.refusal(&format!(
-                    "cannot be sent with these arguments: the program would read it as part of `{}`.",
+                Err(sent[index + 1].0.refusal(Refusal::invalid(format!("cannot be sent with these arguments: the program would read it as part of `{}`.",
                     set.parameter.name
-                )))
+                ))))
             } else {
                 Ok(())
             }
@@ -226,7 +226,7 @@ impl<'b, 's, 'a> Places<'b, 's, 'a> {
     }
 
     /// Checks positionals that no separator divides, by their own facts.
-    fn check_run(&self, run: &[Slot<'b, 's, 'a>]) -> Result<(), String> {
+    fn check_run(&self, run: &[Slot<'b, 's, 'a>]) -> Result<(), Refusal> {
         for (index, earlier) in run.iter().enumerate() {
             if self.replacement(earlier.positional).is_some() {
                 continue;
@@ -237,11 +237,10 @@ impl<'b, 's, 'a> Places<'b, 's, 'a> {
                 .iter()
                 .filter(|slot| !slot.positional.required || is_variadic(slot.positional));
             match (earlier.sent, later.clone().find_map(|slot| slot.sent)) {
-                (None, Some(set)) => return Err(set.refusal(&read_as(name))),
+                (None, Some(set)) => return Err(set.refusal(read_as(name))),
                 (Some(_), Some(set)) if is_variadic(earlier.positional) => {
-                    return Err(set.refusal(&format!(
-                        "cannot be sent with `{name}`: the program could not tell where that list ends."
-                    )));
+                    return Err(set.refusal(Refusal::invalid(format!("cannot be sent with `{name}`: the program could not tell where that list ends."
+                    ))));
                 }
                 // Outside a parser's own objects, "optional" may only mean "not known to be required".
                 (Some(list), None)
@@ -254,7 +253,7 @@ impl<'b, 's, 'a> Places<'b, 's, 'a> {
                     };
                     if let Some(left_out) = later.find(is_left_out) {
                         return Err(
-                            list.refusal(&spills_into(self.name_of(&left_out.positional.label)))
+                            list.refusal(spills_into(self.name_of(&left_out.positional.label)))
                         );
                     }
                 }
@@ -265,15 +264,18 @@ impl<'b, 's, 'a> Places<'b, 's, 'a> {
     }
 }
 
-fn read_as(other: &str) -> String {
-    format!("cannot be sent without `{other}`: the program would read it as that. Send both.")
+fn read_as(other: &str) -> Refusal {
+    Refusal::invalid(format!(
+        "cannot be sent without `{other}`: the program would read it as that."
+    ))
+    .hint("Send both.")
 }
 
-fn spills_into(other: &str) -> String {
-    format!(
-        "has several items, and the program would read one of them as `{other}`. \
-         Send one item, or send `{other}` too where the usage allows a list before it."
-    )
+fn spills_into(other: &str) -> Refusal {
+    Refusal::invalid(format!(
+        "has several items, and the program would read one of them as `{other}`."
+    ))
+    .hint(format!("Send one item, or send `{other}` too where the usage allows a list before it."))
 }
 
 fn is_variadic(positional: &Positional) -> bool {
@@ -292,7 +294,7 @@ fn word_count(slot: &Slot<'_, '_, '_>) -> usize {
     }
 }
 
-fn spell(positional: &Positional, set: &Bound<'_, '_>) -> Result<Vec<String>, String> {
+fn spell(positional: &Positional, set: &Bound<'_, '_>) -> Result<Vec<String>, Refusal> {
     let delimiter = positional.value.delimiter;
     let values: Vec<_> =
         set.values().map(|value| protect(delimiter, value)).collect::<Result<_, _>>()?;

@@ -4,12 +4,15 @@ use std::collections::HashSet;
 
 use serde_json::Value;
 
+use super::parameter_names;
 use crate::model::{
-    Arity, Command, Kind, MAX_INHERITED, Opt, Positional, Repeat, Rule, Sequence, ValueType,
+    Arity, Command, MAX_INHERITED, Opt, Positional, Repeat, Rule, Sequence, ValueType,
 };
-use crate::policy::Denials;
-use crate::secrets::{may_name_a_secret, shows_a_secret};
-use crate::tools::names;
+use crate::secrets::{is_secret, is_secret_option};
+use crate::text::camel_case;
+
+/// Whether an option, declared at some depth of a chain, is ruled out for its last command.
+pub(crate) type IsDenied<'a> = &'a dyn Fn(&[&Command], usize, &Opt) -> bool;
 
 /// What decides a tool's parameters, apart from the model.
 #[derive(Clone, Copy, Debug, Default)]
@@ -51,16 +54,21 @@ pub(crate) struct Signature<'a> {
     pub parameters: Vec<Parameter<'a>>,
     /// The ordered lists, under the names that callers know them by.
     pub sequences: Vec<(String, &'a Sequence)>,
-    pub own: Vec<(String, ProcessParameter)>,
+    pub process_parameters: Vec<(String, ProcessParameter)>,
     /// The ancestors have too many options to offer.
     pub omits_inherited: bool,
 }
 
 impl<'a> Signature<'a> {
-    pub fn new(root: &'a Command, path: &[String], layout: Layout, denials: &Denials) -> Self {
+    pub fn new(
+        root: &'a Command,
+        path: &[String],
+        layout: Layout,
+        is_denied: IsDenied<'_>,
+    ) -> Self {
         let chain = root.chain(path);
         let mut names = Names { taken: HashSet::new(), camel_case: layout.camel_case };
-        let mut options = options(&chain, denials, &mut names);
+        let mut options = options(&chain, is_denied, &mut names);
 
         let leaf = chain.len() - 1;
         let is_optional_heir = |option: &Parameter<'_>| {
@@ -78,8 +86,8 @@ impl<'a> Signature<'a> {
         parameters.append(&mut options);
         let name = |it: &'a Sequence| (names.claim(names.cased(it.name.clone()), "list"), it);
         let sequences = chain[leaf].sequences.iter().map(name).collect();
-        let own = process_parameters(layout, &mut names);
-        Self { chain, parameters, sequences, own, omits_inherited }
+        let process = process_parameters(layout, &mut names);
+        Self { chain, parameters, sequences, process_parameters: process, omits_inherited }
     }
 
     /// The parameters of the run tool, beside its `args`.
@@ -94,9 +102,9 @@ impl<'a> Signature<'a> {
 
     /// The name of `extra_args`, where it is offered.
     pub fn extra_args(&self) -> Option<&str> {
-        self.own
+        self.process_parameters
             .iter()
-            .find(|(_, own)| *own == ProcessParameter::ExtraArgs)
+            .find(|(_, process)| *process == ProcessParameter::ExtraArgs)
             .map(|(name, _)| name.as_str())
     }
 
@@ -120,19 +128,25 @@ impl<'a> Signature<'a> {
     }
 }
 
-fn options<'a>(chain: &[&'a Command], denials: &Denials, names: &mut Names) -> Vec<Parameter<'a>> {
+fn options<'a>(
+    chain: &[&'a Command],
+    is_denied: IsDenied<'_>,
+    names: &mut Names,
+) -> Vec<Parameter<'a>> {
     let leaf = chain.len() - 1;
     let mut parameters = Vec::new();
     for (depth, command) in chain.iter().enumerate().rev() {
         let inner = names.taken.clone();
         for option in &command.options {
             let is_pinned = option.pinned.is_some();
-            let is_withheld = option.hidden || denials.denies(chain, depth, option);
+            let is_withheld = option.hidden || is_denied(chain, depth, option);
             if (option.local && depth < leaf) || (is_withheld && !is_pinned) {
                 continue;
             }
-            let name =
-                option.name.clone().unwrap_or_else(|| names.cased(names::option_name(option)));
+            let name = option
+                .name
+                .clone()
+                .unwrap_or_else(|| names.cased(parameter_names::option_name(option)));
             if is_pinned || !inner.contains(&name) {
                 let (name, depth) = (names.claim(name, "2"), option.written_at.unwrap_or(depth));
                 parameters.push(Parameter { name, depth, target: Declared::Option(option) });
@@ -148,7 +162,7 @@ fn positionals<'a>(chain: &[&'a Command], names: &mut Names) -> Vec<Parameter<'a
         for positional in &command.positionals {
             let applies = depth == chain.len() - 1 || positional.before_subcommand;
             if applies && (!positional.hidden || positional.pinned.is_some()) {
-                let named = || names.cased(names::positional_name(&positional.label));
+                let named = || names.cased(parameter_names::positional_name(&positional.label));
                 let name = positional.name.clone().unwrap_or_else(named);
                 let name = names.claim(name, "arg");
                 parameters.push(Parameter {
@@ -169,7 +183,9 @@ fn process_parameters(layout: Layout, names: &mut Names) -> Vec<(String, Process
         ("extra_args", ProcessParameter::ExtraArgs, layout.extra_args),
     ];
     let wanted = all.into_iter().filter(|(.., wanted)| *wanted && layout.process_parameters);
-    wanted.map(|(name, own, _)| (names.claim(names.cased(name.to_owned()), "cli"), own)).collect()
+    wanted
+        .map(|(name, process, _)| (names.claim(names.cased(name.to_owned()), "cli"), process))
+        .collect()
 }
 
 struct Names {
@@ -179,7 +195,7 @@ struct Names {
 
 impl Names {
     fn cased(&self, snake: String) -> String {
-        if self.camel_case { names::camel_case(&snake) } else { snake }
+        if self.camel_case { camel_case(&snake) } else { snake }
     }
 
     /// Takes `name` if it is free, else `name_suffix`, else a numbered one.
@@ -196,27 +212,12 @@ impl Names {
     }
 }
 
-impl Declared<'_> {
-    /// Whether its value must not be written down: by declaration, by its name or by its placeholder.
-    pub fn is_secret(self) -> bool {
-        let (names, value) = match self {
-            Self::Option(option) if option.arity == Arity::Switch => return false,
-            Self::Option(option) => (option.flags.as_slice(), &option.value),
-            Self::Positional(positional) => {
-                (std::slice::from_ref(&positional.label), &positional.value)
-            }
-        };
-        let is_free_text = value.kind == Kind::String && value.choices.is_empty();
-        value.secret
-            || (is_free_text
-                && (shows_a_secret(&value.label)
-                    || names.iter().any(|name| may_name_a_secret(name))))
-    }
-}
-
 impl<'a> Parameter<'a> {
     pub fn is_secret(&self) -> bool {
-        self.target.is_secret()
+        match self.target {
+            Declared::Option(option) => is_secret_option(option),
+            Declared::Positional(it) => is_secret(std::slice::from_ref(&it.label), &it.value),
+        }
     }
     pub fn key(&self) -> &'a str {
         match self.target {

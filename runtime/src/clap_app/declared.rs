@@ -83,7 +83,7 @@ fn apply_to_command(
         )
         .hint("move the option to the root, or use `skip`"));
     }
-    apply_fields(built, metadata, model).map_err(|problem| fault(&problem))?;
+    apply_fields(built, metadata, model).map_err(|problem| fault(&problem.to_string()))?;
 
     let has_tool = model.runs_alone || !built.has_subcommands();
     let mut here = Inherited {
@@ -104,7 +104,7 @@ fn apply_to_command(
             model.settings.output_schema.clone_from(result_schema);
         }
         for flag in std::mem::replace(&mut here.pins, above.pins.clone()) {
-            pin(model, &above.options, flag).map_err(|problem| fault(&problem))?;
+            pin(model, &above.options, flag).map_err(|problem| fault(&problem.to_string()))?;
         }
     } else if here.settings.tool_name.is_some() || here.settings.title.is_some() {
         return Err(fault(
@@ -149,7 +149,7 @@ fn merged(metadata: &Metadata, above: &Settings) -> Settings {
 
 /// Pins `written`, a flag with or without `=value`. An ancestor's option is pinned in a copy, so
 /// that other commands still offer it.
-fn pin(model: &mut Command, inherited: &[Vec<Opt>], written: &str) -> Result<(), String> {
+fn pin(model: &mut Command, inherited: &[Vec<Opt>], written: &str) -> Result<(), Error> {
     let (flag, value) = written.split_once('=').map_or((written, None), |(f, v)| (f, Some(v)));
     let is_named = |option: &Opt| option.flags.iter().any(|known| known == flag);
     if !model.options.iter().any(is_named) {
@@ -160,16 +160,17 @@ fn pin(model: &mut Command, inherited: &[Vec<Opt>], written: &str) -> Result<(),
         }));
     }
     let option = model.options.iter_mut().find(|option| is_named(option));
-    let option = option.ok_or_else(|| format!("it has no option `{flag}` to pin"))?;
-    option.pinned = Some(pinned_value(option.arity, value).map_err(|it| format!("`{flag}` {it}"))?);
+    let option = option.ok_or_else(|| Error::new(format!("it has no option `{flag}` to pin")))?;
+    option.pinned =
+        Some(pinned_value(option.arity, value).map_err(|it| Error::new(format!("`{flag}` {it}")))?);
     Ok(())
 }
 
-fn pinned_value(arity: Arity, value: Option<&str>) -> Result<Value, &'static str> {
+fn pinned_value(arity: Arity, value: Option<&str>) -> Result<Value, Error> {
     match (arity, value) {
         (Arity::Switch | Arity::Optional | Arity::Many { min: 0, .. }, None) => Ok(true.into()),
-        (Arity::Switch, Some(_)) => Err("takes no value, so pin it without one"),
-        (_, None) => Err("takes a value, so pin it with one"),
+        (Arity::Switch, Some(_)) => Err(Error::new("takes no value, so pin it without one")),
+        (_, None) => Err(Error::new("takes a value, so pin it with one")),
         (_, Some(value)) => Ok(value.into()),
     }
 }
@@ -214,37 +215,40 @@ fn apply_fields(
     built: &clap::Command,
     metadata: &Metadata,
     model: &mut Command,
-) -> Result<(), String> {
+) -> Result<(), Error> {
     let mut names = HashSet::new();
     for (id, field) in &metadata.fields {
         let Some(arg) = built.get_arguments().find(|arg| arg.get_id() == id) else {
             if field.has_settings() {
-                return Err(format!("clap has no argument `{id}` here"));
+                return Err(Error::new(format!("clap has no argument `{id}` here")));
             }
             continue;
         };
         if let Some(name) = field.name.filter(|name| !names.insert(*name)) {
-            return Err(format!("two of its fields have the name \"{name}\""));
+            return Err(Error::new(format!("two of its fields have the name \"{name}\"")));
         }
         let key = key_of(built, arg);
         if field.has_settings() && Parameter::find(model, arg, &key).is_none() {
-            return Err(format!(
+            return Err(Error::new(format!(
                 "`{key}` repeats a parent's global option; move its settings there"
-            ));
+            )));
         }
         if let Some(parameter) = Parameter::find(model, arg, &key) {
-            apply_field(field, arg, parameter).map_err(|problem| format!("`{key}` {problem}"))?;
+            apply_field(field, arg, parameter)
+                .map_err(|problem| Error::new(format!("`{key}` {problem}")))?;
         }
     }
     Ok(())
 }
 
-fn apply_field(field: &Field, arg: &Arg, parameter: Parameter<'_>) -> Result<(), &'static str> {
+fn apply_field(field: &Field, arg: &Arg, parameter: Parameter<'_>) -> Result<(), Error> {
     if field.skip && parameter.required {
-        return Err("is required, so no call could work without it; pin it, or give it a default");
+        return Err(Error::new(
+            "is required, so no call could work without it; pin it, or give it a default",
+        ));
     }
     if field.schema.is_some() && parameter.arity == Arity::Switch {
-        return Err("takes no value, so it cannot have a `schema`");
+        return Err(Error::new("takes no value, so it cannot have a `schema`"));
     }
     *parameter.hidden |= field.skip || field.config;
     *parameter.name = field.name.map(str::to_owned);

@@ -11,6 +11,8 @@ use super::metadata::Metadata;
 use super::verify::Verifier;
 use crate::Error;
 use crate::model::Program;
+use crate::policy::HelpPath;
+use crate::refusal::Refusal;
 use crate::source::{Learned, Source};
 use crate::toolbox::{BoxFuture, Context, Reply};
 use crate::tools::{InProcess, Invocation};
@@ -27,7 +29,7 @@ pub(super) struct InProcessApp {
     pub verifier: Verifier,
     pub state: State,
     /// The owner's limit, for handlers that declare none.
-    pub timeout_secs: Option<f64>,
+    pub time_limit: Option<Duration>,
     pub close: Mutex<Option<Close>>,
 }
 
@@ -60,13 +62,13 @@ impl Source for InProcessApp {
         Ok(())
     }
 
-    fn help(&self, program: &Program, path: &[String]) -> Result<String, String> {
+    fn help(&self, program: &Program, path: &HelpPath) -> Result<String, Error> {
         // `program` also carries the owner's exclusions.
         let mut root = concealed(self.helper.clone(), &program.root);
         let command = path.iter().try_fold(&mut root, |command, name| {
             let found = command.find_subcommand_mut(name).filter(|sub| !sub.is_hide_set());
             found.ok_or_else(|| {
-                format!("The command `{name}` is not available through this server.")
+                Error::new(format!("The command `{name}` is not available through this server."))
             })
         })?;
         Ok(command.render_long_help().to_string())
@@ -74,11 +76,11 @@ impl Source for InProcessApp {
 }
 
 impl InProcess for InProcessApp {
-    fn verify(&self, invocation: &Invocation) -> Result<(), String> {
+    fn verify(&self, invocation: &Invocation) -> Result<(), Refusal> {
         if self.definition.request(&self.whole_line(invocation)).is_some() {
-            return Err(
-                "These arguments would start or manage this server, which no call may do.".into()
-            );
+            return Err(Refusal::forbidden(
+                "These arguments would start or manage this server, which no call may do.",
+            ));
         }
         self.verifier.verify(invocation)
     }
@@ -91,7 +93,7 @@ impl InProcess for InProcessApp {
         let declared =
             self.program.root.find(&invocation.path).and_then(|it| it.settings.timeout_secs);
         let limit =
-            declared.or(self.timeout_secs).and_then(|it| Duration::try_from_secs_f64(it).ok());
+            declared.and_then(|it| Duration::try_from_secs_f64(it).ok()).or(self.time_limit);
         let words = self.whole_line(&invocation);
         let Some(limit) = limit else { return Box::pin(self.parse_and_handle(words, context)) };
         Box::pin(async move {

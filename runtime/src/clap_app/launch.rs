@@ -15,7 +15,7 @@ use super::verify::Verifier;
 use super::walker::{key_of, walk_built};
 use super::{declared, missing_derive};
 use crate::cli::{self, AppFront, Served};
-use crate::config::Options;
+use crate::config::CommandSettings;
 use crate::model::{self, Program};
 use crate::process::Launcher;
 use crate::toolbox::Toolbox;
@@ -109,12 +109,16 @@ impl AppConfig {
             command: self.definition.command.clone(),
             verbs_word: self.definition.verbs_word().to_owned(),
             fixed_args: fixed_args.clone(),
-            make: Box::new(|options| self.served(fixed_args, options)),
+            make: Box::new(|settings| self.served(fixed_args, settings)),
         };
         Ok(cli::run_app(entry, request.verb_args))
     }
 
-    pub fn served(mut self, fixed_args: Vec<String>, options: &Options) -> Result<Served, Error> {
+    pub fn served(
+        mut self,
+        fixed_args: Vec<String>,
+        settings: &CommandSettings,
+    ) -> Result<Served, Error> {
         if self.definition.command.is_multicall_set() {
             return Err(Error::new(
                 "a multicall app cannot be served, since a call cannot choose its applet",
@@ -125,7 +129,7 @@ impl AppConfig {
         let read_fixed = |definition: &Definition, parser| {
             definition.read_options(parser, &fixed).map_err(|error| Error::new(explain(error)))
         };
-        let mut launcher = Launcher::current_exe(options)?;
+        let mut launcher = Launcher::current_exe(&settings.environment)?;
         launcher.env.push((SERVED_VARIABLE.into(), "1".into()));
         let environment = |name: &OsStr| match launcher.env.iter().rfind(|(set, _)| set == name) {
             Some((_, value)) => Some(value.clone()),
@@ -135,7 +139,8 @@ impl AppConfig {
         let metadata = Arc::new(Metadata::of(self.definition.metadata));
         // An installed entry names variables that the client has already set for the server.
         let is_new = |(name, value): (&str, &str)| std::env::var(name).as_deref() != Ok(value);
-        let sets_variable = options.env.iter().filter_map(|it| it.split_once('=')).any(is_new);
+        let sets_variable =
+            settings.environment.assigned.iter().filter_map(|it| it.split_once('=')).any(is_new);
         if sets_variable && (self.make_toolbox.is_some() || metadata.has_handler()) {
             return Err(Error::new("--env cannot reach commands that run inside the server")
                 .hint("set the variable in the server's own environment"));
@@ -156,7 +161,7 @@ impl AppConfig {
         missing_derive::check(&built, &metadata)?;
         let mut program = walk_built(&built, &environment);
         declared::apply(&built, &metadata, &mut program.root)?;
-        self.finish(&mut program, &built, &state, options);
+        self.finish(&mut program, &built, &state, settings);
         let program = Arc::new(program);
 
         let parser = concealed(in_environment(inert(built), &is_set), &program.root);
@@ -177,7 +182,7 @@ impl AppConfig {
             helper: parser,
             verifier,
             state,
-            timeout_secs: options.timeout,
+            time_limit: settings.jobs.time_limit,
             close: self.close.into(),
         });
         Ok(Served::Commands(ServedProgram {
@@ -221,7 +226,7 @@ impl AppConfig {
         program: &mut Program,
         built: &clap::Command,
         state: &State,
-        options: &Options,
+        settings: &CommandSettings,
     ) {
         let root = &mut program.root;
         root.visit_mut(&mut |_, command| command.fold_negations());
@@ -229,7 +234,7 @@ impl AppConfig {
         for adjust in self.adjustments.drain(..) {
             adjust(state, root);
         }
-        let app = options.name.as_deref().unwrap_or(self.definition.name());
+        let app = settings.tools.name.as_deref().unwrap_or(self.definition.name());
         root.visit_mut(&mut |path, command| {
             // The verifier refuses a line that selects a command in any other way.
             command.syntax.commands_are_exact = true;

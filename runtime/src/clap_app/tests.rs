@@ -225,7 +225,7 @@ fn command(levels: &[Level], depth: usize) -> Command {
 struct Recorder(Arc<dyn InProcess>);
 
 impl InProcess for Recorder {
-    fn verify(&self, invocation: &Invocation) -> Result<(), String> {
+    fn verify(&self, invocation: &Invocation) -> Result<(), crate::refusal::Refusal> {
         self.0.verify(invocation)
     }
 
@@ -244,8 +244,9 @@ impl InProcess for Recorder {
 
 /// The command line of the call, or why it was refused.
 async fn call(levels: &[Level], definition: Definition) -> Result<Vec<String>, String> {
-    let options = Options::default();
-    let Ok(Served::Commands(mut subject)) = AppConfig::new(definition).served(Vec::new(), &options)
+    let settings = Options::default().resolve().unwrap().commands;
+    let Ok(Served::Commands(mut subject)) =
+        AppConfig::new(definition).served(Vec::new(), &settings)
     else {
         panic!("the app cannot be served");
     };
@@ -258,7 +259,7 @@ async fn call(levels: &[Level], definition: Definition) -> Result<Vec<String>, S
         }
     }
     let tool = ["app", "app_sub0", "app_sub0_sub1"][levels.len() - 1];
-    let commands = Commands::start(subject, &options).unwrap();
+    let commands = Commands::start(subject, settings).unwrap();
     let context = Context::terminal(CancellationToken::new());
     let mut reply = commands.call(tool, arguments, context).await.expect("the tool exists");
     match reply.meta.remove("args") {

@@ -12,8 +12,10 @@ use super::definition::given;
 use super::dry_parser::{declaration, explain};
 use super::metadata::Metadata;
 use super::walker::key_of;
+use crate::argv::Sent;
 use crate::model::{self, Program};
-use crate::tools::{Invocation, Sent};
+use crate::refusal::Refusal;
+use crate::tools::Invocation;
 
 /// Clap keeps an external subcommand's words under this id.
 const EXTERNAL: &str = "";
@@ -68,7 +70,7 @@ impl Verifier {
         }
     }
 
-    pub fn verify(&self, invocation: &Invocation) -> Result<(), String> {
+    pub fn verify(&self, invocation: &Invocation) -> Result<(), Refusal> {
         let mut parser = self.parser.lock().unwrap_or_else(PoisonError::into_inner);
         let matches =
             match parser.try_get_matches_from_mut(self.fixed_args.iter().chain(&invocation.args)) {
@@ -79,9 +81,9 @@ impl Verifier {
         let mut arrivals = arrivals(&levels);
         for (id, fixed) in &self.fixed {
             if arrivals.remove(&slot(&levels, 0, id)).is_none_or(|it| it.occurrences != *fixed) {
-                return Err(format!(
+                return Err(Refusal::forbidden(format!(
                     "The server's owner has set `{id}`, and a call cannot change it."
-                ));
+                )));
             }
         }
         arrivals.values().try_for_each(|arrival| check_is_offered(&levels, arrival))?;
@@ -97,9 +99,12 @@ impl Verifier {
         parser: &'a Command,
         matches: &'a ArgMatches,
         invocation: &Invocation,
-    ) -> Result<Vec<Level<'a>>, String> {
-        let unavailable =
-            |name| format!("The command `{name}` is not available through this server.");
+    ) -> Result<Vec<Level<'a>>, Refusal> {
+        let unavailable = |name| {
+            Refusal::forbidden(format!(
+                "The command `{name}` is not available through this server."
+            ))
+        };
         let mut levels = vec![Level { command: parser, model: &self.program.root, matches }];
         let mut path = Vec::new();
         while let Some((name, matches)) = levels[path.len()].matches.subcommand() {
@@ -112,7 +117,9 @@ impl Verifier {
                     return Err(unavailable(name));
                 }
                 if invocation.sent.is_some() && !invocation.has_extra_args {
-                    return Err(format!("The program would read {name:?} as a subcommand."));
+                    return Err(Refusal::invalid(format!(
+                        "The program would read {name:?} as a subcommand."
+                    )));
                 }
                 break;
             }
@@ -126,24 +133,29 @@ impl Verifier {
         if *path != *invocation.path {
             let line = [parser.get_name()].into_iter().chain(path.iter().map(String::as_str));
             let line = line.collect::<Vec<_>>().join(" ");
-            return Err(format!(
+            return Err(Refusal::invalid(format!(
                 "The program would read these arguments as the command `{line}`. \
                  If that is meant, use its tool or write its name in full."
-            ));
+            )));
         }
         Ok(levels)
     }
 }
 
-fn refusal(error: clap::Error, invocation: &Invocation) -> Result<(), String> {
+fn refusal(error: clap::Error, invocation: &Invocation) -> Result<(), Refusal> {
     match error.kind() {
         ErrorKind::DisplayVersion if invocation.sent.is_none() => Ok(()),
-        ErrorKind::DisplayVersion => Err("The arguments would only print the version.".into()),
+        ErrorKind::DisplayVersion => {
+            Err(Refusal::invalid("The arguments would only print the version."))
+        }
         // The app's own help shows the environment's values, and hidden commands if asked.
         ErrorKind::DisplayHelp => {
-            Err("The arguments would only print help. Use the help tool.".into())
+            Err(Refusal::invalid("The arguments would only print help.").hint("Use the help tool."))
         }
-        _ => Err(format!("The program would refuse these arguments: {}", explain(error))),
+        _ => Err(Refusal::invalid(format!(
+            "The program would refuse these arguments: {}",
+            explain(error)
+        ))),
     }
 }
 
@@ -179,7 +191,7 @@ fn occurrences(arg: &Arg, matches: &ArgMatches) -> Occurrences {
     }
 }
 
-fn check_is_offered(levels: &[Level<'_>], arrival: &Arrival<'_>) -> Result<(), String> {
+fn check_is_offered(levels: &[Level<'_>], arrival: &Arrival<'_>) -> Result<(), Refusal> {
     let Arrival { depth, arg, occurrences } = arrival;
     let command = levels[*depth].command;
     let chain: Vec<_> = levels[..=*depth].iter().map(|level| level.model).collect();
@@ -191,14 +203,20 @@ fn check_is_offered(levels: &[Level<'_>], arrival: &Arrival<'_>) -> Result<(), S
         return Ok(());
     }
     if declared.is_none_or(|it| it.is_hidden) {
-        return Err(format!("`{}` is not available through this server.", key_of(command, arg)));
+        return Err(Refusal::forbidden(format!(
+            "`{}` is not available through this server.",
+            key_of(command, arg)
+        )));
     }
     let hidden_choices: Vec<_> =
         arg.get_possible_values().into_iter().filter(|it| it.is_hide_set()).collect();
     let is_hidden =
         |word: &&String| hidden_choices.iter().any(|it| it.matches(word, arg.is_ignore_case_set()));
     match occurrences.iter().flatten().find(is_hidden) {
-        Some(word) => Err(format!("{word:?} is not a choice of `{}`.", key_of(command, arg))),
+        Some(word) => Err(Refusal::invalid(format!(
+            "{word:?} is not a choice of `{}`.",
+            key_of(command, arg)
+        ))),
         None => Ok(()),
     }
 }
@@ -208,7 +226,7 @@ fn compare<'a>(
     mut arrivals: BTreeMap<Slot<'a>, Arrival<'a>>,
     sent: &[Sent],
     has_extra_args: bool,
-) -> Result<(), String> {
+) -> Result<(), Refusal> {
     for sent in sent {
         let target = target(levels, sent);
         let arrival =
@@ -217,27 +235,28 @@ fn compare<'a>(
             Some(arrival)
                 if sent.negated || is_intact(&arrival, &sent.occurrences, has_extra_args) => {}
             Some(arrival) => {
-                return Err(format!(
+                return Err(Refusal::invalid(format!(
                     "The program would not receive `{}` as it was sent: it would read {} value(s) \
                      there, and not the same. Change the values, or send fewer parameters at once.",
                     sent.key,
                     arrival.occurrences.concat().len()
-                ));
+                )));
             }
             None => {
-                return Err(format!(
+                return Err(Refusal::invalid(format!(
                     "The program would not receive `{}`: another argument overrides it or takes \
-                     its value. Send fewer parameters at once.",
+                     its value.",
                     sent.key
-                ));
+                ))
+                .hint("Send fewer parameters at once."));
             }
         }
     }
     match arrivals.into_values().next().filter(|_| !has_extra_args) {
-        Some(Arrival { depth, arg, .. }) => Err(format!(
+        Some(Arrival { depth, arg, .. }) => Err(Refusal::invalid(format!(
             "The program would read one of the values as `{}`, which was not sent.",
             key_of(levels[depth].command, arg)
-        )),
+        ))),
         None => Ok(()),
     }
 }

@@ -9,14 +9,14 @@ use super::call::CallArgs;
 use super::extras::Extra;
 use super::inspect::InspectArgs;
 use super::request::{Flags, Front, Request, Use};
-use super::served::Served;
+use super::served::{Prepared, Served};
 use crate::Error;
-use crate::config::Options;
+use crate::config::CommandSettings;
 use crate::install::Identity;
 use crate::model::PathSet;
 use crate::spec::ServerConfig;
 
-type Make = Box<dyn FnOnce(&Options) -> Result<Served, Error>>;
+type Make = Box<dyn FnOnce(&CommandSettings) -> Result<Served, Error>>;
 
 /// An app, as the verbs need it.
 pub(crate) struct AppFront {
@@ -66,8 +66,8 @@ impl Front for AppFront {
         Ok(request)
     }
 
-    fn make(self, request: &Request, _: Use) -> Result<Served, Error> {
-        let mut served = (self.make)(&request.setup.options)?;
+    fn make(self, request: &Request, settings: &CommandSettings, _: Use) -> Result<Served, Error> {
+        let mut served = (self.make)(settings)?;
         match (&request.spec, &mut served) {
             (Some(spec), Served::Commands(served)) => spec.amend(served, PathSet::default()),
             (Some(spec), Served::Tools(_)) => spec.check_for_toolbox()?,
@@ -109,12 +109,12 @@ pub(crate) fn run_app(entry: AppFront, args: Vec<OsString>) -> ExitCode {
     let spelling = format!("{} {}", entry.name, entry.verbs_word);
     let matches = app_verbs().bin_name(spelling).no_binary_name(true).get_matches_from(args);
     let outcome = match Verb::from_arg_matches(&matches).unwrap_or_else(|error| error.exit()) {
-        Verb::Serve { flags } => entry.run(flags, Use::Serving, Served::serve),
+        Verb::Serve { flags } => entry.prepare_for(flags, Use::Serving).and_then(Prepared::serve),
         Verb::Inspect { inspect, flags } => {
-            entry.run(flags, Use::Once, |served, options| inspect.run(served, options))
+            entry.prepare_for(flags, Use::Once).and_then(|it| inspect.run(it))
         }
         Verb::Call { call, flags } => {
-            entry.run(flags, Use::Once, |served, options| call.run(served, options))
+            entry.prepare_for(flags, Use::Once).and_then(|it| call.run(it))
         }
         Verb::Extra(extra) => extra.run(entry),
     };

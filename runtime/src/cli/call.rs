@@ -1,15 +1,15 @@
 //! `call`: one call from the shell, through the same checks as a client's.
 
-use std::io::{IsTerminal, Write};
 use std::process::ExitCode;
 
 use clap::Args;
 
-use super::served::{Ready, Served};
+use super::print::{print, print_reply};
+use super::served::{Prepared, Ready};
 use crate::Error;
-use crate::config::Options;
+use crate::refusal::RefusalKind;
 use crate::text::nearest;
-use crate::toolbox::{Arguments, Content, KeyOrder, Reply};
+use crate::toolbox::{Arguments, KeyOrder};
 
 #[derive(Args, Debug)]
 pub(super) struct CallArgs {
@@ -25,27 +25,26 @@ pub(super) struct CallArgs {
 }
 
 impl CallArgs {
-    pub fn run(self, served: Served, options: &Options) -> Result<ExitCode, Error> {
+    pub fn run(self, prepared: Prepared) -> Result<ExitCode, Error> {
         let tool = self
             .tool
             .as_ref()
             .ok_or_else(|| Error::new("no tool is named").hint("`inspect` lists the tools"))?;
         let (arguments, key_order) = self.read_arguments()?;
-        served.use_once(options, async |ready| {
-            let entry = ready.catalog.as_ref().and_then(|catalog| catalog.entry(tool));
+        prepared.use_once(async |ready| {
+            let entry = ready.catalog().and_then(|catalog| catalog.entry(tool));
             let name = entry.map_or(tool, |entry| &entry.name);
             ready.context.record().key_order = key_order;
             if self.dry_run {
                 return dry_run(ready, name, &arguments).await;
             }
-            let Some(reply) = ready.dispatcher.call(name, arguments, ready.context.clone()).await
-            else {
-                return Err(unknown_tool(ready, name).await);
-            };
-            if ready.context.record().refused {
-                return Err(Error::new(reply.texts().collect::<String>()));
+            match ready.dispatcher.call(name, arguments, ready.context.clone()).await {
+                Ok(reply) => Ok(print_reply(&reply)),
+                Err(refusal) if refusal.kind == RefusalKind::UnknownTool => {
+                    Err(unknown_tool(ready, name).await)
+                }
+                Err(refusal) => Err(Error::new(refusal.to_string())),
             }
-            Ok(print_reply(&reply))
         })
     }
 
@@ -67,23 +66,28 @@ impl CallArgs {
 }
 
 async fn dry_run(ready: &Ready, name: &str, arguments: &Arguments) -> Result<ExitCode, Error> {
-    let planned =
-        ready.catalog.as_ref().and_then(|c| Some((c, c.plan(name, arguments, &ready.context)?)));
-    let Some((catalog, plan)) = planned else {
-        let tools = ready.dispatcher.toolbox.list().await.map_err(Error::new)?;
-        if tools.iter().any(|tool| tool.name == name) {
-            return Err(Error::new(format!("`{name}` has no command line to show"))
-                .hint("leave --dry-run out"));
+    if let Some(toolset) = &ready.toolset {
+        match toolset.plan(name, arguments, &ready.context) {
+            Ok(plan) => {
+                print(&format!("{}\n", plan.command_line(&toolset.catalog)));
+                return Ok(ExitCode::SUCCESS);
+            }
+            Err(refusal) if refusal.kind == RefusalKind::UnknownTool => {}
+            Err(refusal) => return Err(Error::new(refusal.to_string())),
         }
-        return Err(unknown_tool(ready, name).await);
-    };
-    super::print(&format!("{}\n", catalog.command_line(&plan.map_err(Error::new)?)));
-    Ok(ExitCode::SUCCESS)
+    }
+    let tools = ready.dispatcher.toolbox.list().await.map_err(Error::new)?;
+    if tools.iter().any(|tool| tool.name == name) {
+        return Err(
+            Error::new(format!("`{name}` has no command line to show")).hint("leave --dry-run out")
+        );
+    }
+    Err(unknown_tool(ready, name).await)
 }
 
 pub(super) async fn unknown_tool(ready: &Ready, name: &str) -> Error {
     let listed = ready.dispatcher.toolbox.list().await.unwrap_or_default();
-    let entries = ready.catalog.iter().flat_map(|catalog| &catalog.entries);
+    let entries = ready.catalog().into_iter().flat_map(|catalog| &catalog.entries);
     let mut known: Vec<_> =
         entries.flat_map(|entry| [entry.name.clone(), entry.path.join(" ")]).collect();
     known.extend(listed.iter().map(|tool| tool.name.clone()));
@@ -93,26 +97,4 @@ pub(super) async fn unknown_tool(ready: &Ready, name: &str) -> Error {
             None => "`inspect` lists the tools".to_owned(),
         },
     )
-}
-
-/// Prints a reply for a person or a script, and gives the status to exit with.
-pub fn print_reply(reply: &Reply) -> ExitCode {
-    let mut out: Box<dyn Write> = if reply.is_error {
-        Box::new(std::io::stderr().lock())
-    } else {
-        Box::new(std::io::stdout().lock())
-    };
-    let wants_bytes = reply.content.len() == 1 && !std::io::stdout().is_terminal();
-    for block in &reply.content {
-        let _ = match block {
-            Content::Text(text) if text.is_empty() || text.ends_with('\n') => write!(out, "{text}"),
-            Content::Text(text) => writeln!(out, "{text}"),
-            Content::Image { bytes, .. } if wants_bytes => out.write_all(bytes),
-            Content::Image { bytes, mime_type } => {
-                writeln!(out, "[{mime_type}, {} bytes]", bytes.len())
-            }
-        };
-    }
-    let _ = out.flush();
-    if reply.is_error { ExitCode::FAILURE } else { ExitCode::SUCCESS }
 }

@@ -1,5 +1,6 @@
 //! The verbs that write something for people or clients, rather than use the tools.
 
+use super::print::print;
 use crate::install;
 use std::process::ExitCode;
 
@@ -63,16 +64,16 @@ impl<Target: Args> Extra<Target> {
             }
             Self::Spec { schema: true, .. } => format!("{:#}\n", crate::spec::json_schema()),
             Self::Spec { target, .. } => spec::write(front.request(target)?, front)?,
-            Self::Skill { target } => front.run(target, Use::Once, |served, options| {
-                served.use_once(options, async |ready| {
-                    Ok(skill::write(&ready.dispatcher.toolbox.about(), ready.catalog.as_deref()))
-                })
-            })?,
+            Self::Skill { target } => {
+                front.prepare_for(target, Use::Once)?.use_once(async |ready| {
+                    Ok(skill::write(&ready.dispatcher.toolbox.about(), ready.toolset.as_deref()))
+                })?
+            }
             Self::Completions { shell } => completions::script(shell, front.command()),
             #[cfg(feature = "man")]
             Self::Man { folder } => completions::manual(front.command(), folder.as_deref())?,
         };
-        super::print(&text);
+        print(&text);
         Ok(ExitCode::SUCCESS)
     }
 }

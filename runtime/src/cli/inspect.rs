@@ -7,13 +7,13 @@ use clap::Args;
 use serde_json::{Value, json};
 
 use super::call::unknown_tool;
-use super::served::{Ready, Served};
+use super::print::print;
+use super::served::{Prepared, Ready};
 use crate::Error;
-use crate::config::Options;
 use crate::model::Command;
 use crate::text::shorten;
 use crate::toolbox::Tool;
-use crate::tools::{Catalog, CommandTool, json_size};
+use crate::tools::{Catalog, CommandTool, Toolset, json_size};
 
 const MAX_SUMMARY_BYTES: usize = 60;
 
@@ -27,23 +27,22 @@ pub(super) struct InspectArgs {
 }
 
 impl InspectArgs {
-    pub fn run(self, served: Served, options: &Options) -> Result<ExitCode, Error> {
-        let text = served.use_once(options, async |ready| {
+    pub fn run(self, prepared: Prepared) -> Result<ExitCode, Error> {
+        let text = prepared.use_once(async |ready| {
             let listing = ready.dispatcher.toolbox.list().await.map_err(Error::new)?;
-            let catalog = ready.catalog.as_deref();
+            let toolset = ready.toolset.as_deref();
             match &self.tool {
                 Some(name) => self.one(ready, &listing, name).await,
-                None if self.json => Ok(format!("{:#}\n", everything_as_json(catalog, &listing))),
-                None => Ok(overview(catalog, &listing)),
+                None if self.json => Ok(format!("{:#}\n", everything_as_json(toolset, &listing))),
+                None => Ok(overview(toolset, &listing)),
             }
         })?;
-        super::print(&text);
+        print(&text);
         Ok(ExitCode::SUCCESS)
     }
 
     async fn one(&self, ready: &Ready, listing: &[Tool], name: &str) -> Result<String, Error> {
-        let found =
-            ready.catalog.as_deref().and_then(|catalog| Some((catalog, catalog.entry(name)?)));
+        let found = ready.catalog().and_then(|catalog| Some((catalog, catalog.entry(name)?)));
         let listed = || listing.iter().find(|tool| tool.name == name).cloned();
         let Some(tool) = found.map(|(catalog, entry)| catalog.tool(entry)).or_else(listed) else {
             return Err(unknown_tool(ready, name).await);
@@ -62,11 +61,11 @@ fn origins(catalog: &Catalog, entry: &CommandTool) -> Vec<String> {
     catalog.command(&entry.path).origins.iter().map(ToString::to_string).collect()
 }
 
-fn everything_as_json(catalog: Option<&Catalog>, listing: &[Tool]) -> Value {
+fn everything_as_json(toolset: Option<&Toolset>, listing: &[Tool]) -> Value {
     let mut report = json!({"tools": listing, "bytes": json_size(&listing)});
-    if let Some(catalog) = catalog {
+    if let Some(Toolset { catalog, listing }) = toolset {
         let command = |entry: &CommandTool| json!({"path": entry.path, "sources": origins(catalog, entry), "tool": catalog.tool(entry)});
-        report["search"] = catalog.searches.into();
+        report["search"] = listing.searches.into();
         report["commands"] = catalog.entries.iter().map(command).collect();
         report["profile"] = json!(catalog.program.profile);
         report["notes"] = json!(catalog.program.notes);
@@ -74,8 +73,8 @@ fn everything_as_json(catalog: Option<&Catalog>, listing: &[Tool]) -> Value {
     report
 }
 
-fn overview(catalog: Option<&Catalog>, listing: &[Tool]) -> String {
-    let mut rows = Vec::new();
+fn overview(toolset: Option<&Toolset>, listing: &[Tool]) -> String {
+    let (catalog, mut rows) = (toolset.map(|it| &it.catalog), Vec::new());
     if let Some(catalog) = catalog {
         tree(catalog, &catalog.program.root, &mut Vec::new(), &mut rows);
     }
@@ -94,7 +93,7 @@ fn overview(catalog: Option<&Catalog>, listing: &[Tool]) -> String {
         json_size(&listing) as f64 / 1000.0
     );
     let Some(catalog) = catalog else { return text + "\n" };
-    if catalog.searches {
+    if toolset.is_some_and(|it| it.listing.searches) {
         let _ = write!(text, "; {} commands are reached through search", catalog.entries.len());
     }
     text.push('\n');

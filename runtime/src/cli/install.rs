@@ -1,13 +1,13 @@
 //! `install`: from what was typed to an entry that does not depend on where it was typed.
 
-use crate::install;
 use std::collections::{BTreeMap, BTreeSet};
 
 use clap::Args;
 
 use super::request::{Front, Request};
 use crate::Error;
-use crate::install::{ClientEntry, Destination, current_folder};
+use crate::install::{self, ClientEntry, Destination, current_folder};
+use crate::log::start_log;
 use crate::process::Launcher;
 
 #[derive(Args)]
@@ -31,8 +31,10 @@ impl InstallArgs {
         let here = current_folder()?;
         request.setup.fill_env(request.spec.as_deref())?;
         request.setup.anchor(&here);
+        let settings = request.setup.options.resolve()?;
+        start_log(request.verbose, &settings.server.redactor);
         if let (Some(program), None) = (&mut request.setup.program, &request.setup.wrap.launcher) {
-            let found = Launcher::find(program, None, &request.setup.options)?;
+            let found = Launcher::find(program, None, &settings.commands.environment)?;
             *program = found.executable.to_string_lossy().into_owned();
         }
         #[cfg(feature = "wrap")]
@@ -44,7 +46,7 @@ impl InstallArgs {
         }
         let identity = front.identity(&request)?;
 
-        let Request { typed: mut flags, spec_path, spec, mut setup } = request;
+        let Request { typed: mut flags, spec_path, spec, mut setup, .. } = request;
         let mut env = BTreeMap::from_iter(setup.take_env_values());
         flags.take_env_values();
         // What the spec file assigns is read from there at each start.

@@ -5,10 +5,11 @@ use std::sync::Arc;
 
 use clap::Args;
 
-use super::served::Served;
+use super::served::{Prepared, Served};
 use crate::Error;
-use crate::config::Options;
+use crate::config::{CommandSettings, Options};
 use crate::install::{Identity, current_folder};
+use crate::log::start_log;
 use crate::spec::{ServerConfig, Spec};
 
 /// The flags that `cli2mcp` and `mycli mcp` share.
@@ -18,6 +19,9 @@ pub(super) struct Flags {
     /// Take options and corrections from this TOML file
     #[arg(long, value_name = "FILE", help_heading = "Tools")]
     spec: Option<PathBuf>,
+    /// Say on stderr what is probed, chosen and run [env: CLI2MCP_LOG]
+    #[arg(short, long, help_heading = None)]
+    verbose: bool,
     #[command(flatten)]
     options: Options,
 }
@@ -29,6 +33,7 @@ pub(super) struct Request {
     pub spec: Option<Arc<Spec>>,
     /// Both together.
     pub setup: ServerConfig,
+    pub verbose: bool,
 }
 
 /// Whether the model must stay current, or is used once.
@@ -46,7 +51,12 @@ pub(super) trait Front: Sized {
     fn request(&self, target: Self::Target) -> Result<Request, Error>;
 
     /// Called once the request's variables have values and its folder is the current one.
-    fn make(self, request: &Request, purpose: Use) -> Result<Served, Error>;
+    fn make(
+        self,
+        request: &Request,
+        settings: &CommandSettings,
+        purpose: Use,
+    ) -> Result<Served, Error>;
 
     fn identity(&self, request: &Request) -> Result<Identity, Error>;
 
@@ -56,7 +66,7 @@ pub(super) trait Front: Sized {
     /// The whole command line, for completions and manuals.
     fn command(&self) -> clap::Command;
 
-    fn served(self, request: &mut Request, purpose: Use) -> Result<Served, Error> {
+    fn prepare(self, request: &mut Request, purpose: Use) -> Result<Prepared, Error> {
         request.setup.fill_env(request.spec.as_deref())?;
         if request.setup.options.directory.is_some() {
             request.setup.anchor(&current_folder()?);
@@ -66,17 +76,14 @@ pub(super) trait Front: Sized {
                 Error::new(format!("cannot start in --directory {}: {error}", folder.display()))
             })?;
         }
-        self.make(request, purpose)
+        let settings = request.setup.options.resolve()?;
+        start_log(request.verbose, &settings.server.redactor);
+        Ok(Prepared { served: self.make(request, &settings.commands, purpose)?, settings })
     }
 
-    fn run<T>(
-        self,
-        target: Self::Target,
-        purpose: Use,
-        verb: impl FnOnce(Served, &Options) -> Result<T, Error>,
-    ) -> Result<T, Error> {
+    fn prepare_for(self, target: Self::Target, purpose: Use) -> Result<Prepared, Error> {
         let mut request = self.request(target)?;
-        verb(self.served(&mut request, purpose)?, &request.setup.options)
+        self.prepare(&mut request, purpose)
     }
 }
 
@@ -87,6 +94,6 @@ impl Flags {
         let spec = self.spec.as_deref().map(Spec::load).transpose()?.map(Arc::new);
         let setup =
             spec.as_ref().map_or_else(|| Ok(typed.clone()), |it| it.beneath(typed.clone()))?;
-        Ok(Request { typed, spec_path: self.spec, spec, setup })
+        Ok(Request { typed, spec_path: self.spec, spec, setup, verbose: self.verbose })
     }
 }

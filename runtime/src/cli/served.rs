@@ -4,10 +4,10 @@ use std::process::ExitCode;
 use std::sync::Arc;
 
 use crate::Error;
-use crate::config::Options;
+use crate::config::{Resolved, ServerSettings};
 use crate::server::{self, Dispatcher};
 use crate::toolbox::{Context, Toolbox};
-use crate::tools::{Catalog, Commands, ServedProgram};
+use crate::tools::{Catalog, Commands, Progress, ServedProgram, Toolset};
 
 #[expect(clippy::large_enum_variant, reason = "there is one per process")]
 pub(crate) enum Served {
@@ -20,48 +20,58 @@ pub(crate) enum Served {
 pub(super) struct Ready {
     pub dispatcher: Arc<Dispatcher>,
     /// Present where the tools are a program's commands.
-    pub catalog: Option<Arc<Catalog>>,
+    pub toolset: Option<Arc<Toolset>>,
     pub context: Context,
 }
 
-type Started = (Arc<dyn Toolbox>, Option<Arc<Commands>>);
+/// What is served, with its settings.
+pub(super) struct Prepared {
+    pub served: Served,
+    pub settings: Resolved,
+}
 
-impl Served {
-    fn start(self, options: &Options) -> Result<Started, Error> {
-        options.check()?;
-        match self {
-            Self::Commands(served) => {
-                Commands::start(served, options).map(|c| (c.clone() as _, Some(c)))
+struct Started {
+    toolbox: Arc<dyn Toolbox>,
+    /// The same, where the tools are a program's commands.
+    commands: Option<Arc<Commands>>,
+    server: ServerSettings,
+}
+
+impl Prepared {
+    fn start(self) -> Result<Started, Error> {
+        let Resolved { server, commands, command_flag } = self.settings;
+        match (self.served, command_flag) {
+            (Served::Commands(program), _) => {
+                let commands = Commands::start(program, commands)?;
+                Ok(Started { toolbox: commands.clone(), commands: Some(commands), server })
             }
-            Self::Tools(toolbox) => match options.first_for_commands() {
-                None => Ok((toolbox, None)),
-                Some(flag) => Err(Error::new(format!(
-                    "{flag} cannot be enforced: these tools come from elsewhere"
-                ))
-                .hint(format!("leave {flag} out"))),
-            },
+            (Served::Tools(toolbox), None) => Ok(Started { toolbox, commands: None, server }),
+            (Served::Tools(_), Some(flag)) => Err(Error::new(format!(
+                "{flag} cannot be enforced: these tools come from elsewhere"
+            ))
+            .hint(format!("leave {flag} out"))),
         }
     }
 
-    pub(super) fn serve(self, options: &Options) -> Result<ExitCode, Error> {
-        server::serve(self.start(options)?.0, options).map(|()| ExitCode::SUCCESS)
+    pub fn serve(self) -> Result<ExitCode, Error> {
+        let Started { toolbox, server: settings, .. } = self.start()?;
+        server::serve(toolbox, &settings).map(|()| ExitCode::SUCCESS)
     }
 
     /// Learns the tools, hands them to `work`, and cleans up after it.
-    pub(super) fn use_once<T: Send>(
+    pub fn use_once<T: Send>(
         self,
-        options: &Options,
         work: impl AsyncFnOnce(&Ready) -> Result<T, Error> + Send,
     ) -> Result<T, Error> {
-        let (toolbox, commands) = self.start(options)?;
-        let dispatcher = Dispatcher::new(toolbox, options)?;
+        let Started { toolbox, commands, server: settings } = self.start()?;
+        let dispatcher = Dispatcher::new(toolbox, &settings)?;
         server::block_on(|context| async move {
             let outcome = async {
-                let catalog = match commands {
+                let toolset = match commands {
                     Some(commands) => Some(learn(&commands, &context).await?),
                     None => None,
                 };
-                work(&Ready { dispatcher: dispatcher.clone(), catalog, context }).await
+                work(&Ready { dispatcher: dispatcher.clone(), toolset, context }).await
             };
             let outcome = outcome.await;
             dispatcher.close().await;
@@ -70,21 +80,27 @@ impl Served {
     }
 }
 
-async fn learn(commands: &Commands, context: &Context) -> Result<Arc<Catalog>, Error> {
+impl Ready {
+    pub fn catalog(&self) -> Option<&Catalog> {
+        self.toolset.as_ref().map(|toolset| &toolset.catalog)
+    }
+}
+
+async fn learn(commands: &Commands, context: &Context) -> Result<Arc<Toolset>, Error> {
     tokio::select! {
-        catalog = commands.catalog_with(progress_bar()) => catalog,
+        toolset = commands.toolset_with(progress_bar()) => toolset,
         () = context.cancelled() => Err(Error::new("interrupted")),
     }
 }
 
 /// Draws on standard error if that is a terminal, and clears the line when dropped.
 #[cfg(feature = "wrap")]
-fn progress_bar() -> impl FnMut(usize, usize) {
+fn progress_bar() -> impl FnMut(Progress) {
     use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
     let style = ProgressStyle::with_template("learning {bar:30} {pos}/{len} commands");
     let style = style.unwrap_or_else(|_| ProgressStyle::default_bar());
     let bar = ProgressBar::no_length().with_style(style).with_finish(ProgressFinish::AndClear);
-    move |learned, named| {
+    move |Progress { learned, named }| {
         if named > 0 {
             bar.set_length(named as u64);
             bar.set_position(learned as u64);
@@ -94,6 +110,6 @@ fn progress_bar() -> impl FnMut(usize, usize) {
 
 /// An app knows its own commands at once.
 #[cfg(not(feature = "wrap"))]
-fn progress_bar() -> impl FnMut(usize, usize) {
-    |_, _| {}
+fn progress_bar() -> impl FnMut(Progress) {
+    |_| {}
 }

@@ -7,15 +7,16 @@ use serde_json::Value;
 
 use crate::text::shorten;
 use crate::toolbox::About;
-use crate::tools::{BuiltIn, Catalog};
+use crate::tools::{BuiltIn, Catalog, Toolset};
 
 /// The format's limit on a name.
 const MAX_NAME_BYTES: usize = 64;
 /// Well within the format's 1,024 for a description, which is in every prompt.
 const MAX_SUMMARY_BYTES: usize = 300;
 
-/// The skill for a server. `catalog` is there if its tools are a program's commands.
-pub(crate) fn write(about: &About, catalog: Option<&Catalog>) -> String {
+/// The skill for a server. `toolset` is there if its tools are a program's commands.
+pub(crate) fn write(about: &About, toolset: Option<&Toolset>) -> String {
+    let catalog = toolset.map(|toolset| &toolset.catalog);
     let summary = catalog.map_or("", |catalog| &catalog.program.root.summary);
     let program = catalog.map_or_else(|| about.name.clone(), |catalog| catalog.spelling(&[]));
     let description = format!(
@@ -33,7 +34,7 @@ pub(crate) fn write(about: &About, catalog: Option<&Catalog>) -> String {
     {
         text.push_str(&format!("\n{}\n", instructions.trim()));
     }
-    let advice = Advice { catalog };
+    let advice = Advice { toolset };
     for (heading, points) in [
         ("First call", advice.first_call()),
         ("Calling", advice.calling()),
@@ -56,16 +57,16 @@ fn skill_name(name: &str) -> String {
 }
 
 struct Advice<'a> {
-    catalog: Option<&'a Catalog>,
+    toolset: Option<&'a Toolset>,
 }
 
 impl Advice<'_> {
     fn own(&self, tool: BuiltIn) -> Option<&str> {
-        self.catalog?.own_name(tool)
+        self.toolset?.name_of(tool)
     }
 
     fn has_parameter(&self, name: &str) -> bool {
-        let tools = self.catalog.iter().flat_map(|catalog| catalog.listing.iter());
+        let tools = self.toolset.iter().flat_map(|toolset| toolset.listing.tools.iter());
         tools
             .filter_map(|tool| tool.input_schema.get("properties"))
             .any(|properties| properties.get(name).is_some())

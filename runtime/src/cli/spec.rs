@@ -6,18 +6,20 @@ use super::request::{Front, Request, Use};
 use super::served::Served;
 use crate::install::current_folder;
 use crate::model::Program;
+use crate::policy::HelpPath;
 use crate::source::{Learned, Source};
 use crate::{Error, spec};
 
 pub(super) fn write(mut request: Request, front: impl Front) -> Result<String, Error> {
     // The file may be saved anywhere.
     request.setup.anchor(&current_folder()?);
-    let Served::Commands(mut served) = front.served(&mut request, Use::Once)? else {
+    let mut prepared = front.prepare(&mut request, Use::Once)?;
+    let Served::Commands(served) = &mut prepared.served else {
         return Err(Error::new("these tools come from elsewhere, so there is nothing to describe"));
     };
-    let recorder = Arc::new(Recorder { source: served.source, program: OnceLock::new() });
+    let recorder = Arc::new(Recorder { source: served.source.clone(), program: OnceLock::new() });
     served.source = recorder.clone();
-    Served::Commands(served).use_once(&request.setup.options, async |_| Ok(()))?;
+    prepared.use_once(async |_| Ok(()))?;
     let program = recorder.program.get().ok_or_else(|| Error::new("nothing was learned"))?;
 
     request.setup.wrap.refresh = false;
@@ -43,7 +45,7 @@ impl Source for Recorder {
         })
     }
 
-    fn help(&self, program: &Program, path: &[String]) -> Result<String, String> {
+    fn help(&self, program: &Program, path: &HelpPath) -> Result<String, Error> {
         self.source.help(program, path)
     }
 }

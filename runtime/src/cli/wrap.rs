@@ -10,9 +10,9 @@ use super::call::CallArgs;
 use super::extras::Extra;
 use super::inspect::InspectArgs;
 use super::request::{Flags, Front, Request, Use};
-use super::served::Served;
+use super::served::{Prepared, Served};
 use crate::Error;
-use crate::config::WrapOptions;
+use crate::config::{CommandSettings, WrapOptions};
 use crate::discover::Discovery;
 use crate::install::Identity;
 use crate::model::PathSet;
@@ -94,13 +94,18 @@ impl Front for Wrapper {
         flags.request(ServerConfig { program, fixed_args, wrap, ..ServerConfig::default() })
     }
 
-    fn make(self, request: &Request, purpose: Use) -> Result<Served, Error> {
-        let ServerConfig { fixed_args, wrap, options, .. } = &request.setup;
+    fn make(
+        self,
+        request: &Request,
+        settings: &CommandSettings,
+        purpose: Use,
+    ) -> Result<Served, Error> {
+        let ServerConfig { fixed_args, wrap, .. } = &request.setup;
         let program = program_of(request)?;
-        let launcher = Launcher::find(program, wrap.launcher.as_deref(), options)?;
+        let launcher = Launcher::find(program, wrap.launcher.as_deref(), &settings.environment)?;
         let name = program_name(program);
         let skipped = request.spec.iter().flat_map(|spec| spec.skipped());
-        let rules = options.exclude.iter().map(String::as_str).chain(skipped);
+        let rules = settings.rules.exclude.iter().map(String::as_str).chain(skipped);
         let excluded = PathSet::of_rules(rules, &name, fixed_args);
         let discovery = Discovery::new(
             &launcher,
@@ -172,7 +177,7 @@ fn inspect(target: ProgramArgs, mut args: InspectArgs) -> Result<ExitCode, Error
             !word.contains(std::path::is_separator) && program_name(word) != program_name(program)
         })?;
     }
-    args.run(Wrapper.served(&mut request, Use::Once)?, &request.setup.options)
+    args.run(Wrapper.prepare(&mut request, Use::Once)?)
 }
 
 fn call(target: ProgramArgs, mut args: CallArgs) -> Result<ExitCode, Error> {
@@ -182,7 +187,7 @@ fn call(target: ProgramArgs, mut args: CallArgs) -> Result<ExitCode, Error> {
     if let Some(tool) = take_tool(&mut request, |_, _| is_one_short)? {
         args.arguments = args.tool.replace(tool);
     }
-    args.run(Wrapper.served(&mut request, Use::Once)?, &request.setup.options)
+    args.run(Wrapper.prepare(&mut request, Use::Once)?)
 }
 
 /// The file's name, without an ending that only says how it is run.
@@ -197,14 +202,16 @@ fn program_name(program: &str) -> String {
 }
 
 /// The command line of `cli2mcp`.
-pub fn command() -> clap::Command {
+fn command() -> clap::Command {
     Verb::command()
 }
 
 /// Runs `cli2mcp` with the process's arguments.
 pub fn main() -> ExitCode {
     let outcome = match Verb::parse() {
-        Verb::Wrap { target } => Wrapper.run(target, Use::Serving, Served::serve),
+        Verb::Wrap { target } => {
+            Wrapper.prepare_for(target, Use::Serving).and_then(Prepared::serve)
+        }
         Verb::Inspect { program, inspect: args, how } => {
             inspect(ProgramArgs { program, how }, args)
         }

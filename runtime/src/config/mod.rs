@@ -1,4 +1,11 @@
 //! A server's options: as they were typed, and resolved into the part that each consumer needs.
 mod options;
+mod resolve;
+mod settings;
 
-pub(crate) use options::{Listing, Options, SourceChoice, WrapOptions};
+pub(crate) use options::{ListingMode, Options, SourceChoice, WrapOptions};
+pub(crate) use resolve::Resolved;
+pub(crate) use settings::{
+    CommandSettings, Environment, HttpSettings, JobSettings, KernelLimits, OwnerRules,
+    ServerSettings,
+};

@@ -6,7 +6,6 @@ use clap::{Args, ValueEnum};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::Error;
 use crate::model::is_default;
 
 /// Which tools are listed.
@@ -14,7 +13,7 @@ use crate::model::is_default;
     Clone, Copy, Debug, Default, PartialEq, Eq, ValueEnum, Serialize, Deserialize, JsonSchema,
 )]
 #[serde(rename_all = "kebab-case")]
-pub enum Listing {
+pub(crate) enum ListingMode {
     /// Every command while that fits 64 tools and 100 kB, and search past that
     #[default]
     Auto,
@@ -29,7 +28,7 @@ pub enum Listing {
     Clone, Copy, Debug, Default, PartialEq, Eq, ValueEnum, Serialize, Deserialize, JsonSchema,
 )]
 #[serde(rename_all = "kebab-case")]
-pub enum SourceChoice {
+pub(crate) enum SourceChoice {
     /// Its own parser where that can be read, else its help, completions and manual
     #[default]
     Auto,
@@ -41,7 +40,7 @@ pub enum SourceChoice {
 #[derive(Args, Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, rename_all = "kebab-case")]
 #[command(next_help_heading = "Learning the program", about = None, long_about = None)]
-pub struct WrapOptions {
+pub(crate) struct WrapOptions {
     /// Start the program with this command, such as `python -m mycli` or `ssh HOST mycli`
     #[arg(long, value_name = "COMMAND")]
     #[serde(skip_serializing_if = "is_default")]
@@ -68,7 +67,7 @@ pub struct WrapOptions {
 #[derive(Args, Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, rename_all = "kebab-case")]
 #[command(next_help_heading = "Tools", about = None, long_about = None)]
-pub struct Options {
+pub(crate) struct Options {
     /// The name that starts every tool's name [default: the program's]
     #[arg(long)]
     #[serde(skip_serializing_if = "is_default")]
@@ -76,7 +75,7 @@ pub struct Options {
     /// Which tools to list [default: auto]
     #[arg(long, value_name = "MODE")]
     #[serde(skip_serializing_if = "is_default")]
-    pub tools: Option<Listing>,
+    pub tools: Option<ListingMode>,
     /// Give typed tools only to these commands and those below them, as `pr` or `repo.view`
     #[arg(long, value_name = "COMMANDS", value_delimiter = ',')]
     #[serde(skip_serializing_if = "is_default")]
@@ -176,43 +175,4 @@ pub struct Options {
     #[arg(long, value_name = "ORIGIN", help_heading = "Sharing")]
     #[serde(skip_serializing_if = "is_default")]
     pub allow_origin: Vec<String>,
-}
-
-impl Options {
-    /// Refuses options that would have no effect.
-    pub(crate) fn check(&self) -> Result<(), Error> {
-        let over_http = self.http.is_some();
-        let needs = [
-            ("--allow-network", self.allow_network, "--read-only", self.read_only),
-            ("--pass-env", !self.pass_env.is_empty(), "--clear-env", self.clear_env),
-            ("--token-file", self.token_file.is_some(), "--http", over_http),
-            ("--allow-host", !self.allow_host.is_empty(), "--http", over_http),
-            ("--allow-origin", !self.allow_origin.is_empty(), "--http", over_http),
-        ];
-        match needs.into_iter().find(|(_, is_given, _, has_other)| *is_given && !has_other) {
-            Some((flag, _, other, _)) => {
-                Err(Error::new(format!("{flag} does nothing without {other}"))
-                    .hint(format!("add {other}, or leave {flag} out")))
-            }
-            None => Ok(()),
-        }
-    }
-
-    /// The first option given that only applies to a program's commands.
-    pub(crate) fn first_for_commands(&self) -> Option<String> {
-        const FOR_ANY_SERVER: [&str; 9] = [
-            "directory",
-            "env",
-            "max-calls",
-            "max-queue",
-            "audit",
-            "http",
-            "token-file",
-            "allow-host",
-            "allow-origin",
-        ];
-        let given = serde_json::to_value(self).ok()?;
-        let mut names = given.as_object()?.keys();
-        names.find(|name| !FOR_ANY_SERVER.contains(&name.as_str())).map(|name| format!("--{name}"))
-    }
 }

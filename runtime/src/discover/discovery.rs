@@ -12,6 +12,7 @@ use crate::config::{SourceChoice, WrapOptions};
 use crate::help::help_text;
 use crate::log::log;
 use crate::model::{Command, Note, PathSet, Program};
+use crate::policy::HelpPath;
 use crate::process::{Launcher, Prober, probes_stopped, why_unconfined};
 use crate::secrets::without_withheld_defaults;
 use crate::source::{Learned, Source};
@@ -29,7 +30,7 @@ const UNCHECKED_AGE: Duration = Duration::from_secs(60);
 /// The model of another program: from the cache, else from its parser objects, else from its help
 /// and whatever fills the gaps in that.
 #[derive(Debug)]
-pub struct Discovery {
+pub(crate) struct Discovery {
     learner: Learner,
     refresh: bool,
     one_use: bool,
@@ -188,7 +189,7 @@ impl Source for Discovery {
         Ok(())
     }
 
-    fn help(&self, program: &Program, path: &[String]) -> Result<String, String> {
+    fn help(&self, program: &Program, path: &HelpPath) -> Result<String, Error> {
         let profile = program.profile.as_deref().and_then(Profile::for_name);
         let prober = self.learner.prober().in_folder(self.learner.probe_files(profile.as_ref()));
         let source = self.learner.walk(&Arc::new(prober));

@@ -12,5 +12,4 @@ mod walk;
 
 pub(crate) use discovery::{Discovery, unconfined_notice};
 pub(crate) use manual::overlap;
-pub(crate) use readers::items;
 pub use walk::read_command;

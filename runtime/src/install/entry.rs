@@ -8,8 +8,9 @@ use serde_json::{Map, Value};
 
 use super::clients::Client;
 use crate::Error;
-use crate::config::Options;
+use crate::config::Environment;
 use crate::process::Launcher;
+use crate::secrets::MASK;
 use crate::spec::ServerConfig;
 
 /// Variables that a desktop app lacks, without which the program's helpers and the warm cache
@@ -156,7 +157,7 @@ pub(super) fn shown(entry: &Value) -> Vec<String> {
     let masked = |secrets: &Map<String, Value>| {
         let mask = |(name, value): (&String, &Value)| {
             let is_open = ALWAYS_CARRIED.contains(&name.as_str());
-            (name.clone(), if is_open { value.clone() } else { "***".into() })
+            (name.clone(), if is_open { value.clone() } else { MASK.into() })
         };
         Value::Object(secrets.iter().map(mask).collect())
     };
@@ -171,7 +172,7 @@ pub(super) fn shown(entry: &Value) -> Vec<String> {
 
 /// This executable, by its link on PATH if it has one: that outlives an upgrade.
 pub(super) fn executable() -> Result<String, Error> {
-    let running = Launcher::current_exe(&Options::default())?.executable;
+    let running = Launcher::current_exe(&Environment::default())?.executable;
     let is_running = |link: &PathBuf| link.canonicalize().ok() == running.canonicalize().ok();
     let on_path = running.file_name().and_then(|name| which::which(name).ok());
     let path = on_path.filter(|link| link.is_absolute() && is_running(link)).unwrap_or(running);

@@ -7,6 +7,7 @@ use jsonc_parser::{CollectOptions, CommentCollectionStrategy, ParseOptions};
 use serde_json::{Map, Value};
 
 use super::text::{Members, Slot, lines_of, newline, spliced};
+use crate::Error;
 
 /// What the most lenient client accepts.
 const WITH_COMMENTS: ParseOptions = ParseOptions {
@@ -22,19 +23,19 @@ const WITH_COMMENTS: ParseOptions = ParseOptions {
     allow_extended_string_escapes: false,
 };
 
-pub(super) fn read(text: &str) -> Result<Map<String, Value>, String> {
+pub(super) fn read(text: &str) -> Result<Map<String, Value>, Error> {
     match jsonc_parser::parse_to_serde_value(text, &WITH_COMMENTS) {
         Ok(Some(Value::Object(members))) => Ok(members),
         Ok(None) => Ok(Map::new()),
-        Ok(Some(_)) => Err("it does not hold a JSON object".to_owned()),
-        Err(error) => Err(format!("it is not valid JSON: {error}")),
+        Ok(Some(_)) => Err(Error::new("it does not hold a JSON object")),
+        Err(error) => Err(Error::new(format!("it is not valid JSON: {error}"))),
     }
 }
 
-pub(super) fn put(text: &str, slot: &Slot<'_>, entry: Option<&Members>) -> Result<String, String> {
+pub(super) fn put(text: &str, slot: &Slot<'_>, entry: Option<&Members>) -> Result<String, Error> {
     let collect = CollectOptions { comments: CommentCollectionStrategy::AsTokens, tokens: true };
     let parsed = jsonc_parser::parse_to_ast(text, &collect, &WITH_COMMENTS);
-    let parsed = parsed.map_err(|error| error.to_string())?;
+    let parsed = parsed.map_err(|error| Error::new(error.to_string()))?;
     let Some(Node::Object(root)) = &parsed.value else {
         let end = newline(text);
         let gap = if parsed.tokens.is_some_and(|comments| !comments.is_empty()) { end } else { "" };
@@ -68,10 +69,10 @@ pub(super) fn put(text: &str, slot: &Slot<'_>, entry: Option<&Members>) -> Resul
     })
 }
 
-fn member<'a>(object: &'a Object<'a>, name: &str) -> Result<Option<&'a ObjectProp<'a>>, String> {
+fn member<'a>(object: &'a Object<'a>, name: &str) -> Result<Option<&'a ObjectProp<'a>>, Error> {
     let mut found = object.properties.iter().filter(|member| member.name.as_str() == name);
     match (found.next(), found.next()) {
-        (_, Some(_)) => Err(format!("it has `{name}` twice")),
+        (_, Some(_)) => Err(Error::new(format!("it has `{name}` twice"))),
         (only, None) => Ok(only),
     }
 }

@@ -213,7 +213,7 @@ impl<'a> Place<'a> {
     }
 }
 
-fn left_alone(file: &ConfigFile, why: &str) -> Error {
+fn left_alone(file: &ConfigFile, why: &Error) -> Error {
     Error::new(format!("{} was left alone, since {why}", file.path.display()))
         .hint("mend the file, and run this command again")
 }

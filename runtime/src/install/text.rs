@@ -5,6 +5,7 @@ use std::ops::Range;
 use serde_json::{Map, Value};
 
 use super::{json, toml};
+use crate::Error;
 
 /// The language of a configuration file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -27,7 +28,7 @@ pub(super) type Members = [(String, Value)];
 
 impl Slot<'_> {
     /// The entry that `text` holds. Errors say what is wrong with the text.
-    pub fn get(&self, text: &str) -> Result<Option<Value>, String> {
+    pub fn get(&self, text: &str) -> Result<Option<Value>, Error> {
         Ok(self.split(text)?.0)
     }
 
@@ -38,7 +39,7 @@ impl Slot<'_> {
     }
 
     /// `text` with this entry in the slot, or with none.
-    pub fn put(&self, text: &str, entry: Option<&Members>) -> Result<String, String> {
+    pub fn put(&self, text: &str, entry: Option<&Members>) -> Result<String, Error> {
         let (_, rest) = self.split(text)?;
         let edited = match self.format {
             Format::Json => json::put(text, self, entry)?,
@@ -47,10 +48,10 @@ impl Slot<'_> {
         // The file is someone's only copy, so the result is read back before it is trusted.
         let wanted = entry.map(|members| Value::Object(members.iter().cloned().collect()));
         if self.split(&edited) != Ok((wanted, rest)) {
-            return Err(format!(
+            return Err(Error::new(format!(
                 "`{}` is laid out in a way that cannot be edited safely",
                 self.key
-            ));
+            )));
         }
         Ok(edited)
     }
@@ -61,7 +62,7 @@ impl Slot<'_> {
     }
 
     /// The entry, and all else that the text says.
-    fn split(&self, text: &str) -> Result<(Option<Value>, Map<String, Value>), String> {
+    fn split(&self, text: &str) -> Result<(Option<Value>, Map<String, Value>), Error> {
         let mut rest = match self.format {
             Format::Json => json::read(text)?,
             Format::Toml => toml::read(text)?,
@@ -69,7 +70,9 @@ impl Slot<'_> {
         let mut servers = match rest.remove(self.key) {
             Some(Value::Object(servers)) => servers,
             None => Map::new(),
-            Some(_) => return Err(format!("`{}` does not hold servers by name", self.key)),
+            Some(_) => {
+                return Err(Error::new(format!("`{}` does not hold servers by name", self.key)));
+            }
         };
         let entry = servers.remove(self.name);
         rest.insert(self.key.to_owned(), servers.into());
@@ -143,7 +146,7 @@ mod tests {
             (TOML, "servers = { a = {} }", "safely"),
         ] {
             let error = slot.put(text, Some(&entry("x"))).unwrap_err();
-            assert!(error.contains(problem), "{text}: {error}");
+            assert!(error.to_string().contains(problem), "{text}: {error}");
         }
     }
 

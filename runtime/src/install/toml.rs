@@ -7,18 +7,19 @@ use serde_json::{Map, Value};
 use toml_edit::{Document, Item, Key};
 
 use super::text::{Members, Slot, lines_of, newline, spliced};
+use crate::Error;
 
-pub(super) fn read(text: &str) -> Result<Map<String, Value>, String> {
+pub(super) fn read(text: &str) -> Result<Map<String, Value>, Error> {
     toml_edit::de::from_str(text).map_err(|error| {
         // The error's own text quotes the line, which may hold a secret.
         let before = &text.as_bytes()[..error.span().map_or(0, |span| span.start)];
         let line = before.split(|&byte| byte == b'\n').count();
-        format!("it is not valid TOML: {} on line {line}", error.message().trim_end())
+        Error::new(format!("it is not valid TOML: {} on line {line}", error.message().trim_end()))
     })
 }
 
-pub(super) fn put(text: &str, slot: &Slot<'_>, entry: Option<&Members>) -> Result<String, String> {
-    let document = Document::parse(text).map_err(|error| error.message().to_owned())?;
+pub(super) fn put(text: &str, slot: &Slot<'_>, entry: Option<&Members>) -> Result<String, Error> {
+    let document = Document::parse(text).map_err(|error| Error::new(error.message()))?;
     let old = document.get(slot.key).and_then(|servers| servers.get(slot.name));
     if let Some(updated) = old.zip(entry).and_then(|(old, new)| with_values(text, slot, old, new)) {
         return Ok(updated);

@@ -6,14 +6,11 @@ use std::process::Command;
 use std::time::Duration;
 
 use serde_json::{Value, json};
-use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader};
-use tokio::process::{ChildStdin, ChildStdout};
-use tokio::time::timeout;
 
 use super::entry::{ClientEntry, executable};
 use crate::Error;
-use crate::config::Listing;
-use crate::process::Child;
+use crate::config::ListingMode;
+use crate::process::{Ending, Process, Stream, Wanted};
 use crate::toolbox::Context;
 
 /// Enough to learn a large program for the first time.
@@ -76,15 +73,11 @@ impl Trial<'_> {
         })
     }
 
-    async fn compare(
-        &self,
-        entry: &ClientEntry,
-        expected: &BTreeSet<String>,
-    ) -> Result<(), String> {
+    async fn compare(&self, entry: &ClientEntry, expected: &BTreeSet<String>) -> Result<(), Error> {
         let found = self.parameters(entry, Start::AsAClient).await?;
         match (expected.difference(&found).next(), found.difference(expected).next()) {
-            (Some(missing), _) => Err(format!("it then lacks {missing}")),
-            (_, Some(extra)) => Err(format!("it then also offers {extra}")),
+            (Some(missing), _) => Err(Error::new(format!("it then lacks {missing}"))),
+            (_, Some(extra)) => Err(Error::new(format!("it then also offers {extra}"))),
             _ => Ok(()),
         }
     }
@@ -94,12 +87,12 @@ impl Trial<'_> {
         &self,
         entry: &ClientEntry,
         start: Start,
-    ) -> Result<BTreeSet<String>, String> {
+    ) -> Result<BTreeSet<String>, Error> {
         let mut entry = entry.clone();
         entry.flags.options.audit = None;
         // An app knows its tools at once, and some apps have no choice of listing.
         if entry.flags.program.is_some() {
-            (entry.flags.options.tools, entry.flags.wrap.refresh) = (Some(Listing::All), true);
+            (entry.flags.options.tools, entry.flags.wrap.refresh) = (Some(ListingMode::All), true);
         }
         let mut names = BTreeSet::new();
         for tool in self.list(&entry, start).await? {
@@ -111,29 +104,35 @@ impl Trial<'_> {
         Ok(names)
     }
 
-    async fn list(&self, entry: &ClientEntry, start: Start) -> Result<Vec<Value>, String> {
-        let command = self.command(entry, start).map_err(|error| error.to_string())?;
-        let mut child = Child::spawn(command).map_err(|error| error.to_string())?;
-        let (Some(input), Some(output), Some(mut diagnostics)) =
-            (child.stdin.take(), child.stdout.take(), child.stderr.take())
-        else {
-            return Err("its streams are not connected".to_owned());
+    /// Shakes hands, asks for the tools, and closes the server's input.
+    async fn list(&self, entry: &ClientEntry, start: Start) -> Result<Vec<Value>, Error> {
+        let server = Process::spawn_server(self.command(entry, start)?, requests(), TIME_TO_LEAVE);
+        let server = server.map_err(|error| Error::new(error.to_string()))?;
+        let (mut unread, mut diagnostics, mut answer) = (Vec::new(), Vec::new(), None);
+        let read = |stream, bytes: &[u8]| {
+            match stream {
+                Stream::Stderr => diagnostics.extend_from_slice(bytes),
+                Stream::Stdout => unread.extend_from_slice(bytes),
+            }
+            while answer.is_none()
+                && bytes.contains(&b'\n')
+                && let Some(end) = unread.iter().position(|byte| *byte == b'\n')
+            {
+                answer = listing_in(unread.drain(..=end).as_slice()).transpose();
+            }
+            if answer.is_some() { Wanted::NoMore } else { Wanted::More }
         };
-        let mut said = Vec::new();
-        let session = async {
-            let tools = tokio::select! {
-                tools = timeout(MAX_LISTING_WAIT, converse(input, output)) => tools,
-                () = self.context.cancelled() => Ok(Err("interrupted".to_owned())),
-            };
-            timeout(TIME_TO_LEAVE, child.wait()).await.ok();
-            child.end(self.context).await;
-            tools.unwrap_or_else(|_| Err(format!("no answer in {} s", MAX_LISTING_WAIT.as_secs())))
-        };
-        let (tools, _) = tokio::join!(session, diagnostics.read_to_end(&mut said));
-        let said = String::from_utf8_lossy(&said);
-        tools.map_err(|why| match said.trim() {
+        let ending = server.run(Some(MAX_LISTING_WAIT), self.context, read).await;
+        let tools = answer.unwrap_or_else(|| {
+            Err(Error::new(match ending {
+                Ending::Cancelled => "interrupted".into(),
+                Ending::TimedOut(limit) => format!("no answer in {} s", limit.as_secs()),
+                _ => "it exited without an answer".to_owned(),
+            }))
+        });
+        tools.map_err(|why| match String::from_utf8_lossy(&diagnostics).trim() {
             "" => why,
-            said => said.strip_prefix("error: ").unwrap_or(said).to_owned(),
+            said => Error::new(said.strip_prefix("error: ").unwrap_or(said)),
         })
     }
 
@@ -150,31 +149,35 @@ impl Trial<'_> {
     }
 }
 
-/// Shakes hands, asks for the tools, and closes the server's input.
-async fn converse(mut input: ChildStdin, output: ChildStdout) -> Result<Vec<Value>, String> {
+const LISTING_ID: u8 = 2;
+
+fn requests() -> String {
     let client = json!({ "name": "cli2mcp-install", "version": env!("CARGO_PKG_VERSION") });
     let hello =
         json!({ "protocolVersion": "2025-11-25", "capabilities": {}, "clientInfo": client });
-    let mut lines = BufReader::new(output).lines();
-    let mut answer = Value::Null;
-    for message in [
+    let messages = [
         json!({ "jsonrpc": "2.0", "id": 1, "method": "initialize", "params": hello }),
         json!({ "jsonrpc": "2.0", "method": "notifications/initialized" }),
-        json!({ "jsonrpc": "2.0", "id": 2, "method": "tools/list" }),
-    ] {
-        input
-            .write_all(format!("{message}\n").as_bytes())
-            .await
-            .map_err(|error| error.to_string())?;
-        while message.get("id").is_some_and(|id| answer["id"] != *id) {
-            let line =
-                lines.next_line().await.ok().flatten().ok_or("it exited without an answer")?;
-            answer = serde_json::from_str(&line)
-                .map_err(|_| format!("it printed something that is not MCP: {line:.200}"))?;
-        }
-        if let Some(error) = answer["error"]["message"].as_str() {
-            return Err(error.to_owned());
-        }
+        json!({ "jsonrpc": "2.0", "id": LISTING_ID, "method": "tools/list" }),
+    ];
+    messages.map(|message| format!("{message}\n")).concat()
+}
+
+/// The tools, if this line from the server is its listing.
+fn listing_in(line: &[u8]) -> Result<Option<Vec<Value>>, Error> {
+    let mut message: Value = serde_json::from_slice(line).map_err(|_| {
+        Error::new(format!(
+            "it printed something that is not MCP: {:.200}",
+            String::from_utf8_lossy(line).trim_end()
+        ))
+    })?;
+    if let Some(error) = message["error"]["message"].as_str() {
+        return Err(Error::new(error));
     }
-    serde_json::from_value(answer["result"]["tools"].take()).map_err(|error| error.to_string())
+    if message["id"] != LISTING_ID {
+        return Ok(None);
+    }
+    serde_json::from_value(message["result"]["tools"].take())
+        .map(Some)
+        .map_err(|error| Error::new(error.to_string()))
 }

@@ -4,9 +4,10 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use crate::Error;
-use crate::config::Options;
+use crate::config::KernelLimits;
 use crate::output::Advice;
 use crate::process::{Launcher, Scratch};
+use crate::refusal::Refusal;
 use crate::sandbox::{Purpose, Rules, Sandbox};
 
 /// The limits on a server's calls. The default is none.
@@ -21,20 +22,19 @@ pub(super) struct Confinement {
 }
 
 impl Confinement {
-    pub(super) fn new(launcher: &Launcher, options: &Options) -> Result<Self, Error> {
-        let (flag, purpose) = match options {
-            Options { read_only: true, allow_network, .. } => {
-                ("--read-only", Purpose::ReadOnly { network: *allow_network })
-            }
-            Options { root, .. } if !root.is_empty() => ("--root", Purpose::Root),
-            _ => return Ok(Self::default()),
+    pub(super) fn new(launcher: &Launcher, limits: &KernelLimits) -> Result<Self, Error> {
+        let Some(flag) = limits.flag() else { return Ok(Self::default()) };
+        let purpose = if limits.read_only {
+            Purpose::ReadOnly { network: limits.allow_network }
+        } else {
+            Purpose::Root
         };
         if launcher.is_remote() {
             return Err(Error::new(format!("{flag} cannot be enforced through a remote launcher"))
                 .hint("run cli2mcp on the far side, and give it the limit there"));
         }
         let roots: Vec<_> =
-            options.root.iter().map(|root| real_root(root)).collect::<Result<_, _>>()?;
+            limits.roots.iter().map(|root| real_root(root)).collect::<Result<_, _>>()?;
         let prepare = || {
             Sandbox::check(purpose)?;
             let scratch = Scratch::new()?;
@@ -84,7 +84,7 @@ impl Confinement {
 
     /// The folder that a local call starts in; `None` for our own. Under roots that is the first
     /// root if we are outside them all, and a relative path starts from there too.
-    pub(super) fn working_dir(&self, asked: Option<&str>) -> Result<Option<PathBuf>, String> {
+    pub(super) fn working_dir(&self, asked: Option<&str>) -> Result<Option<PathBuf>, Refusal> {
         let is_allowed = |folder: &Path| self.roots.iter().any(|root| folder.starts_with(root));
         let base = self
             .roots
@@ -96,17 +96,20 @@ impl Confinement {
         let real = real_folder(&path).map_err(|why| {
             let whole = std::path::absolute(&path).unwrap_or_else(|_| path.clone());
             let tilde = if asked.starts_with('~') { " `~` is not expanded." } else { "" };
-            format!("`working_dir` {:.500} cannot be used: {why}.{tilde}", whole.to_string_lossy())
+            Refusal::invalid(format!(
+                "`working_dir` {:.500} cannot be used: {why}.{tilde}",
+                whole.to_string_lossy()
+            ))
         })?;
         if self.roots.is_empty() || is_allowed(&real) {
             return Ok(Some(real));
         }
         let roots: Vec<_> = self.roots.iter().map(|root| root.to_string_lossy()).collect();
-        Err(format!(
+        Err(Refusal::forbidden(format!(
             "`working_dir` {} is outside the allowed folders: {}.",
             real.display(),
             roots.join(", ")
-        ))
+        )))
     }
 
     pub(super) fn remove_scratch(&self) {

@@ -5,5 +5,5 @@ mod queue;
 mod runner;
 mod supervise;
 
-pub(crate) use queue::{Queue, Turn};
+pub use queue::{NoTurn, Queue, Turn};
 pub(crate) use runner::{Job, Runner};

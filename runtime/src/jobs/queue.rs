@@ -1,55 +1,67 @@
-//! Bounds how many calls run and how many wait. Those that wait are served in order of arrival.
+//! Bounds how much runs at once, and how much waits.
 
 use std::sync::Arc;
 
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
-use crate::Error;
-use crate::config::Options;
 use crate::toolbox::Context;
 
-const DEFAULT_CALLS: usize = 32;
-const DEFAULT_WAITING: usize = 128;
-const MAX_LIMIT: usize = 1_000_000;
-
-pub(crate) struct Queue {
+/// Turns at some work, given in order of arrival.
+pub struct Queue {
     running: Arc<Semaphore>,
-    /// Held by running and waiting calls alike.
+    /// Held by those that run and those that wait alike.
     admitted: Arc<Semaphore>,
-    limits: (usize, usize),
+    max_running: usize,
+    max_admitted: usize,
 }
 
-/// A call's turn to run, until it is dropped.
-pub(crate) struct Turn {
+/// A turn, until it is dropped.
+pub struct Turn {
     _permits: [OwnedSemaphorePermit; 2],
 }
 
+/// Why there is no turn.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum NoTurn {
+    /// As many wait already as may.
+    Full,
+    /// The call was cancelled while it waited.
+    Cancelled,
+}
+
 impl Queue {
-    pub fn new(options: &Options) -> Result<Self, Error> {
-        let calls = options.max_calls.unwrap_or(DEFAULT_CALLS);
-        let waiting = options.max_queue.unwrap_or(DEFAULT_WAITING);
-        if calls == 0 || calls.max(waiting) > MAX_LIMIT {
-            return Err(Error::new("--max-calls or --max-queue is out of range")
-                .hint(format!("--max-calls must be at least 1, and both at most {MAX_LIMIT}")));
-        }
-        let (running, admitted) =
-            (Semaphore::new(calls).into(), Semaphore::new(calls + waiting).into());
-        Ok(Self { running, admitted, limits: (calls, waiting) })
+    /// A queue in which any number may wait, unless `max_waiting` says otherwise.
+    pub fn new(max_running: usize, max_waiting: Option<usize>) -> Self {
+        let max_running = max_running.min(Semaphore::MAX_PERMITS);
+        let max_admitted = max_running
+            .saturating_add(max_waiting.unwrap_or(usize::MAX))
+            .min(Semaphore::MAX_PERMITS);
+        let [running, admitted] =
+            [max_running, max_admitted].map(|count| Arc::new(Semaphore::new(count)));
+        Self { running, admitted, max_running, max_admitted }
     }
 
-    /// Waits for a turn, or says why there will be none.
-    pub async fn turn(&self, context: &Context) -> Result<Turn, String> {
-        let (calls, waiting) = self.limits;
-        let place = self.admitted.clone().try_acquire_owned().map_err(|_| {
-            format!(
-                "The server is busy: {calls} calls are running and {waiting} are waiting. \
-                 Nothing ran; try again shortly."
-            )
-        })?;
+    /// Waits for a turn. Dropping the future gives up the place.
+    ///
+    /// # Errors
+    /// Why there will be none.
+    pub async fn turn(&self, context: &Context) -> Result<Turn, NoTurn> {
+        let place = self.admitted.clone().try_acquire_owned().map_err(|_| NoTurn::Full)?;
         tokio::select! {
             biased;
-            () = context.cancelled() => Err("The call was cancelled before it ran.".into()),
-            Ok(turn) = self.running.clone().acquire_owned() => Ok(Turn { _permits: [place, turn] }),
+            () = context.cancelled() => Err(NoTurn::Cancelled),
+            Ok(turn) = self.running.clone().acquire_owned() => Ok(Turn { _permits: [turn, place] }),
         }
+    }
+
+    /// How many have a turn.
+    pub fn running(&self) -> usize {
+        self.max_running - self.running.available_permits()
+    }
+
+    /// How many wait for one.
+    pub fn waiting(&self) -> usize {
+        (self.max_admitted - self.admitted.available_permits()).saturating_sub(self.running())
     }
 }

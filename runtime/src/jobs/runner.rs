@@ -3,32 +3,31 @@
 use std::ffi::OsString;
 use std::io;
 use std::path::PathBuf;
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 use std::time::Duration;
 
 use serde_json::Value;
-use tokio::sync::Semaphore;
 use tokio_util::sync::CancellationToken;
+use tokio_util::task::TaskTracker;
 
 use super::confinement::Confinement;
-use super::editor;
 use super::supervise::Running;
+use super::{editor, *};
 use crate::Error;
-use crate::config::Options;
+use crate::config::JobSettings;
 use crate::model::Settings;
 use crate::output::{Advice, Outputs, Transcript};
-use crate::process::{Launcher, Pump, Start};
-use crate::secrets::Redactor;
-use crate::toolbox::{Arguments, Content, Context, Outcome, Reply, Tool};
+use crate::policy::Admitted;
+use crate::process::{Cleanup, Launcher, Process, Start};
+use crate::refusal::Refusal;
+use crate::toolbox::{Content, Context, Outcome, Reply};
 
-const DEFAULT_MAX_OUTPUT: usize = 40_000;
 /// Past this many detached calls, a long call keeps its caller waiting instead.
-const MAX_DETACHED: u32 = 16;
+const MAX_DETACHED: usize = 16;
 
 /// One call, already approved.
-pub struct Job<'a> {
-    /// The words after the launcher, fixed arguments included.
-    pub args: Vec<String>,
+pub(crate) struct Job<'a> {
+    pub line: &'a Admitted,
     /// The command line that a failure shows, without its secrets.
     pub shown_line: Option<String>,
     /// Its input; without any it reads from the null device.
@@ -37,57 +36,51 @@ pub struct Job<'a> {
     pub working_dir: Option<String>,
     /// Its success codes, time limit and output type.
     pub settings: &'a Settings,
-    /// The name under which [`Runner::read_output`] is listed.
+    /// The name under which kept output can be read.
     pub read_output_tool: &'a str,
 }
 
 /// Runs a program for each call, within the owner's limits, and turns its output into results.
-pub struct Runner {
+pub(crate) struct Runner {
     launcher: Launcher,
     confinement: Confinement,
     editors: Vec<(OsString, OsString)>,
     outputs: Outputs,
     time_limit: Option<Duration>,
     detach_after: Option<Duration>,
-    detached: Arc<Semaphore>,
+    detached: Queue,
+    /// What watches over those.
+    watchers: TaskTracker,
     closing: CancellationToken,
-    read_output_tool: OnceLock<String>,
 }
 
 impl Runner {
     /// Applies the options for calls, and those limits that concern processes and their output.
     ///
     /// # Errors
-    /// A value is out of range, or a limit cannot be enforced here.
-    pub fn new(launcher: Launcher, options: &Options) -> Result<Self, Error> {
-        let detach_after = seconds("--detach-after", options.detach_after)?;
-        let max_chars = options.max_output.unwrap_or(DEFAULT_MAX_OUTPUT);
-        if max_chars == 0 {
-            return Err(Error::new("--max-output must be at least 1"));
-        }
+    /// A limit cannot be enforced here.
+    pub fn new(launcher: Launcher, settings: &JobSettings) -> Result<Self, Error> {
+        check_masked(&launcher, &settings.masked_variables)?;
         Ok(Self {
-            time_limit: seconds("--timeout", options.timeout)?,
-            outputs: Outputs::new(max_chars, detach_after.is_some(), redactor(&launcher, options)?),
-            confinement: Confinement::new(&launcher, options)?,
-            detach_after,
+            time_limit: settings.time_limit,
+            outputs: Outputs::new(settings.max_output, settings.redactor.clone()),
+            confinement: Confinement::new(&launcher, &settings.limits)?,
+            detach_after: settings.detach_after,
             editors: editor::variables(&launcher),
-            detached: Arc::new(Semaphore::new(MAX_DETACHED as usize)),
+            detached: Queue::new(MAX_DETACHED, None),
+            watchers: TaskTracker::new(),
             closing: CancellationToken::new(),
-            read_output_tool: OnceLock::new(),
+
             launcher,
         })
     }
 
     /// Runs `job` until it ends, is cancelled, runs out of time or is detached.
-    pub async fn run(&self, job: Job<'_>, context: &Context) -> Reply {
+    pub async fn run(&self, job: Job<'_>, context: &Context) -> Result<Reply, Refusal> {
         if context.is_cancelled() {
-            return Reply::error("The call was cancelled before it started.");
+            return Ok(Reply::error("The call was cancelled before it started."));
         }
-        let running = match self.start(&job) {
-            Ok(running) => running,
-            Err(why) => return context.refuse(self.redact(&why)),
-        };
-        let tool = self.read_output_tool.get_or_init(|| job.read_output_tool.to_owned());
+        let running = self.start(&job)?;
         let line = job.shown_line.map(|line| Advice::on_failure(format!("command: {line}")));
         let advice = [line, self.confinement.advice(), Some(editor::advice())];
         let transcript = self.outputs.begin(job.settings, advice.into_iter().flatten().collect());
@@ -95,10 +88,10 @@ impl Runner {
             Some(wait) => self.run_for(wait, running, &transcript, context).await,
             None => running.supervise(&transcript, context).await,
         }
-        self.outputs.reply(&transcript, tool)
+        Ok(self.outputs.reply(&transcript, job.read_output_tool))
     }
 
-    fn start(&self, job: &Job<'_>) -> Result<Running, String> {
+    fn start(&self, job: &Job<'_>) -> Result<Running, Refusal> {
         let is_remote = self.launcher.is_remote();
         let asked = job.working_dir.as_deref().filter(|folder| !folder.is_empty());
         let working_dir = if is_remote {
@@ -107,25 +100,31 @@ impl Runner {
             self.confinement.working_dir(asked)?
         };
         let start = Start {
-            args: &job.args,
+            args: &job.line.all_args(),
             env: &[self.confinement.env(), self.editors.clone()].concat(),
             stdin: job.stdin.as_deref(),
             working_dir: working_dir.as_deref(),
             sandbox: self.confinement.sandbox(),
         };
-        let (child, pump) = Pump::start(&self.launcher, &start).map_err(|error| {
-            let hint = match error.kind() {
-                io::ErrorKind::ArgumentListTooLong => {
-                    " Pass large values in a file or on standard input."
+        let process = Process::launch(&self.launcher, &start, Cleanup::TerminateUnlessExited)
+            .map_err(|error| {
+                let refusal = Refusal::unavailable(format!(
+                    "Cannot start {}: {error}.",
+                    self.launcher.executable.display()
+                ));
+                match error.kind() {
+                    io::ErrorKind::ArgumentListTooLong => {
+                        refusal.hint("Pass large values in a file or on standard input.")
+                    }
+                    io::ErrorKind::NotFound => {
+                        refusal.hint("It, or the interpreter on its first line, is missing.")
+                    }
+                    _ => refusal,
                 }
-                io::ErrorKind::NotFound => " It, or the interpreter on its first line, is missing.",
-                _ => "",
-            };
-            format!("Cannot start {}: {error}.{hint}", self.launcher.executable.display())
-        })?;
+            })?;
         let own_limit =
             job.settings.timeout_secs.and_then(|secs| Duration::try_from_secs_f64(secs).ok());
-        Ok(Running { child, pump, time_limit: own_limit.or(self.time_limit), is_remote })
+        Ok(Running { process, time_limit: own_limit.or(self.time_limit) })
     }
 
     /// Supervises the call in a task of its own, and leaves it there after `wait`.
@@ -143,7 +142,7 @@ impl Runner {
         let attachment = cancel.drop_guard();
         let place = async {
             tokio::time::sleep(wait).await;
-            Arc::clone(&self.detached).acquire_owned().await
+            self.detached.turn(context).await
         };
         let place = tokio::select! {
             biased;
@@ -153,11 +152,11 @@ impl Runner {
                 task.await.ok();
                 return;
             }
-            place = place => place,
+            Ok(place) = place => place,
         };
         let (cancel, closing) = (attachment.disarm(), self.closing.clone());
         let (lease, transcript) = (context.record().lease.clone(), Arc::clone(transcript));
-        tokio::spawn(async move {
+        self.watchers.spawn(async move {
             if closing.run_until_cancelled(&mut task).await.is_none() {
                 cancel.cancel();
                 task.await.ok();
@@ -169,15 +168,9 @@ impl Runner {
         });
     }
 
-    /// The tool that [`read_output`](Self::read_output) serves.
-    pub fn read_output_tool(&self, name: &str) -> Tool {
-        self.outputs.tool(name)
-    }
-
-    /// Pages through or searches kept output, or waits for or stops a detached call.
-    pub async fn read_output(&self, arguments: Arguments, context: &Context) -> Reply {
-        let tool = self.read_output_tool.get().map_or("", String::as_str);
-        self.outputs.read(arguments, tool, context).await
+    /// What calls have printed, as far as it is kept.
+    pub fn outputs(&self) -> &Outputs {
+        &self.outputs
     }
 
     /// `text` with the values of `--redact-env` masked.
@@ -205,54 +198,43 @@ impl Runner {
     /// Ends detached calls, and removes kept output and the private `TMPDIR`.
     pub async fn close(&self) {
         self.closing.cancel();
-        drop(self.detached.acquire_many(MAX_DETACHED).await);
+        self.watchers.close();
+        self.watchers.wait().await;
         self.outputs.clear();
         self.confinement.remove_scratch();
     }
 }
 
-fn seconds(flag: &str, value: Option<f64>) -> Result<Option<Duration>, Error> {
-    let read = |secs| {
-        Duration::try_from_secs_f64(secs).ok().filter(|time| !time.is_zero()).ok_or_else(|| {
-            Error::new(format!("{flag} takes a number of seconds above 0, not {secs}"))
-                .hint("leave it out for no limit")
-        })
-    };
-    value.map(read).transpose()
-}
-
-fn redactor(launcher: &Launcher, options: &Options) -> Result<Redactor, Error> {
-    for name in &options.redact_env {
-        if name.is_empty() || name.contains(['=', '\0']) {
-            return Err(Error::new("--redact-env takes a variable's name, without a value"));
+fn check_masked(launcher: &Launcher, names: &[String]) -> Result<(), Error> {
+    for name in names.iter().filter(|name| launcher.variable(name).is_none()) {
+        if launcher.is_remote() {
+            return Err(Error::new(format!(
+                "--redact-env {name} cannot be enforced: its value is not known here"
+            ))
+            .hint(format!("set {name} on this side too")));
         }
-        match launcher.variable(name) {
-            Some(_) => {}
-            None if launcher.is_remote() => {
-                return Err(Error::new(format!(
-                    "--redact-env {name} cannot be enforced: its value is not known here"
-                ))
-                .hint(format!("set {name} on this side too")));
-            }
-            None => eprintln!(
-                "warning: --redact-env {name} masks nothing, because that variable is not set"
-            ),
-        }
+        eprintln!("warning: --redact-env {name} masks nothing, because that variable is not set");
     }
-    Ok(Redactor::for_server(options))
+    Ok(())
 }
 
 #[cfg(all(test, unix))]
 mod tests {
+    use super::*;
+    use crate::argv::{Author, Word};
+    use crate::config::Options;
+    use crate::policy::{Policy, Route};
+
     use serde_json::json;
 
-    use super::*;
-
     async fn run(script: &str, settings: Settings, options: Options) -> Reply {
-        let runner = Runner::new(Launcher::find("sh", None, &options).unwrap(), &options).unwrap();
-        let args = vec!["-c".into(), script.into()];
+        let jobs = options.resolve().unwrap().commands.jobs;
+        let runner =
+            Runner::new(Launcher::find("sh", None, &Default::default()).unwrap(), &jobs).unwrap();
+        let words = Word::all(["-c", script], Author::Caller);
+        let line = Policy::default().admit(&Default::default(), words, Route::Hatch).unwrap();
         let job = Job {
-            args,
+            line: &line,
             shown_line: None,
             stdin: None,
             working_dir: None,
@@ -261,7 +243,7 @@ mod tests {
         };
         let reply = runner.run(job, &Context::terminal(CancellationToken::new())).await;
         runner.close().await;
-        reply
+        reply.unwrap()
     }
 
     fn numbers() -> Settings {

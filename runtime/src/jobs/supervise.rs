@@ -1,72 +1,44 @@
-//! Seeing one call through to its end.
+//! Fills in a call's transcript, and reports its progress, while its process runs.
 
 use std::future::pending;
 use std::time::Duration;
 
-use tokio::time::{Instant, sleep, timeout};
+use tokio::time::{Instant, sleep};
 
-use crate::output::{Ending, Transcript};
-use crate::process::{Child, Pump};
+use crate::output::Transcript;
+use crate::process::{Process, Wanted};
 use crate::toolbox::Context;
 
 /// The least time between two reports of progress.
 const PROGRESS_PERIOD: Duration = Duration::from_millis(400);
 /// The most time between two reports.
 const HEARTBEAT: Duration = Duration::from_secs(5);
-/// How long a remote launcher has to tell the far side that the call is over.
-const HANG_UP: Duration = Duration::from_millis(700);
 
 /// A call that has started.
 pub(super) struct Running {
-    pub child: Child,
-    pub pump: Pump,
+    pub process: Process,
     pub time_limit: Option<Duration>,
-    pub is_remote: bool,
 }
 
 impl Running {
     /// Fills in `transcript` until the call ends by itself or is ended.
     pub(super) async fn supervise(self, transcript: &Transcript, context: &Context) {
-        let Self { mut child, mut pump, time_limit, is_remote } = self;
-        let mut sink = |stream, bytes: &[u8]| transcript.push(stream, bytes);
-        let out_of_time = async {
-            let Some(limit) = time_limit else { return pending().await };
-            sleep(limit).await;
-            Ending::TimedOut(limit)
-        };
-        let outcome = async {
+        let stop = async {
             tokio::select! {
-                biased;
-                status = child.wait() => Ok(status),
-                () = transcript.stop.cancelled() => Err(Ending::Stopped),
-                () = context.cancelled() => Err(Ending::Cancelled),
-                ending = out_of_time => Err(ending),
-                ending = report_progress(transcript, context) => Err(ending),
+                () = transcript.stop.cancelled() => {}
+                () = report_progress(transcript, context) => {}
             }
         };
-        let ending = match pump.run(&mut sink, outcome).await {
-            Ok(Ok(status)) => {
-                status.code().map_or_else(|| Ending::Died(status.to_string()), Ending::Exited)
-            }
-            Ok(Err(error)) => Ending::Died(format!("an unknown cause ({error})")),
-            Err(ending) => {
-                // A local program's input stays open: its end would pass for the end of the data.
-                if is_remote {
-                    pump.close_input();
-                    pump.run(&mut sink, timeout(HANG_UP, child.wait())).await.ok();
-                }
-                pump.run(&mut sink, child.end(context)).await;
-                ending
-            }
+        let read = |stream, bytes: &[u8]| {
+            transcript.push(stream, bytes);
+            Wanted::More
         };
-        child.release();
-        pump.finish(&mut sink).await;
-        transcript.finish(ending);
+        transcript.finish(self.process.run_until(stop, self.time_limit, context, read).await);
     }
 }
 
 /// Never returns.
-async fn report_progress<T>(transcript: &Transcript, context: &Context) -> T {
+async fn report_progress(transcript: &Transcript, context: &Context) {
     let started = Instant::now();
     let (mut reported, mut reported_at) = (None, started);
     while context.wants_progress() {

@@ -197,6 +197,17 @@ impl Command {
         self.options.iter().find(|option| option.spellings().any(|known| known == flag))
     }
 
+    /// This command, and each below it that is neither hidden nor skipped.
+    pub(crate) fn offered(&self) -> impl Iterator<Item = &Self> {
+        let mut pending = vec![self];
+        std::iter::from_fn(move || {
+            let command = pending.pop()?;
+            pending
+                .extend(command.subcommands.iter().filter(|sub| !sub.hidden && !sub.settings.skip));
+            Some(command)
+        })
+    }
+
     /// Whether calling it does work, rather than only ask for a subcommand.
     pub fn is_callable(&self) -> bool {
         self.runs_alone || self.subcommands.iter().all(|sub| sub.hidden)

@@ -29,8 +29,8 @@ pub use settings::{Annotations, Settings};
 pub use syntax::{DoubleDash, Hazard, LongValue, Syntax};
 pub(crate) use tail::{Tail, read_tail};
 pub(crate) use token::{
-    Token, TokenKind, could_be_command, declared, is_flag, is_opaque, read_flag, takes_values,
-    tokens,
+    Token, TokenKind, could_be_command, declared, is_flag, is_opaque, is_short, read_flag,
+    takes_values, tokens,
 };
 pub use value::{Choice, Delimiter, Kind, ValueType};
 

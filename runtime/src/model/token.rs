@@ -162,3 +162,8 @@ fn span<'a>(chain: &[&Command], options: Vec<&'a Opt>, flag: &str, has_value: bo
     };
     Flag { options, needs, may_take: if option.greedy { usize::MAX } else { may_take } }
 }
+
+/// Whether `flag` is a single letter after one dash.
+pub(crate) fn is_short(flag: &str) -> bool {
+    flag.chars().count() == 2
+}

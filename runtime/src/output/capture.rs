@@ -2,8 +2,9 @@
 
 use std::sync::Arc;
 
+use super::sniff;
 use super::spool::Spool;
-use super::{Stream, sniff};
+use crate::process::Stream;
 use crate::secrets::{Masking, Redactor};
 use crate::text::Cleaner;
 

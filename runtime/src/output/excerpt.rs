@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use super::continues_character;
 use super::spool::Spool;
+use crate::text::continues_character;
 
 /// A cut moves by up to this share of its piece to fall between lines.
 const NUDGE_SHARE: usize = 8;
@@ -85,7 +85,7 @@ mod tests {
         #[test]
         fn pages_add_up_to_the_text(bytes: Vec<u8>, text in "[a\né😀]{0,60}", chars in 1..20usize) {
             let bytes = [text.as_bytes(), &bytes].concat();
-            let mut spool = Spool::new(0, &Default::default());
+            let mut spool = Spool::new(0, &std::sync::Arc::new(crate::output::store::OutputStore::default()));
             spool.push(&bytes);
             let (mut offset, mut read) = (0, String::new());
             while offset < spool.len() {
@@ -100,7 +100,7 @@ mod tests {
 
         #[test]
         fn the_ends_and_the_cut_add_up_to_the_text(text in "[a\né😀]{40,200}", chars in 0..40usize) {
-            let mut spool = Spool::new(0, &Default::default());
+            let mut spool = Spool::new(0, &std::sync::Arc::new(crate::output::store::OutputStore::default()));
             spool.push(text.as_bytes());
             let (head, cut, tail) = ends(&spool, 0, chars);
             prop_assert!(head.chars().count() + tail.chars().count() <= chars);

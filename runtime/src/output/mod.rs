@@ -6,7 +6,8 @@
 mod capture;
 mod excerpt;
 mod json;
-mod read_tool;
+mod paging;
+mod quota;
 mod render;
 mod search;
 mod sniff;
@@ -18,42 +19,25 @@ mod validate;
 
 use std::sync::Arc;
 
+use crate::process::Stream;
 use crate::secrets::Redactor;
 pub use json::exact_json;
-pub(crate) use transcript::{Advice, Ending, Transcript};
-pub use typed::{typed_reply, typed_schema};
-
-/// One of a program's two outputs.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Stream {
-    Stdout,
-    Stderr,
-}
-
-impl Stream {
-    const BOTH: [Self; 2] = [Self::Stdout, Self::Stderr];
-
-    fn name(self) -> &'static str {
-        match self {
-            Self::Stdout => "stdout",
-            Self::Stderr => "stderr",
-        }
-    }
-}
+pub(crate) use paging::ReadRequest;
+pub(crate) use transcript::{Advice, Transcript};
+pub(crate) use typed::{typed_reply, typed_schema};
 
 /// The output of all of a server's calls.
 pub(crate) struct Outputs {
     /// The most characters in a result.
     max_chars: usize,
-    /// Calls may run on after they have returned.
-    detaches: bool,
+
     redactor: Arc<Redactor>,
     store: Arc<store::OutputStore>,
 }
 
 impl Outputs {
-    pub(crate) fn new(max_chars: usize, detaches: bool, redactor: Redactor) -> Self {
-        Self { max_chars, detaches, redactor: Arc::new(redactor), store: Arc::default() }
+    pub(crate) fn new(max_chars: usize, redactor: Arc<Redactor>) -> Self {
+        Self { max_chars, redactor, store: Arc::default() }
     }
 
     pub(crate) fn redactor(&self) -> &Redactor {
@@ -77,9 +61,4 @@ impl Outputs {
     pub(crate) fn clear(&self) {
         self.store.clear();
     }
-}
-
-/// Whether `byte` is a later byte of a UTF-8 character.
-pub(crate) fn continues_character(byte: u8) -> bool {
-    byte & 0xc0 == 0x80
 }

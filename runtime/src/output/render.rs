@@ -5,8 +5,10 @@ use std::sync::Arc;
 use serde_json::Value;
 
 use super::json::exact_json;
-use super::transcript::{Advice, Ending, Streams, Transcript};
-use super::{Outputs, Stream, excerpt, sniff, typed};
+use super::transcript::{Advice, Streams, Transcript};
+use super::{Outputs, excerpt, sniff, typed};
+use crate::Error;
+use crate::process::{Ending, Stream};
 use crate::toolbox::{Content, Reply};
 
 /// A larger picture is over 5 MB once encoded, which model APIs refuse.
@@ -177,9 +179,10 @@ impl View<'_> {
         }
     }
 
-    fn typed_result(&self, schema: &Value) -> Result<Value, String> {
+    fn typed_result(&self, schema: &Value) -> Result<Value, Error> {
         let bytes = self.whole_stdout(MAX_TYPED_BYTES);
-        let bytes = bytes.ok_or("its output is too large to return as data; ask for less")?;
+        let bytes = bytes
+            .ok_or_else(|| Error::new("its output is too large to return as data; ask for less"))?;
         typed::read(&String::from_utf8_lossy(&bytes), schema, &self.outputs.redactor)
     }
 

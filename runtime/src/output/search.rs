@@ -3,7 +3,8 @@
 use std::fmt::Write;
 
 use super::transcript::Transcript;
-use super::{Stream, continues_character};
+use crate::process::Stream;
+use crate::text::continues_character;
 
 const BLOCK: usize = 256 << 10;
 /// How much of a long line is shown on each side of a match.
@@ -81,12 +82,11 @@ fn surroundings(block: &[u8], matched: std::ops::Range<usize>) -> std::ops::Rang
 mod tests {
     use super::*;
     use crate::output::Outputs;
-    use crate::output::transcript::Ending;
-    use crate::secrets::Redactor;
+    use crate::process::Ending;
 
     #[test]
     fn a_match_across_two_blocks_is_found_once() {
-        let outputs = Outputs::new(100, false, Redactor::default());
+        let outputs = Outputs::new(100, Default::default());
         for lead in BLOCK - 10..BLOCK + 2 {
             let transcript = outputs.begin(&Default::default(), Vec::new());
             transcript

@@ -5,11 +5,11 @@ use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::ops::Range;
 use std::sync::{Arc, Weak};
 
-use super::store::OutputStore;
+use super::quota::Quota;
 
 /// The most of one stream that goes to disk.
 const MAX_FILE_BYTES: u64 = 256 << 20;
-const SMALLEST_WINDOW: usize = 64 << 10;
+const MIN_WINDOW_BYTES: usize = 64 << 10;
 
 /// Short streams stay in memory. Longer ones go to a file that has no name, so nobody else can open
 /// it and it cannot outlive us. When the disk or the quota is full, both ends are still kept.
@@ -24,20 +24,20 @@ pub(super) struct Spool {
     stored: u64,
     /// The file takes no more.
     full: bool,
-    store: Weak<OutputStore>,
+    store: Weak<dyn Quota>,
 }
 
 impl Spool {
-    pub(super) fn new(window: usize, store: &Arc<OutputStore>) -> Self {
+    pub(super) fn new(window: usize, store: &Arc<impl Quota + 'static>) -> Self {
         Self {
-            window: window.max(SMALLEST_WINDOW),
+            window: window.max(MIN_WINDOW_BYTES),
             head: Vec::new(),
             tail: Vec::new(),
             len: 0,
             file: None,
             stored: 0,
             full: false,
-            store: Arc::downgrade(store),
+            store: Arc::downgrade(store) as _,
         }
     }
 
@@ -147,6 +147,7 @@ impl Drop for Spool {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::output::store::OutputStore;
 
     fn filled(store: &Arc<OutputStore>) -> (Spool, Vec<u8>) {
         let bytes: Vec<u8> = (0..1_000_000).map(|n| (n % 251) as u8).collect();
@@ -177,7 +178,7 @@ mod tests {
         let (mut spool, bytes) = filled(&store);
         spool.settle();
         let gap = spool.gap();
-        assert!(gap.start >= SMALLEST_WINDOW as u64 && !gap.is_empty());
+        assert!(gap.start >= MIN_WINDOW_BYTES as u64 && !gap.is_empty());
         assert!(spool.read(0, bytes.len()) == bytes[..gap.start as usize]);
         assert!(spool.read(gap.end, bytes.len()) == bytes[gap.end as usize..]);
     }

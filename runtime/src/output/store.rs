@@ -7,6 +7,7 @@ use std::time::Duration;
 
 use tokio::time::Instant;
 
+use super::quota::Quota;
 use super::transcript::Transcript;
 
 /// The most ended calls that are kept. Each holds up to two descriptors.
@@ -68,22 +69,6 @@ impl OutputStore {
         Some(transcript)
     }
 
-    /// Claims room on disk, dropping old output if need be. Returns whether there is room.
-    pub(super) fn reserve(&self, size: u64) -> bool {
-        let mut entries = self.entries();
-        while self.bytes.load(Ordering::Relaxed) + size > MAX_BYTES {
-            if !drop_oldest(&mut entries) {
-                return false;
-            }
-        }
-        self.bytes.fetch_add(size, Ordering::Relaxed);
-        true
-    }
-
-    pub(super) fn release(&self, size: u64) {
-        self.bytes.fetch_sub(size, Ordering::Relaxed);
-    }
-
     pub(super) fn clear(&self) {
         self.entries().clear();
     }
@@ -113,6 +98,24 @@ impl OutputStore {
     }
 }
 
+impl Quota for OutputStore {
+    /// Drops old output if need be.
+    fn reserve(&self, size: u64) -> bool {
+        let mut entries = self.entries();
+        while self.bytes.load(Ordering::Relaxed) + size > MAX_BYTES {
+            if !drop_oldest(&mut entries) {
+                return false;
+            }
+        }
+        self.bytes.fetch_add(size, Ordering::Relaxed);
+        true
+    }
+
+    fn release(&self, size: u64) {
+        self.bytes.fetch_sub(size, Ordering::Relaxed);
+    }
+}
+
 fn drop_oldest(entries: &mut VecDeque<Kept>) -> bool {
     entries.iter().position(Kept::has_ended).and_then(|at| entries.remove(at)).is_some()
 }
@@ -121,9 +124,8 @@ fn drop_oldest(entries: &mut VecDeque<Kept>) -> bool {
 mod tests {
     use super::*;
     use crate::model::Settings;
-    use crate::output::transcript::Ending;
-    use crate::output::{Outputs, Stream};
-    use crate::secrets::Redactor;
+    use crate::output::Outputs;
+    use crate::process::{Ending, Stream};
 
     fn kept(outputs: &Outputs, ending: Option<Ending>) -> String {
         let transcript = outputs.begin(&Settings::default(), Vec::new());
@@ -135,7 +137,7 @@ mod tests {
 
     #[tokio::test]
     async fn number_size_and_age_drop_ended_calls_only() {
-        let outputs = Outputs::new(100, true, Redactor::default());
+        let outputs = Outputs::new(100, Arc::default());
         let store = &outputs.store;
         let running = kept(&outputs, None);
         let ended: Vec<_> =

@@ -1,42 +1,15 @@
 //! All that one call printed, and how it ended.
 
-use std::fmt;
 use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
-use std::time::Duration;
 
 use serde_json::Value;
 use tokio::sync::watch;
 use tokio_util::sync::CancellationToken;
 
-use super::Stream;
 use super::capture::Capture;
 use crate::model::Settings;
+use crate::process::{Ending, Stream};
 use crate::toolbox::Outcome;
-
-/// How a call ended.
-#[derive(Clone, Debug, PartialEq)]
-pub(crate) enum Ending {
-    Exited(i32),
-    /// It died of a signal, or its status was lost; in the system's own words.
-    Died(String),
-    TimedOut(Duration),
-    Cancelled,
-    Stopped,
-}
-
-impl fmt::Display for Ending {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Exited(code) => write!(f, "exit status {code}"),
-            Self::Died(how) => write!(f, "ended by {how}"),
-            Self::TimedOut(limit) => {
-                write!(f, "timed out after {} s, and was ended", limit.as_secs_f64())
-            }
-            Self::Cancelled => f.write_str("cancelled"),
-            Self::Stopped => f.write_str("stopped on request"),
-        }
-    }
-}
 
 /// A note that a result gets when it may explain what went wrong.
 pub(crate) struct Advice {

@@ -4,13 +4,14 @@ use serde_json::{Map, Value, json};
 
 use super::json::exact_json;
 use super::validate;
+use crate::Error;
 use crate::secrets::Redactor;
 use crate::toolbox::Reply;
 
 /// The `outputSchema` of a tool whose output has `schema`: an object `{result, stderr?}`.
 ///
 /// Definitions move to the new root, and other references are made to point where they did.
-pub fn typed_schema(schema: &Value) -> Map<String, Value> {
+pub(crate) fn typed_schema(schema: &Value) -> Map<String, Value> {
     let (mut result, mut root) = (schema.clone(), Map::new());
     prepare(&mut result);
     match &mut result {
@@ -30,7 +31,7 @@ pub fn typed_schema(schema: &Value) -> Map<String, Value> {
 }
 
 /// The reply that carries `result`, for a tool with a [`typed_schema`].
-pub fn typed_reply(result: Value) -> Reply {
+pub(crate) fn typed_reply(result: Value) -> Reply {
     let text = result.to_string();
     Reply { structured: Some(envelope(result, "")), ..Reply::text(text) }
 }
@@ -41,18 +42,18 @@ pub(super) fn envelope(result: Value, stderr: &str) -> Map<String, Value> {
 }
 
 /// The value that a command printed, or the end of a sentence on why it is not one of `schema`.
-pub(super) fn read(stdout: &str, schema: &Value, redactor: &Redactor) -> Result<Value, String> {
+pub(super) fn read(stdout: &str, schema: &Value, redactor: &Redactor) -> Result<Value, Error> {
     let Some(value) = exact_json(stdout) else {
-        return Err(match serde_json::from_str::<serde::de::IgnoredAny>(stdout) {
+        return Err(Error::new(match serde_json::from_str::<serde::de::IgnoredAny>(stdout) {
             Ok(_) => {
                 "its JSON has a repeated key, or a number that cannot be passed on exactly".into()
             }
             Err(error) => format!("it did not print the JSON that it declares: {error}"),
-        });
+        }));
     };
     let value = redactor.value(value);
     validate::check(&value, schema)
-        .map_err(|why| format!("its JSON is not of the declared type: {why}"))?;
+        .map_err(|why| Error::new(format!("its JSON is not of the declared type: {why}")))?;
     Ok(value)
 }
 
@@ -111,7 +112,10 @@ mod tests {
         assert_eq!(validate::check(&reply, &schema), Ok(()));
         reply["result"]["children"][0]["format"] = "Root".into();
         assert!(
-            validate::check(&reply, &schema).unwrap_err().contains("/result/children/0/format")
+            validate::check(&reply, &schema)
+                .unwrap_err()
+                .to_string()
+                .contains("/result/children/0/format")
         );
         assert!(!schema.to_string().contains("uint32"));
     }

@@ -7,13 +7,15 @@ use std::cmp::Ordering;
 
 use serde_json::{Map, Value};
 
+use crate::Error;
+
 /// Bounds references that lead to each other without descending into the value.
 const MAX_HOPS: usize = 16;
 
 /// Says where and how `value` first departs from `schema`.
-pub(super) fn check(value: &Value, schema: &Value) -> Result<(), String> {
+pub(super) fn check(value: &Value, schema: &Value) -> Result<(), Error> {
     Checker { root: schema }.check(value, schema, 0).map_err(|Fault { place, what }| {
-        format!("{} {what}", if place.is_empty() { "the value" } else { &place })
+        Error::new(format!("{} {what}", if place.is_empty() { "the value" } else { &place }))
     })
 }
 

@@ -3,9 +3,8 @@
 use std::collections::BTreeSet;
 
 use crate::model::{
-    Command, CommandPath, Opt, ParsedLine, declared, is_flag, is_opaque, takes_values,
+    Command, CommandPath, Opt, ParsedLine, declared, is_flag, is_opaque, is_short, takes_values,
 };
-use crate::tools::is_short;
 
 /// One `--deny-option` rule, or a flag among the fixed arguments.
 #[derive(Clone, Debug)]

@@ -2,7 +2,7 @@
 
 use super::denials::Denial;
 use crate::Error;
-use crate::argv::check_lone_word;
+use crate::argv::{LateArgs, check_lone_word};
 use crate::model::{
     Arity, Command, CommandPath, DoubleDash, Position, Rule, Token, TokenKind, read_tail, tokens,
 };
@@ -22,14 +22,6 @@ pub(super) fn check_closed(root: &Command, own: &[String]) -> Result<(), Error> 
         }
         _ => Ok(()),
     }
-}
-
-/// Fixed arguments that would miss their aim in front of a call's words, as `-maxdepth 2` would
-/// before a path. They stay together and in their order.
-#[derive(Clone, Debug)]
-pub(crate) struct LateArgs {
-    pub position: Position,
-    pub words: Vec<String>,
 }
 
 /// Splits `own`, the root's fixed arguments, into those that go in front and any others.

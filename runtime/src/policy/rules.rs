@@ -2,25 +2,25 @@
 
 use std::sync::Arc;
 
+use super::admit::Policy;
 use super::denials::{Denial, Denials};
-use super::{Policy, fixed};
+use super::fixed;
 use crate::Error;
-use crate::config::Options;
+use crate::config::OwnerRules;
 use crate::model::{Command, CommandPath, Program};
 use crate::text::nearest;
 
-/// Whether each rule in `options` matches something.
-pub(crate) fn check_rules(
+/// Whether one rule of the option with this `key` matches something.
+pub(crate) fn check_rule(
     root: &Command,
     prefix: &[String],
-    options: &Options,
+    key: &str,
+    rule: &str,
 ) -> Result<(), Error> {
-    let lists =
-        [("groups", &options.groups), ("exclude", &options.exclude), ("confirm", &options.confirm)];
-    for (key, rules) in lists {
-        rules.iter().try_for_each(|rule| rule_path(root, prefix, key, rule).map(drop))?;
+    match key {
+        "deny-option" => denial(root, prefix, rule).map(drop),
+        _ => rule_path(root, prefix, key, rule).map(drop),
     }
-    options.deny_option.iter().try_for_each(|rule| denial(root, prefix, rule).map(drop))
 }
 
 impl Policy {
@@ -29,16 +29,16 @@ impl Policy {
         program: &mut Arc<Program>,
         prefix: &[String],
         fixed_args: &[String],
-        options: &Options,
+        rules: &OwnerRules,
     ) -> Result<(Self, Vec<CommandPath>), Error> {
         let paths = |flag: &str, rules: &[String]| -> Result<Vec<_>, Error> {
             rules.iter().map(|rule| rule_path(&program.root, prefix, flag, rule)).collect()
         };
-        let groups = paths("--groups", &options.groups)?;
-        let excluded = paths("--exclude", &options.exclude)?;
-        let confirmed = paths("--confirm", &options.confirm)?;
+        let groups = paths("--groups", &rules.groups)?;
+        let excluded = paths("--exclude", &rules.exclude)?;
+        let confirmed = paths("--confirm", &rules.confirm)?;
         let denial = |rule: &String| denial(&program.root, prefix, rule);
-        let mut denials = options.deny_option.iter().map(denial).collect::<Result<Vec<_>, _>>()?;
+        let mut denials = rules.deny_option.iter().map(denial).collect::<Result<Vec<_>, _>>()?;
 
         let (leading, own) = fixed_args.split_at(program.fixed_path_len.min(fixed_args.len()));
         let (front, late_args) = fixed::split_late(&program.root, own);
@@ -64,7 +64,7 @@ impl Policy {
                 .into_iter()
                 .for_each(|it| it.settings.confirm = true);
         }
-        let declared_read_only = options.read_only && options.allow_network;
+        let declared_read_only = rules.declared_read_only;
         Ok((
             Self {
                 denials: Denials(denials),

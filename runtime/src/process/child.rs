@@ -7,8 +7,8 @@ use std::time::Duration;
 use tokio::process::{ChildStderr, ChildStdin, ChildStdout};
 use tokio::time::sleep;
 
-use super::TOKEN_VARIABLE;
 use super::tree::Tree;
+use crate::secrets::TOKEN_VARIABLE;
 use crate::toolbox::Context;
 
 /// How long a tree has between SIGTERM and SIGKILL.
@@ -19,10 +19,7 @@ pub(super) const GRACE_AT_EXIT: Duration = Duration::from_secs(1);
 /// A child with piped streams and no controlling terminal, whose whole tree ends on request or
 /// when it is dropped, and on Unix when this process dies. The tree includes descendants that
 /// became daemons.
-///
-/// Read [`stdout`](Self::stdout) and [`stderr`](Self::stderr) together: a child stalls as soon as
-/// either pipe is full.
-pub struct Child {
+pub(super) struct Child {
     /// Its input. Take and drop it to signal the end.
     pub stdin: Option<ChildStdin>,
     /// Its output.
@@ -34,14 +31,6 @@ pub struct Child {
 }
 
 impl Child {
-    /// Starts `command` with all three streams piped. It must be called inside a tokio runtime.
-    ///
-    /// # Errors
-    /// The system could not start it.
-    pub fn spawn(command: Command) -> io::Result<Self> {
-        Self::start(command, Stdio::piped(), false)
-    }
-
     pub(super) fn start(mut command: Command, stdin: Stdio, sealed: bool) -> io::Result<Self> {
         command.env_remove(TOKEN_VARIABLE);
         command.stdin(stdin).stdout(Stdio::piped()).stderr(Stdio::piped());
@@ -50,15 +39,7 @@ impl Child {
         Ok(Self { stdin, stdout, stderr, tree, kill_on_drop: true })
     }
 
-    /// Its process id, until it has been waited for.
-    pub fn id(&self) -> Option<u32> {
-        self.tree.id()
-    }
-
     /// Waits for the child itself, not for its descendants. It is safe to cancel and to repeat.
-    ///
-    /// # Errors
-    /// The system lost track of the child.
     pub async fn wait(&mut self) -> io::Result<ExitStatus> {
         self.tree.wait().await
     }

@@ -5,11 +5,11 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use super::TOKEN_VARIABLE;
 use super::remote::{self, Remote};
 use crate::Error;
-use crate::config::Options;
+use crate::config::Environment;
 use crate::sandbox::Sandbox;
+use crate::secrets::TOKEN_VARIABLE;
 use crate::text::quote;
 
 /// Asks for plain output as it is written, with no pager.
@@ -32,7 +32,7 @@ const ESSENTIAL: &[&str] =
 
 /// How a program is started.
 #[derive(Clone, Debug, Default, Hash)]
-pub struct Launcher {
+pub(crate) struct Launcher {
     /// The absolute path of the executable, with symlinks left as they are.
     pub executable: PathBuf,
     /// The launcher's own arguments, such as `-m mycli`.
@@ -58,7 +58,7 @@ pub(crate) struct Start<'a> {
 pub(super) enum Input {
     Nothing,
     Text(String),
-    /// A script for a remote shell, which ends the program when its input closes.
+    /// Text after which the input stays open, for a process that leaves when it closes.
     Lifeline(String),
 }
 
@@ -67,15 +67,20 @@ impl Launcher {
     ///
     /// # Errors
     /// The executable is missing, or the launcher or the environment options are malformed.
-    pub fn find(program: &str, launcher: Option<&str>, options: &Options) -> Result<Self, Error> {
+    pub fn find(
+        program: &str,
+        launcher: Option<&str>,
+        environment: &Environment,
+    ) -> Result<Self, Error> {
         let mut words = launcher.map_or_else(|| Ok(vec![program.to_owned()]), split_launcher)?;
-        let mut found = Self::with_environment(options)?;
+        let mut found = Self::with_environment(environment)?;
         found.remote = Remote::recognise(&mut words, program)?;
         if let Some(remote) = &mut found.remote {
             // The variables are meant for the program, and `PATH` or `HOME` would mislead the client.
-            remote.env = passed(&options.pass_env).chain(assigned(&options.env)?).collect();
-            found.env.truncate(found.env.len() - options.env.len());
-            found.env.extend(passed(remote::CLIENT_VARIABLES).filter(|_| options.clear_env));
+            remote.env =
+                passed(&environment.passed).chain(assigned(&environment.assigned)?).collect();
+            found.env.truncate(found.env.len() - environment.assigned.len());
+            found.env.extend(passed(remote::CLIENT_VARIABLES).filter(|_| environment.clear));
         }
         let search_path =
             if found.is_remote() { std::env::var_os("PATH") } else { found.variable("PATH") };
@@ -91,24 +96,24 @@ impl Launcher {
     ///
     /// # Errors
     /// The system cannot name it, or the environment options are malformed.
-    pub fn current_exe(options: &Options) -> Result<Self, Error> {
+    pub fn current_exe(environment: &Environment) -> Result<Self, Error> {
         let executable = std::env::current_exe()
             .map_err(|error| Error::new(format!("cannot find the running executable: {error}")))?;
-        Ok(Self { executable, ..Self::with_environment(options)? })
+        Ok(Self { executable, ..Self::with_environment(environment)? })
     }
 
-    fn with_environment(options: &Options) -> Result<Self, Error> {
-        if let Some(name) = options.pass_env.iter().find(|name| !is_variable_name(name)) {
+    fn with_environment(environment: &Environment) -> Result<Self, Error> {
+        if let Some(name) = environment.passed.iter().find(|name| !is_variable_name(name)) {
             return Err(Error::new(format!("--pass-env takes a variable's name, not `{name}`"))
                 .hint("to give it a value, use --env NAME=VALUE"));
         }
-        let mut env: Vec<_> = passed(ESSENTIAL).filter(|_| options.clear_env).collect();
-        env.extend(passed(&options.pass_env).chain(assigned(&options.env)?));
+        let mut env: Vec<_> = passed(ESSENTIAL).filter(|_| environment.clear).collect();
+        env.extend(passed(&environment.passed).chain(assigned(&environment.assigned)?));
         if env.iter().any(|(name, _)| name == TOKEN_VARIABLE) {
             return Err(Error::new(format!("{TOKEN_VARIABLE} is never given to a program"))
                 .hint("it holds this server's own token; use a variable of another name"));
         }
-        Ok(Self { env, clear_env: options.clear_env, ..Self::default() })
+        Ok(Self { env, clear_env: environment.clear, ..Self::default() })
     }
 
     /// Whether the program runs on another machine or in a container.

@@ -1,5 +1,7 @@
-//! The one place that starts processes, never through a shell.
+//! Starts processes, never through a shell, and sees them through to their end.
 
+#[cfg(feature = "wrap")]
+mod active_probes;
 mod child;
 #[cfg(feature = "wrap")]
 mod isolation;
@@ -8,18 +10,18 @@ mod launcher;
 mod probe;
 mod pump;
 mod remote;
+mod run;
 mod scratch;
+mod stream;
 mod tree;
 
-pub use child::Child;
-pub use launcher::{Launcher, find};
-pub(crate) use launcher::{Start, split_launcher};
 #[cfg(feature = "wrap")]
-pub use probe::{Answer, Probe, Prober, stop_probes};
+pub(crate) use active_probes::{probes_stopped, stop_probes};
+pub use launcher::find;
+pub(crate) use launcher::{Launcher, Start, split_launcher};
 #[cfg(feature = "wrap")]
-pub(crate) use probe::{probes_stopped, why_unconfined};
-pub(crate) use pump::Pump;
+pub(crate) use probe::{Answer, Probe, Prober, why_unconfined};
+pub(crate) use run::Cleanup;
+pub use run::{Ending, Process, Wanted};
 pub(crate) use scratch::Scratch;
-
-/// The variable that holds the server's own bearer token, which no child may see.
-pub(crate) const TOKEN_VARIABLE: &str = "CLI2MCP_TOKEN";
+pub use stream::Stream;

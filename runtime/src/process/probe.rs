@@ -3,23 +3,26 @@
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
-use std::sync::{Arc, Condvar, LazyLock, Mutex, PoisonError};
-use std::time::Duration;
+use std::sync::{Arc, Mutex};
+use std::time::{Duration, Instant};
 use std::{fs, io};
 
-use tokio_util::sync::CancellationToken;
-
-use super::child::Child;
+use super::active_probes::{ActiveProbe, EXITING, STOP};
 use super::isolation;
 use super::launcher::{Launcher, Start};
-use super::pump::Pump;
+use super::run::{Cleanup, Ending, Process, Wanted};
 use super::scratch::Scratch;
-use crate::output::Stream;
+use super::stream::Stream;
+use crate::Error;
+use crate::log::log;
 use crate::sandbox::{Purpose, Rules, Sandbox};
+use crate::secrets::mask_words;
+use crate::text::quote;
+use crate::toolbox::Context;
 
 /// One run of a program.
 #[derive(Clone, Debug)]
-pub struct Probe {
+pub(crate) struct Probe {
     /// The words after the launcher.
     pub args: Vec<String>,
     /// Variables to set, over the launcher's.
@@ -76,7 +79,7 @@ impl Default for Probe {
 
 /// What a probe printed, and how it ended.
 #[derive(Clone, Debug, Default)]
-pub struct Answer {
+pub(crate) struct Answer {
     /// Its output.
     pub stdout: Vec<u8>,
     /// Its diagnostics.
@@ -94,7 +97,7 @@ pub struct Answer {
 /// Runs probes of one program. A probe can write only to its scratch folder, which is also its
 /// `TMPDIR` and `XDG_CACHE_HOME`; it reaches no socket, and leaves no process behind.
 #[derive(Debug)]
-pub struct Prober {
+pub(crate) struct Prober {
     launcher: Launcher,
     trusted: bool,
     sandboxed: bool,
@@ -165,9 +168,11 @@ impl Prober {
     ///
     /// # Errors
     /// Why it could not be run.
-    pub fn run(&self, probe: &Probe) -> Result<Answer, String> {
+    pub fn run(&self, probe: &Probe) -> Result<Answer, Error> {
         let _turn = self.turn.as_ref().map(Mutex::lock);
+        let started = Instant::now();
         let outcome = self.attempt(probe);
+        log(|| describe(probe, &outcome, started.elapsed()));
         if !outcome.as_ref().is_ok_and(|answer| !answer.timed_out || probe.may_time_out) {
             self.failures.fetch_add(1, Ordering::Relaxed);
         }
@@ -180,7 +185,7 @@ impl Prober {
         &self,
         probe: &Probe,
         has_failed: impl Fn(&Answer) -> bool,
-    ) -> Result<Answer, String> {
+    ) -> Result<Answer, Error> {
         let scratch_home = self.needs_home.load(Ordering::Relaxed);
         let first = self.run(&Probe { scratch_home, ..probe.clone() })?;
         if scratch_home || !has_failed(&first) {
@@ -195,8 +200,8 @@ impl Prober {
         Ok(second)
     }
 
-    fn attempt(&self, probe: &Probe) -> Result<Answer, String> {
-        let _running = ActiveProbe::begin().ok_or(EXITING)?;
+    fn attempt(&self, probe: &Probe) -> Result<Answer, Error> {
+        let _running = ActiveProbe::begin().ok_or_else(|| Error::new(EXITING))?;
         let launcher = match &probe.executable {
             _ if probe.isolated.is_some() => &isolation::launcher(&self.launcher),
             Some(executable) => &Launcher {
@@ -208,17 +213,16 @@ impl Prober {
             None => &self.launcher,
         };
         if launcher.is_remote() && !self.trusted {
-            return Err(
+            return Err(Error::new(
                 "no sandbox reaches a remote program; pass --trust-help to ask it for help \
-                        anyway, or describe it with --spec"
-                    .into(),
-            );
+                        anyway, or describe it with --spec",
+            ));
         }
-        let answer = self
-            .run_in_scratch(launcher, probe)
-            .map_err(|error| format!("cannot run {}: {error}", launcher.executable.display()))?;
+        let answer = self.run_in_scratch(launcher, probe).map_err(|error| {
+            Error::new(format!("cannot run {}: {error}", launcher.executable.display()))
+        })?;
         // A probe that was cut short must not be taken for the program's answer.
-        if STOP.is_cancelled() { Err(EXITING.into()) } else { Ok(answer) }
+        if STOP.is_cancelled() { Err(Error::new(EXITING)) } else { Ok(answer) }
     }
 
     fn run_in_scratch(&self, launcher: &Launcher, probe: &Probe) -> io::Result<Answer> {
@@ -252,11 +256,11 @@ impl Prober {
             Start { args: &args, env: &env, sandbox: sandbox.as_ref(), working_dir, stdin: None };
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
         runtime.block_on(async {
-            let (child, pump) = Pump::start(launcher, &start)?;
+            let process = Process::launch(launcher, &start, Cleanup::Kill)?;
             if self.turn.is_some() {
-                child.lower_priority();
+                process.lower_priority();
             }
-            Ok(Answer { scratch: folder.to_owned(), ..collect(child, pump, probe).await })
+            Ok(Answer { scratch: folder.to_owned(), ..collect(process, probe).await })
         })
     }
 }
@@ -285,79 +289,48 @@ fn environment(probe: &Probe, folder: &Path, remote: bool) -> Vec<(OsString, OsS
     in_scratch.chain([repeatable]).chain(asked).collect()
 }
 
-async fn collect(mut child: Child, mut pump: Pump, probe: &Probe) -> Answer {
+async fn collect(process: Process, probe: &Probe) -> Answer {
     let mut answer = Answer::default();
-    let full = CancellationToken::new();
-    let mut sink = |stream, bytes: &[u8]| {
+    let keep = |stream, bytes: &[u8]| {
         let kept = match stream {
             Stream::Stdout => &mut answer.stdout,
             Stream::Stderr => &mut answer.stderr,
         };
         let room = probe.max_bytes - kept.len();
         kept.extend_from_slice(&bytes[..bytes.len().min(room)]);
-        if bytes.len() > room {
-            full.cancel();
-        }
+        answer.cut |= bytes.len() > room;
+        if answer.cut { Wanted::NoMore } else { Wanted::More }
     };
-    let ending = async {
-        tokio::select! {
-            status = child.wait() => (status.ok().and_then(|status| status.code()), false),
-            () = tokio::time::sleep(probe.timeout) => (None, true),
-            () = full.cancelled() => (None, false),
-            () = STOP.cancelled() => (None, false),
-        }
-    };
-    let (code, timed_out) = pump.run(&mut sink, ending).await;
-    child.kill().await;
-    pump.finish(&mut sink).await;
-    Answer { code, timed_out, cut: full.is_cancelled(), ..answer }
-}
-
-const EXITING: &str = "the server is exiting";
-static STOP: LazyLock<CancellationToken> = LazyLock::new(CancellationToken::new);
-static RUNNING: Mutex<usize> = Mutex::new(0);
-static ONE_ENDED: Condvar = Condvar::new();
-
-/// Counts a probe until its processes and its scratch folder have gone.
-struct ActiveProbe;
-
-impl ActiveProbe {
-    fn begin() -> Option<Self> {
-        let mut running = RUNNING.lock().unwrap_or_else(PoisonError::into_inner);
-        (!STOP.is_cancelled()).then(|| {
-            *running += 1;
-            Self
-        })
+    match process.run(Some(probe.timeout), &Context::terminal(STOP.clone()), keep).await {
+        Ending::Exited(code) => Answer { code: Some(code), ..answer },
+        ending => Answer { timed_out: matches!(ending, Ending::TimedOut(_)), ..answer },
     }
 }
 
-impl Drop for ActiveProbe {
-    fn drop(&mut self) {
-        *RUNNING.lock().unwrap_or_else(PoisonError::into_inner) -= 1;
-        ONE_ENDED.notify_all();
-    }
-}
-
-/// Ends every running probe, waits for its scratch folder to be removed, and refuses later ones.
-/// Call it just before the process exits.
-pub fn stop_probes() {
-    STOP.cancel();
-    let running = RUNNING.lock().unwrap_or_else(PoisonError::into_inner);
-    drop(ONE_ENDED.wait_timeout_while(running, Duration::from_secs(2), |running| *running > 0));
-}
-
-/// Whether [`stop_probes`] has been called.
-pub(crate) fn probes_stopped() -> bool {
-    STOP.is_cancelled()
+/// One line of the log.
+fn describe(probe: &Probe, outcome: &Result<Answer, Error>, took: Duration) -> String {
+    let words: Vec<_> = mask_words(&probe.args).iter().map(|word| quote(word)).collect();
+    let ending = match outcome {
+        Ok(Answer { code: Some(code), .. }) => format!("exit status {code}"),
+        Ok(Answer { timed_out: true, .. }) => "timed out".into(),
+        Ok(_) => "ended".into(),
+        Err(error) => error.to_string(),
+    };
+    let manner = match probe {
+        Probe { isolated: Some(_), .. } => " without the user's files",
+        Probe { scratch_home: true, .. } => " with a scratch home",
+        _ => "",
+    };
+    format!("probe{manner}: {} ({ending}, {} ms)", words.join(" "), took.as_millis())
 }
 
 #[cfg(all(test, unix))]
 mod tests {
     use super::*;
-    use crate::config::Options;
+    use crate::config::Environment;
 
     fn run(script: &str, probe: Probe) -> Answer {
-        let shell = Launcher::find("sh", None, &Options::default()).unwrap();
+        let shell = Launcher::find("sh", None, &Environment::default()).unwrap();
         let probe = Probe { args: vec!["-c".into(), script.into()], ..probe };
         Prober::new(&shell, false).run(&probe).unwrap()
     }

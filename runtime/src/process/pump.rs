@@ -3,7 +3,7 @@
 use std::future::pending;
 use std::io;
 use std::pin::{Pin, pin};
-use std::process::Stdio;
+use std::process::{Command, Stdio};
 use std::time::Duration;
 
 use tokio::io::{AsyncRead, AsyncReadExt, AsyncWriteExt};
@@ -11,9 +11,8 @@ use tokio::process::{ChildStderr, ChildStdout};
 use tokio::task::JoinHandle;
 
 use super::child::Child;
-use super::launcher::{Input, Launcher, Start};
-use crate::output::Stream;
-use crate::sandbox::Sandbox;
+use super::launcher::Input;
+use super::stream::Stream;
 
 /// How long to wait for the pipes to close after the child has exited. Its own output is in them
 /// already; only a background process can hold them open.
@@ -22,18 +21,20 @@ const LINGER: Duration = Duration::from_millis(100);
 const MAX_BYTES_AFTER_EXIT: usize = 2 << 20;
 
 /// The streams of a running child.
-pub(crate) struct Pump {
+pub(super) struct Pump {
     stdout: Pipe<ChildStdout>,
     stderr: Pipe<ChildStderr>,
     feeder: Option<JoinHandle<()>>,
 }
 
 impl Pump {
-    pub(crate) fn start(launcher: &Launcher, start: &Start<'_>) -> io::Result<(Child, Self)> {
-        let (command, input) = launcher.prepare(start)?;
+    pub(super) fn start(
+        command: Command,
+        input: Input,
+        is_sealed: bool,
+    ) -> io::Result<(Child, Self)> {
         let stdin = if matches!(input, Input::Nothing) { Stdio::null() } else { Stdio::piped() };
-        let mut child =
-            Child::start(command, stdin, start.sandbox.is_some_and(Sandbox::is_sealed))?;
+        let mut child = Child::start(command, stdin, is_sealed)?;
         let feeder = child.stdin.take().map(|mut stdin| {
             tokio::spawn(async move {
                 if let Input::Text(text) | Input::Lifeline(text) = &input {
@@ -50,7 +51,7 @@ impl Pump {
     }
 
     /// Hands output to `sink` until `until` resolves.
-    pub(crate) async fn run<T>(
+    pub(super) async fn run<T>(
         &mut self,
         sink: &mut impl FnMut(Stream, &[u8]),
         until: impl Future<Output = T>,
@@ -65,14 +66,14 @@ impl Pump {
     }
 
     /// Closes the child's input, which also tells a remote shell to end its program.
-    pub(crate) fn close_input(&mut self) {
+    pub(super) fn close_input(&mut self) {
         if let Some(feeder) = self.feeder.take() {
             feeder.abort();
         }
     }
 
     /// Hands `sink` what the exited child left in the pipes.
-    pub(crate) async fn finish(mut self, sink: &mut impl FnMut(Stream, &[u8])) {
+    pub(super) async fn finish(mut self, sink: &mut impl FnMut(Stream, &[u8])) {
         let mut linger = pin!(tokio::time::sleep(LINGER));
         let mut read = 0;
         while (self.stdout.is_open() || self.stderr.is_open())

@@ -1,16 +1,22 @@
 //! Tells secrets by their names and shapes, and masks them.
 
 mod help;
+mod json;
+mod line;
+mod mask;
 mod names;
 pub(crate) mod parser;
+#[cfg(feature = "wrap")]
+mod prose;
 mod redactor;
 mod text;
 
-pub(crate) use help::{HELP_MASK, OwnDefaults, Secrets, find_defaults};
-pub(crate) use names::{may_name_a_secret, names_a_secret, shows_a_secret};
-pub(crate) use parser::{PLACEHOLDER, is_ambient, text_of, without_withheld_defaults};
-pub(crate) use redactor::{Masking, Redactor};
+pub(crate) use help::{HelpSecrets, OwnDefaults, find_defaults};
+pub(crate) use json::{mask_arguments, without_masked_values};
+pub(crate) use line::{is_secret, is_secret_option, mask_line, without_value};
+pub(crate) use mask::{HELP_MASK, MASK};
+pub(crate) use names::{TOKEN_VARIABLE, names_a_secret};
+pub(crate) use parser::{PLACEHOLDER, is_ambient, items, text_of, without_withheld_defaults};
+pub(crate) use redactor::Masking;
+pub use redactor::Redactor;
 pub(crate) use text::{mask_text, mask_words};
-
-/// What stands in a secret's place.
-pub(crate) const MASK: &str = "[redacted]";

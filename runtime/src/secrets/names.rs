@@ -36,7 +36,6 @@ pub(crate) fn is_suspect_name(name: &str) -> bool {
 }
 
 /// Whether any word of a variable's name hints at a secret, as in `SSHPASS` and `STRIPE_KEY_2`.
-#[cfg(feature = "wrap")]
 pub(crate) fn is_suspect_variable(name: &str) -> bool {
     let hints = |word: &str| {
         names_a_secret(word)
@@ -45,12 +44,8 @@ pub(crate) fn is_suspect_variable(name: &str) -> bool {
     !matches!(name, "PWD" | "OLDPWD") && name.to_lowercase().split('_').any(hints)
 }
 
-/// The password of `https://user:password@host`.
-#[cfg(feature = "wrap")]
-pub(crate) fn password_in_url(text: &str) -> Option<&str> {
-    let authority = text.split_once("://")?.1.split(['/', '?', '#', ' ']).next()?;
-    Some(authority.rsplit_once('@')?.0.split_once(':')?.1)
-}
+/// The variable that holds the server's own bearer token, which no child may see.
+pub(crate) const TOKEN_VARIABLE: &str = "CLI2MCP_TOKEN";
 
 #[cfg(test)]
 mod tests {

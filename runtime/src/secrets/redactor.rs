@@ -6,17 +6,15 @@ use base64::Engine;
 use base64::prelude::{BASE64_STANDARD_NO_PAD, BASE64_URL_SAFE_NO_PAD};
 use serde_json::Value;
 
-use super::MASK;
-use crate::config::Options;
-use crate::process::TOKEN_VARIABLE;
+use super::mask::MASK;
 
 /// A line of a longer secret is masked alone too, unless it is as short as `}`.
 const MIN_LINE_BYTES: usize = 8;
 
-/// The spellings of some secrets.
-#[derive(Default)]
-pub(crate) struct Redactor {
+/// Masks some known secrets, also where JSON, a URL, a shell or base64 has spelled them.
+pub struct Redactor {
     patterns: Vec<Vec<u8>>,
+    mask: &'static str,
 }
 
 /// How far the masking of one stream has come.
@@ -28,23 +26,17 @@ pub(crate) struct Masking {
     covered: usize,
 }
 
-impl Redactor {
-    /// For the values of `--redact-env`, as we have them and as the program gets them.
-    pub(crate) fn for_server(options: &Options) -> Self {
-        /// Masking a shorter token would garble ordinary output.
-        const MIN_TOKEN_BYTES: usize = 16;
-        // No child is given the token, but one could print the file that it came from.
-        let token = std::env::var_os(TOKEN_VARIABLE).filter(|token| token.len() >= MIN_TOKEN_BYTES);
-        let ours = options.redact_env.iter().filter_map(std::env::var_os).chain(token);
-        let assigned = options.env.iter().filter_map(|assignment| assignment.split_once('='));
-        let assigned = assigned.filter(|(name, _)| options.redact_env.iter().any(|it| it == name));
-        let assigned = assigned.map(|(_, value)| value.as_bytes().to_vec());
-        Self::new(ours.map(std::ffi::OsString::into_encoded_bytes).chain(assigned))
+impl Default for Redactor {
+    fn default() -> Self {
+        Self { patterns: Vec::new(), mask: MASK }
     }
+}
 
-    pub(crate) fn new(secrets: impl IntoIterator<Item = Vec<u8>>) -> Self {
+impl Redactor {
+    /// A redactor for these values.
+    pub fn new(secrets: impl IntoIterator<Item = impl Into<Vec<u8>>>) -> Self {
         let mut patterns = Vec::new();
-        for secret in secrets {
+        for secret in secrets.into_iter().map(Into::into) {
             let text = String::from_utf8_lossy(&secret).into_owned();
             let lines = text.lines().map(str::trim).filter(|line| line.len() >= MIN_LINE_BYTES);
             let plain = lines.chain([text.trim()]).map(str::to_owned);
@@ -58,10 +50,21 @@ impl Redactor {
         patterns.retain(|pattern| !pattern.trim_ascii().is_empty());
         patterns.sort();
         patterns.dedup();
-        Self { patterns }
+        Self { patterns, mask: MASK }
     }
 
-    pub(crate) fn text(&self, text: &str) -> String {
+    /// Writes `mask` in place of `[redacted]`, for a program whose users expect another.
+    #[must_use]
+    pub fn with_mask(self, mask: &'static str) -> Self {
+        Self { mask, ..self }
+    }
+
+    pub(super) fn mask(&self) -> &'static str {
+        self.mask
+    }
+
+    /// `text` without the secrets.
+    pub fn text(&self, text: &str) -> String {
         let mut masked = Vec::new();
         self.push(&mut Masking::default(), text.as_bytes(), true, &mut masked);
         String::from_utf8_lossy(&masked).into_owned()
@@ -100,7 +103,11 @@ impl Redactor {
                 }
             }
             if state.covered == 0 {
-                masked.extend_from_slice(if longest > 0 { MASK.as_bytes() } else { &rest[..1] });
+                masked.extend_from_slice(if longest > 0 {
+                    self.mask.as_bytes()
+                } else {
+                    &rest[..1]
+                });
             }
             state.covered = state.covered.max(longest).saturating_sub(1);
             at += 1;

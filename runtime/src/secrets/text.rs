@@ -5,7 +5,7 @@
 
 use std::ops::Range;
 
-use super::MASK;
+use super::mask::{MASK, offset_in, replace_all};
 use super::names::may_name_a_secret;
 
 /// The flags after which `name:password` is customary.
@@ -22,29 +22,6 @@ pub(crate) fn mask_text(text: &str) -> String {
         in_urls(text).chain(in_logins(text)).chain(after_names(text)).chain(after_flags(text)),
         MASK,
     )
-}
-
-/// `text` with `mask` at each of `places`, which may overlap.
-pub(crate) fn replace_all(
-    text: &str,
-    places: impl Iterator<Item = Range<usize>>,
-    mask: &str,
-) -> String {
-    let mut places: Vec<_> = places.filter(|place| !place.is_empty()).collect();
-    places.sort_by_key(|place| place.start);
-    let (mut kept, mut copied) = (String::new(), 0);
-    for place in places {
-        if place.start >= copied {
-            kept.extend([&text[copied..place.start], mask]);
-        }
-        copied = copied.max(place.end);
-    }
-    kept + &text[copied..]
-}
-
-/// Where `part`, a slice of `whole`, begins.
-pub(crate) fn offset_in(whole: &str, part: &str) -> usize {
-    part.as_ptr().addr() - whole.as_ptr().addr()
 }
 
 /// Like [`mask_text`], for the words of a command line whose options are not known.
@@ -75,6 +52,11 @@ fn secret_start(flag: &str, value: &str) -> Option<usize> {
     }
     let is_flag = flag.starts_with('-') && !flag.starts_with("--no-") && !flag.contains('=');
     (is_flag && may_name_a_secret(flag)).then_some(0)
+}
+
+/// The password of the first `https://user:password@host` in `text`.
+pub(crate) fn password_in_url(text: &str) -> Option<&str> {
+    in_urls(text).find(|place| text[..place.start].ends_with(':')).map(|place| &text[place])
 }
 
 fn in_urls(text: &str) -> impl Iterator<Item = Range<usize>> {

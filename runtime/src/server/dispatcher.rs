@@ -11,8 +11,9 @@ use super::approvals::Approvals;
 use super::audit::Audit;
 use super::lease::CallLease;
 use crate::Error;
-use crate::config::Options;
-use crate::jobs::Queue;
+use crate::config::ServerSettings;
+use crate::jobs::{NoTurn, Queue, Turn};
+use crate::refusal::Refusal;
 use crate::toolbox::{Arguments, Context, Reply, Toolbox};
 
 /// How long cancelled calls, and then the toolbox, each get to clean up.
@@ -31,46 +32,54 @@ pub(crate) struct Dispatcher {
 }
 
 impl Dispatcher {
-    pub(crate) fn new(toolbox: Arc<dyn Toolbox>, options: &Options) -> Result<Arc<Self>, Error> {
+    pub(crate) fn new(
+        toolbox: Arc<dyn Toolbox>,
+        settings: &ServerSettings,
+    ) -> Result<Arc<Self>, Error> {
         Ok(Arc::new(Self {
             toolbox,
             approvals: Approvals::default(),
             exiting: CancellationToken::new(),
             calls: TaskTracker::new(),
-            queue: Queue::new(options)?,
-            audit: Audit::open(options)?.map(Arc::new),
+            queue: Queue::new(settings.max_calls, Some(settings.max_waiting)),
+            audit: Audit::open(settings)?.map(Arc::new),
             checked: OnceCell::new(),
             closed: OnceCell::new(),
         }))
     }
 
-    /// `None` means that there is no such tool.
     pub(crate) async fn call(
         &self,
         name: &str,
         arguments: Arguments,
         context: Context,
-    ) -> Option<Reply> {
+    ) -> Result<Reply, Refusal> {
         let lease = CallLease::begin(self.audit.clone(), name, &arguments, &context);
         let sent = self.audit.is_some().then(|| arguments.clone());
-        let admission = async {
+        let answer = async {
             if !self.toolbox.skips_queue(name) {
-                lease.hold(self.queue.turn(&context).await?);
+                lease.hold(self.turn(&context).await?);
             }
-            Ok::<(), String>(())
+            context.started();
+            self.toolbox.answer(name, arguments, context.clone()).await
         };
-        let reply = match admission.await {
-            Ok(()) => {
-                context.started();
-                self.toolbox.call(name, arguments, context.clone()).await
+        let answer = answer.await;
+        lease.replied(&answer, sent.as_ref(), &context);
+        answer
+    }
+
+    async fn turn(&self, context: &Context) -> Result<Turn, Refusal> {
+        self.queue.turn(context).await.map_err(|why| {
+            context.record().withhold_arguments();
+            let (calls, waiting) = (self.queue.running(), self.queue.waiting());
+            match why {
+                NoTurn::Full => Refusal::unavailable(format!(
+                    "The server is busy: {calls} calls are running and {waiting} are waiting."
+                ))
+                .hint("Nothing ran; try again shortly."),
+                NoTurn::Cancelled => Refusal::unavailable("The call was cancelled before it ran."),
             }
-            Err(reason) => {
-                context.record().withhold_arguments();
-                Some(context.refuse(reason))
-            }
-        };
-        lease.replied(reply.as_ref(), sent.as_ref(), &context);
-        reply
+        })
     }
 
     pub(super) async fn checked(&self) -> Result<(), Error> {

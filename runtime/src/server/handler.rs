@@ -20,6 +20,7 @@ use tokio_util::sync::{CancellationToken, DropGuard};
 
 use super::caller::{Client, Message};
 use super::dispatcher::Dispatcher;
+use crate::refusal::Refusal;
 use crate::text::did_you_mean;
 use crate::toolbox::{Content, Context, KeyOrder, Reply, Tool};
 
@@ -108,10 +109,12 @@ impl ServerHandler for Handler {
             key_order(&context.extensions).cloned().unwrap_or_default();
         // A task of its own is polled to its end whatever becomes of this one, and contains a panic.
         let (name, arguments) = (request.name.clone(), request.arguments.unwrap_or_default());
-        let mut call = self
-            .dispatcher
-            .calls
-            .spawn(async move { dispatcher.call(&name, arguments, call_context).await });
+        let mut call = self.dispatcher.calls.spawn(async move {
+            dispatcher
+                .call(&name, arguments, call_context)
+                .await
+                .map_or_else(Refusal::into_reply, Some)
+        });
         let outcome = loop {
             tokio::select! {
                 biased;

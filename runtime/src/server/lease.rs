@@ -1,16 +1,15 @@
 //! One call's hold on the server: its turn, and the audit record that is written when it ends.
 
-use std::collections::HashSet;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Instant;
 
-use serde_json::Value;
-
 use super::audit::{Audit, Record};
 use crate::jobs::Turn;
-use crate::secrets::{MASK, mask_text};
-use crate::toolbox::{Arguments, CallRecord, Context, Lease, Outcome, Reply, mask_arguments};
+use crate::log::log;
+use crate::refusal::Refusal;
+use crate::secrets::{mask_arguments, mask_text, without_masked_values};
+use crate::toolbox::{Arguments, CallRecord, Context, Lease, Outcome, Reply};
 
 pub(super) struct CallLease {
     number: u64,
@@ -52,25 +51,42 @@ impl CallLease {
         self.state().turn = Some(turn);
     }
 
-    /// Notes the reply to a call that was sent `arguments`. `None` means that there is no such tool.
-    pub fn replied(&self, reply: Option<&Reply>, arguments: Option<&Arguments>, context: &Context) {
+    /// Notes the answer to a call that was sent `arguments`.
+    pub fn replied(
+        &self,
+        answer: &Result<Reply, Refusal>,
+        arguments: Option<&Arguments>,
+        context: &Context,
+    ) {
         let mut call = context.record();
         call.lease = None;
         let mut state = self.state();
-        let outcome = match reply {
-            None => Outcome::Refused,
-            Some(_) if call.refused => Outcome::Refused,
-            Some(_) if context.is_cancelled() => Outcome::Cancelled,
-            Some(reply) if reply.is_error => Outcome::Failed,
-            Some(_) => Outcome::Succeeded,
+        let outcome = match answer {
+            Err(_) => Outcome::Refused,
+            Ok(_) if context.is_cancelled() => Outcome::Cancelled,
+            Ok(reply) if reply.is_error => Outcome::Failed,
+            Ok(_) => Outcome::Succeeded,
         };
         state.outcome.get_or_insert(outcome);
         state.copy(&call);
-        if let (Outcome::Refused, Some(sent)) = (outcome, arguments) {
-            let reason =
-                reply.map_or("There is no such tool.".into(), |it| it.texts().collect::<String>());
+        // A refusal's own words may quote a secret.
+        log(|| {
+            let why = answer
+                .as_ref()
+                .err()
+                .map(|refusal| format!(" ({:?})", refusal.kind))
+                .unwrap_or_default();
+            let ending = format!("{outcome:?}{why}").to_lowercase();
+            format!(
+                "call {:.100}: {ending} after {} ms",
+                state.record.tool,
+                self.began.elapsed().as_millis()
+            )
+        });
+        if let (Err(refusal), Some(sent)) = (answer, arguments) {
+            let reason = mask_text(&refusal.to_string());
             state.record.reason =
-                Some(without_masked_values(mask_text(&reason), sent, &state.record.arguments));
+                Some(without_masked_values(reason, sent, &state.record.arguments));
         }
     }
 
@@ -111,36 +127,4 @@ impl Drop for CallLease {
             audit.end(self.number, &state.record, outcome, self.began.elapsed());
         }
     }
-}
-
-/// `reason` without its quotations of any value that was `sent` and is not among the `masked`.
-fn without_masked_values(mut reason: String, sent: &Arguments, masked: &Arguments) -> String {
-    /// A refusal quotes only the start of a long value.
-    const QUOTED_CHARS: usize = 80;
-    let kept = texts(masked.values());
-    for secret in
-        texts(sent.values()).into_iter().filter(|text| !text.is_empty() && !kept.contains(text))
-    {
-        let start: String = secret.chars().take(QUOTED_CHARS).collect();
-        reason = reason.replace(&format!("{start:?}"), MASK);
-    }
-    reason
-}
-
-/// Every string among `values`, also inside those that are JSON themselves.
-fn texts<'a>(values: impl IntoIterator<Item = &'a Value>) -> HashSet<String> {
-    let mut found = HashSet::new();
-    for value in values {
-        match value {
-            Value::String(text) => {
-                found.insert(text.clone());
-                let inner = serde_json::from_str(text).ok().filter(|it: &Value| !it.is_string());
-                found.extend(texts(&inner));
-            }
-            Value::Array(items) => found.extend(texts(&items[..])),
-            Value::Object(fields) => found.extend(texts(fields.values())),
-            _ => {}
-        }
-    }
-    found
 }

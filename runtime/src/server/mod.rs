@@ -12,16 +12,17 @@ mod lease;
 mod memory;
 #[cfg(target_os = "linux")]
 mod orphans;
+mod random;
 mod runtime;
 mod stdio;
 
 use std::sync::Arc;
 
 use crate::Error;
-use crate::config::Options;
+use crate::config::ServerSettings;
 use crate::toolbox::Toolbox;
 pub(crate) use dispatcher::Dispatcher;
-pub use runtime::block_on;
+pub(crate) use runtime::block_on;
 
 /// Serves `toolbox` until the client leaves or a signal arrives, on a runtime of its own.
 ///
@@ -30,14 +31,14 @@ pub use runtime::block_on;
 ///
 /// # Errors
 /// If an option is invalid, or [`Toolbox::checked`] fails.
-pub fn serve(toolbox: Arc<dyn Toolbox>, options: &Options) -> Result<(), Error> {
-    let dispatcher = Dispatcher::new(toolbox, options)?;
+pub(crate) fn serve(toolbox: Arc<dyn Toolbox>, settings: &ServerSettings) -> Result<(), Error> {
+    let dispatcher = Dispatcher::new(toolbox, settings)?;
     runtime::on_own_thread(move || async move {
         tokio::spawn(memory::trim_after_bursts());
-        let outcome = match &options.http {
+        let outcome = match &settings.http {
             None => stdio::serve(&dispatcher).await,
             #[cfg(feature = "http")]
-            Some(address) => http::serve(&dispatcher, address, options).await,
+            Some(http) => http::serve(&dispatcher, http).await,
             #[cfg(not(feature = "http"))]
             Some(_) => Err(Error::new("this program was built without --http")
                 .hint("its author can turn on the `http` feature of cli2mcp")),
@@ -45,11 +46,4 @@ pub fn serve(toolbox: Arc<dyn Toolbox>, options: &Options) -> Result<(), Error> 
         dispatcher.close().await;
         outcome
     })
-}
-
-/// An unguessable word.
-fn random_word() -> String {
-    let mut bytes = [0; 24];
-    getrandom::fill(&mut bytes).expect("the system has no source of randomness");
-    bytes.iter().map(|byte| format!("{byte:02x}")).collect()
 }

@@ -9,7 +9,9 @@ const STACK_BYTES: usize = 8 << 20;
 
 /// Runs `work` to its end with a [terminal context](Context::terminal) that SIGINT and SIGTERM
 /// cancel. It may be called from inside another runtime.
-pub fn block_on<F: Future<Output: Send>>(work: impl FnOnce(Context) -> F + Send) -> F::Output {
+pub(crate) fn block_on<F: Future<Output: Send>>(
+    work: impl FnOnce(Context) -> F + Send,
+) -> F::Output {
     on_own_thread(|| async {
         let cancellation = CancellationToken::new();
         let mut signals = Signals::listen();

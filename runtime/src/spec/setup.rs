@@ -9,7 +9,7 @@ use serde_json::Value;
 use super::Spec;
 use super::error::SpecError;
 use crate::Error;
-use crate::config::{Options, WrapOptions};
+use crate::config::{Environment, Options, WrapOptions};
 use crate::process::{Launcher, split_launcher};
 
 /// All that the flags, or the top of a spec file, can say.
@@ -152,7 +152,7 @@ fn anchor_launcher(folder: &Path, launcher: &mut String) {
     let Ok(written) = split_launcher(launcher) else { return };
     let mut words = written.clone();
     anchor_program(folder, &mut words[0]);
-    let found = Launcher::find("", Some(launcher), &Options::default());
+    let found = Launcher::find("", Some(launcher), &Environment::default());
     if !found.is_ok_and(|found| found.is_remote()) {
         for word in words[1..].iter_mut().filter(|word| word.contains(['.', '/'])) {
             let path = anchored(folder, Path::new(word));

@@ -9,7 +9,7 @@ use crate::Error;
 use crate::config::Options;
 use crate::help::help_text;
 use crate::model::{CommandPath, PathSet, Program};
-use crate::policy::check_rules;
+use crate::policy::{HelpPath, check_rule};
 use crate::source::{Learned, Source};
 use crate::tools::ServedProgram;
 
@@ -61,16 +61,20 @@ impl Source for SpecSource {
         verdict
     }
 
-    fn help(&self, program: &Program, path: &[String]) -> Result<String, String> {
+    fn help(&self, program: &Program, path: &HelpPath) -> Result<String, Error> {
         let described = || {
-            let command = program.root.find(path).ok_or("there is no such command")?;
-            Ok(help_text(&[std::slice::from_ref(&self.name), path].concat().join(" "), command))
+            let command =
+                program.root.find(path).ok_or_else(|| Error::new("there is no such command"))?;
+            Ok(help_text(
+                &[std::slice::from_ref(&self.name), &path[..]].concat().join(" "),
+                command,
+            ))
         };
         if self.spec.file.complete {
             return described();
         }
         let is_added = |entry: &super::format::CommandEntry| {
-            entry.add && *CommandPath::parse(&entry.path) == *path
+            entry.add && *CommandPath::parse(&entry.path) == **path
         };
         match self.learner.help(program, path) {
             Err(_) if self.spec.file.commands.iter().any(is_added) => described(),
@@ -103,20 +107,16 @@ impl SpecSource {
 
     /// Checks the file's own rules here, where a mistake can still be given its line.
     fn checked(&self, program: Program) -> Result<Arc<Program>, Error> {
-        type Field = fn(&mut Options) -> &mut Vec<String>;
-        let fields: [(_, Field); 4] = [
-            ("groups", |options| &mut options.groups),
-            ("exclude", |options| &mut options.exclude),
-            ("confirm", |options| &mut options.confirm),
-            ("deny-option", |options| &mut options.deny_option),
-        ];
         let prefix = program.prefix(&self.name);
-        let mut written = self.spec.file.options.serve.clone();
-        for (key, field) in fields {
-            for (index, rule) in field(&mut written).drain(..).enumerate() {
-                let mut alone = Options::default();
-                field(&mut alone).push(rule);
-                check_rules(&program.root, &prefix, &alone).map_err(|error| {
+        let Options { groups, exclude, confirm, deny_option, .. } = &self.spec.file.options.serve;
+        for (key, rules) in [
+            ("groups", groups),
+            ("exclude", exclude),
+            ("confirm", confirm),
+            ("deny-option", deny_option),
+        ] {
+            for (index, rule) in rules.iter().enumerate() {
+                check_rule(&program.root, &prefix, key, rule).map_err(|error| {
                     self.spec.report(&SpecError::in_option(key, index, error.to_string()))
                 })?;
             }

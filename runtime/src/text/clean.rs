@@ -96,8 +96,7 @@ impl Cleaner {
         match byte {
             ESCAPE => self.state = State::Escape,
             BACKSPACE => {
-                let last =
-                    self.line.iter().rposition(|&byte| !crate::output::continues_character(byte));
+                let last = self.line.iter().rposition(|&byte| !continues_character(byte));
                 self.struck = self.line.split_off(last.unwrap_or(0));
             }
             b'\r' if self.collapse_redraws => self.returned = true,
@@ -143,6 +142,11 @@ impl Cleaner {
             _ => {}
         }
     }
+}
+
+/// Whether `byte` is a later byte of a UTF-8 character.
+pub(crate) fn continues_character(byte: u8) -> bool {
+    byte & 0xc0 == 0x80
 }
 
 #[cfg(test)]

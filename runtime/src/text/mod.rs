@@ -1,11 +1,13 @@
 //! Plain text: what a terminal would show of some bytes, short forms, and suggestions.
+mod case;
 mod clean;
 mod prose;
 mod quoting;
 mod suggest;
 
-pub(crate) use clean::Cleaner;
+pub(crate) use case::{camel_case, snake_case};
 pub use clean::clean;
+pub(crate) use clean::{Cleaner, continues_character};
 pub(crate) use prose::{append, shorten};
 pub(crate) use quoting::{quote, quoted, visible};
 pub(crate) use suggest::{did_you_mean, nearest};

@@ -5,9 +5,8 @@ use std::time::Duration;
 use tokio::time::Instant;
 use tokio_util::sync::CancellationToken;
 
-use super::BoxFuture;
+use super::aliases::BoxFuture;
 use super::call_record::CallRecord;
-use super::reply::Reply;
 
 /// The severity of a log message.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -73,12 +72,6 @@ impl Context {
     pub(crate) fn started(&self) {
         let record = self.record();
         record.lease.iter().for_each(|lease| lease.started(&record));
-    }
-
-    /// The reply to a call that was refused before anything ran.
-    pub(crate) fn refuse(&self, reason: impl Into<String>) -> Reply {
-        self.record().refused = true;
-        Reply::error(reason)
     }
 
     /// The context of a call made from a shell: progress and logs go to stderr, and the call is

@@ -1,30 +1,25 @@
 //! What the server serves: anything that can list and call tools.
 
+mod aliases;
 mod call_record;
 mod context;
 mod key_order;
 mod reply;
 mod tool;
 
-use std::pin::Pin;
 use std::sync::Arc;
 
-use serde_json::{Map, Value};
 use tokio::sync::watch;
 
 use crate::Error;
-pub(crate) use call_record::{CallRecord, Lease, Outcome, mask_arguments};
+use crate::refusal::Refusal;
+pub use aliases::{Arguments, BoxFuture};
+pub(crate) use call_record::{CallRecord, Lease, Outcome};
 pub(crate) use context::Caller;
 pub use context::{Approval, Context, Level};
 pub(crate) use key_order::KeyOrder;
 pub use reply::{Content, Reply};
 pub use tool::Tool;
-
-/// A boxed future, as the methods of [`Toolbox`] return.
-pub type BoxFuture<'a, T> = Pin<Box<dyn Future<Output = T> + Send + 'a>>;
-
-/// The arguments of a call, by parameter name.
-pub type Arguments = Map<String, Value>;
 
 /// How a server introduces itself.
 #[derive(Clone, Debug, Default)]
@@ -54,6 +49,19 @@ pub trait Toolbox: Send + Sync + 'static {
         arguments: Arguments,
         context: Context,
     ) -> BoxFuture<'a, Option<Reply>>;
+
+    /// Like [`call`](Self::call), for a toolbox of ours, which also tells a refusal from a failure.
+    #[doc(hidden)]
+    fn answer<'a>(
+        &'a self,
+        name: &'a str,
+        arguments: Arguments,
+        context: Context,
+    ) -> BoxFuture<'a, Result<Reply, Refusal>> {
+        Box::pin(async move {
+            self.call(name, arguments, context).await.ok_or_else(Refusal::unknown_tool)
+        })
+    }
 
     /// Whether a call of this tool only looks at other calls. It then does not wait its turn, since
     /// they may hold every turn.

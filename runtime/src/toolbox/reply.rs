@@ -1,5 +1,7 @@
 use serde_json::{Map, Value};
 
+use crate::refusal::{Refusal, RefusalKind};
+
 /// One block of a result.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Content {
@@ -58,5 +60,12 @@ impl Reply {
             Content::Text(text) => Some(text.as_str()),
             Content::Image { .. } => None,
         })
+    }
+}
+
+impl Refusal {
+    /// What a client gets. An unknown tool is the protocol's error instead.
+    pub(crate) fn into_reply(self) -> Option<Reply> {
+        (self.kind != RefusalKind::UnknownTool).then(|| Reply::error(self.to_string()))
     }
 }

@@ -5,11 +5,12 @@ use std::time::{Duration, Instant};
 
 use tokio::sync::watch;
 
-use super::catalog::{Catalog, MAX_TOOLS};
+use super::listing::outgrows_listing;
 use super::serving::Serving;
+use super::toolset::Toolset;
 use crate::Error;
-use crate::config::Listing;
-use crate::model::{Command, Program};
+use crate::config::{ListingMode, OwnerRules};
+use crate::model::Program;
 use crate::source::Learned;
 use crate::toolbox::Tool;
 
@@ -19,13 +20,19 @@ const DRAFT_PERIOD: Duration = Duration::from_millis(500);
 /// What is known so far.
 #[derive(Clone, Default)]
 pub(super) struct LearningState {
-    /// The listing, which may be settled long before the catalog is.
+    /// The listing, which may be settled long before the commands are.
     pub listing: Option<Arc<[Tool]>>,
-    /// The commands so far, to search until there is a catalog. No call is planned from it.
-    pub draft: Option<Arc<Catalog>>,
-    pub catalog: Option<Result<Arc<Catalog>, Error>>,
-    /// How many commands are learned, and how many are known by name, while that goes on.
-    pub progress: (usize, usize),
+    /// The commands so far, to search until all are learned. No call is planned from it.
+    pub draft: Option<Arc<Toolset>>,
+    pub toolset: Option<Result<Arc<Toolset>, Error>>,
+    pub progress: Progress,
+}
+
+/// How many commands are learned, and how many are known by name, while that goes on.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Progress {
+    pub learned: usize,
+    pub named: usize,
 }
 
 /// Starts the thread that learns. It is never joined: it may go on checking a cached model.
@@ -42,7 +49,7 @@ pub(super) fn start(
             Learned::Complete(program) => learner.take_complete(program),
         });
         if let Err(error) = outcome {
-            learner.state.send_modify(|state| state.catalog = Some(Err(error)));
+            learner.state.send_modify(|state| state.toolset = Some(Err(error)));
         }
     });
     (known, changed)
@@ -57,78 +64,55 @@ struct Learner {
 
 impl Learner {
     fn take_partial(&mut self, program: &Program) {
-        let tally = Tally::of(&program.root);
-        let will_search = match self.serving.options.tools.unwrap_or_default() {
-            Listing::All => false,
-            Listing::Auto => outgrows_listing(&program.root),
-            Listing::Search => true,
+        let will_search = match self.serving.settings.tools.listing {
+            ListingMode::All => false,
+            ListingMode::Auto => outgrows_listing(&program.root),
+            ListingMode::Search => true,
         };
         let is_due = self.drafted.is_none_or(|at| at.elapsed() >= DRAFT_PERIOD);
         let mut draft = None;
-        if will_search && is_due && !self.serving.has_rules() {
-            draft = Catalog::new(self.serving.clone(), Arc::new(program.clone())).ok();
+        if will_search && is_due && self.serving.settings.rules == OwnerRules::default() {
+            draft = Toolset::new(self.serving.clone(), Arc::new(program.clone())).ok();
             self.drafted = Some(Instant::now());
         }
         self.state.send_modify(|state| {
-            state.progress = (tally.learned, tally.named);
+            let offered = || program.root.offered();
+            state.progress = Progress {
+                learned: offered().filter(|it| !it.unexplored).count(),
+                named: offered().count(),
+            };
             if let Some(draft) = draft {
-                state.listing.get_or_insert_with(|| draft.listing.clone());
+                state.listing.get_or_insert_with(|| draft.listing.tools.clone());
                 state.draft = Some(Arc::new(draft));
             }
         });
     }
 
     fn take_complete(&self, program: Arc<Program>) {
-        let catalog =
-            Catalog::new(self.serving.clone(), program).and_then(Self::enforceable).map(Arc::new);
-        let listing = catalog.as_ref().ok().map(|catalog| catalog.listing.clone());
+        let toolset =
+            Toolset::new(self.serving.clone(), program).and_then(Self::enforceable).map(Arc::new);
+        let listing = toolset.as_ref().ok().map(|toolset| toolset.listing.tools.clone());
         let before = self.state.send_replace(LearningState {
             listing: listing.clone(),
             draft: None,
-            catalog: Some(catalog),
-            progress: (0, 0),
+            toolset: Some(toolset),
+            progress: Progress::default(),
         });
         if before.listing.is_some() && before.listing != listing {
             self.changes.send_replace(());
         }
     }
 
-    fn enforceable(catalog: Catalog) -> Result<Catalog, Error> {
+    fn enforceable(toolset: Toolset) -> Result<Toolset, Error> {
+        let catalog = &toolset.catalog;
         let handled = catalog.entries.iter().find(|entry| catalog.serving.handles(&entry.path));
-        match (catalog.serving.process_limit(), handled) {
+        match (catalog.serving.settings.process_limit(), handled) {
             (Some(flag), Some(entry)) => Err(Error::new(format!(
                 "{flag} cannot be enforced: `{}` runs inside the server's own process",
                 catalog.spelling(&entry.path)
             ))
             .hint(format!("leave {flag} out, or --exclude the commands that have handlers"))),
-            _ => Ok(catalog),
+            _ => Ok(toolset),
         }
-    }
-}
-
-/// Whether there are already too many commands to list, however many more are still to be learned.
-pub(crate) fn outgrows_listing(root: &Command) -> bool {
-    Tally::of(root).leaves > MAX_TOOLS
-}
-
-#[derive(Default)]
-struct Tally {
-    named: usize,
-    learned: usize,
-    leaves: usize,
-}
-
-impl Tally {
-    fn of(root: &Command) -> Self {
-        let mut tally = Self::default();
-        let mut pending = vec![root];
-        while let Some(command) = pending.pop() {
-            tally.named += 1;
-            tally.learned += usize::from(!command.unexplored);
-            tally.leaves += usize::from(command.is_callable());
-            pending
-                .extend(command.subcommands.iter().filter(|sub| !sub.hidden && !sub.settings.skip));
-        }
-        tally
     }
 }

@@ -2,10 +2,9 @@
 
 use serde_json::{Map, Value, json};
 
-use super::names::{is_short, snake_case};
 use crate::argv::{Declared, Parameter, ProcessParameter, Signature};
-use crate::model::{Annotations, Arity, Kind, Repeat, Rule, ValueType};
-use crate::text::{append, shorten};
+use crate::model::{Annotations, Arity, Kind, Repeat, Rule, ValueType, is_short};
+use crate::text::{append, shorten, snake_case};
 
 const MAX_SUMMARY_BYTES: usize = 300;
 const MAX_PROSE_BYTES: usize = 600;
@@ -83,7 +82,7 @@ pub(crate) fn input_schema(signature: &Signature<'_>) -> Object {
         schema.insert("description".into(), sequence.description.clone().into());
         properties.insert(name.clone(), schema.into());
     }
-    properties.extend(process_properties(&signature.own));
+    properties.extend(process_properties(&signature.process_parameters));
     let required = signature.offered().filter(|parameter| parameter.is_required());
     object_schema(properties, required.map(|parameter| parameter.name.as_str()))
 }

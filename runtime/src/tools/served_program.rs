@@ -2,13 +2,15 @@
 
 use std::sync::Arc;
 
+use crate::argv::Sent;
 use crate::model::CommandPath;
 use crate::process::Launcher;
+use crate::refusal::Refusal;
 use crate::source::Source;
 use crate::toolbox::{BoxFuture, Context, Reply};
 
 /// A program to serve.
-pub struct ServedProgram {
+pub(crate) struct ServedProgram {
     /// What people type to run it.
     pub name: String,
     /// The version that the server reports.
@@ -29,7 +31,7 @@ pub struct ServedProgram {
 
 /// How tools are presented. The default suits a program that is run for each call.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Style {
+pub(crate) struct Style {
     /// Tool names are the commands' own, without `{app}_`.
     pub bare_tool_names: bool,
     /// Parameter names, and bare tool names, are in camelCase.
@@ -40,22 +42,9 @@ pub struct Style {
     pub no_hatches: bool,
 }
 
-/// What a typed call sent for one option or positional.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Sent {
-    /// How many words of the path lead to the command that declares it.
-    pub depth: usize,
-    /// The option's [`key`](crate::model::Opt::key), or the positional's label.
-    pub key: String,
-    /// The values of each occurrence; a switch has one occurrence with none.
-    pub occurrences: Vec<Vec<String>>,
-    /// The switch was turned off, through a negation or `=false`.
-    pub negated: bool,
-}
-
 /// A command line that is about to run.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Invocation {
+pub(crate) struct Invocation {
     /// The words after the launcher and the fixed arguments.
     pub args: Vec<String>,
     /// The command that they select, as far as the model can tell.
@@ -67,13 +56,13 @@ pub struct Invocation {
 }
 
 /// An app that serves itself, and so can check a call exactly or run it in the process.
-pub trait InProcess: Send + Sync {
+pub(crate) trait InProcess: Send + Sync {
     /// Checks that the app's own parser reads the line as it was meant, and that the line reaches
     /// nothing hidden.
     ///
     /// # Errors
     /// Why the call is refused, for a model to read.
-    fn verify(&self, invocation: &Invocation) -> Result<(), String>;
+    fn verify(&self, invocation: &Invocation) -> Result<(), Refusal>;
 
     /// Whether the command at `path` runs in this process.
     fn handles(&self, path: &[String]) -> bool;

@@ -3,31 +3,27 @@
 use super::served_program::ServedProgram;
 use crate::Error;
 use crate::argv::Layout;
-use crate::config::Options;
+use crate::config::{CommandSettings, KernelLimits};
 use crate::jobs::Runner;
+use crate::model::Annotations;
 
 pub(super) struct Serving {
     pub served: ServedProgram,
-    pub options: Options,
+    pub settings: CommandSettings,
     /// What tool names start with.
     pub app: String,
     pub runner: Runner,
 }
 
 impl Serving {
-    pub fn new(served: ServedProgram, options: &Options) -> Result<Self, Error> {
-        let app = options.name.clone().unwrap_or_else(|| served.name.clone());
-        if app.trim().is_empty() {
-            return Err(
-                Error::new("--name is empty").hint("give a short name, or leave the option out")
-            );
-        }
-        let runner = Runner::new(served.launcher.clone(), options)?;
-        Ok(Self { served, options: options.clone(), app, runner })
+    pub fn new(served: ServedProgram, settings: CommandSettings) -> Result<Self, Error> {
+        let app = settings.tools.name.clone().unwrap_or_else(|| served.name.clone());
+        let runner = Runner::new(served.launcher.clone(), &settings.jobs)?;
+        Ok(Self { served, settings, app, runner })
     }
 
     pub fn has_hatches(&self) -> bool {
-        !self.options.no_escape_hatches && !self.served.style.no_hatches
+        self.settings.tools.has_hatches && !self.served.style.no_hatches
     }
 
     /// Whether the command at `path` runs in this process.
@@ -38,28 +34,20 @@ impl Serving {
     pub fn layout(&self) -> Layout {
         Layout {
             camel_case: self.served.style.camel_case,
-            inherit: !self.options.no_inherit,
+            inherit: self.settings.tools.inherit,
             process_parameters: !self.served.style.no_process_parameters,
             extra_args: self.has_hatches(),
         }
     }
 
-    /// The first flag given that only a process of its own can honour.
-    pub fn process_limit(&self) -> Option<&'static str> {
-        let options = &self.options;
-        let limits = [
-            ("--read-only", options.read_only),
-            ("--root", !options.root.is_empty()),
-            ("--clear-env", options.clear_env),
-        ];
-        limits.into_iter().find_map(|(flag, is_given)| is_given.then_some(flag))
-    }
-
-    /// Whether some rule names a command or an option, and so needs the whole model.
-    pub fn has_rules(&self) -> bool {
-        let options = &self.options;
-        let lists = [&options.groups, &options.exclude, &options.confirm, &options.deny_option];
-        options.allow_network || lists.iter().any(|rules| !rules.is_empty())
+    /// What the kernel guarantees of every call.
+    pub fn enforced(&self) -> Annotations {
+        let KernelLimits { read_only, allow_network, .. } = self.settings.jobs.limits;
+        Annotations {
+            read_only: read_only.then_some(true),
+            open_world: (read_only && !allow_network).then_some(false),
+            ..Annotations::default()
+        }
     }
 
     pub fn instructions(&self) -> String {

@@ -28,7 +28,7 @@ pub async fn ask(request: Request, call: &Call) -> Result<Exchange> {
 
 async fn exchange(mut request: Request, call: &Call) -> Result<Exchange> {
     let bridge = call.state();
-    let _turn = bridge.queue.turn(call).await?;
+    let _turn = turn(call).await?;
     let deadline = Instant::now() + request.timeout;
     // The CLI reports a session's total, so a call costs what it adds to that.
     let total_before = request.resume.as_ref().map_or(Some(0.0), |id| bridge.sessions.total(id));
@@ -72,4 +72,18 @@ async fn exchange(mut request: Request, call: &Call) -> Result<Exchange> {
         request,
         attempt,
     })
+}
+
+async fn turn(call: &Call) -> Result<cli2mcp::Turn> {
+    const MAX_WAIT: std::time::Duration = std::time::Duration::from_secs(30);
+    let bridge = call.state();
+    match tokio::time::timeout(MAX_WAIT, bridge.queue.turn(call)).await {
+        Ok(turn) => turn.map_err(|_| anyhow::anyhow!("The call was cancelled.")),
+        Err(_) => anyhow::bail!(
+            "The queue timed out: the limit of {} concurrent calls stayed busy for {} s. \
+             Try again later, or raise CLAUDE_MAX_CONCURRENT.",
+            bridge.config.max_concurrent,
+            MAX_WAIT.as_secs()
+        ),
+    }
 }

@@ -105,7 +105,7 @@ impl<'a> Repository<'a> {
         command.args(self.settings.iter().flat_map(|setting| ["-c", setting])).args(arguments);
         let output = process::output(command, self.deadline, self.context).await?;
         ensure!(
-            output.status.success(),
+            output.succeeded,
             "`git {}` failed in {}: {}",
             arguments[0],
             self.directory.display(),

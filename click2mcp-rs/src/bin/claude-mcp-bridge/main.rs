@@ -7,7 +7,7 @@ mod config;
 mod files;
 mod git;
 mod process;
-mod queue;
+
 mod redact;
 mod report;
 mod sessions;
@@ -16,10 +16,10 @@ mod tools;
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
-use cli2mcp::{Error, McpTools};
+use cli2mcp::{Error, McpTools, Queue};
 
 use crate::config::Config;
-use crate::queue::Queue;
+
 use crate::sessions::Sessions;
 use crate::tools::{list_sessions, ping, query, review, search, structured};
 
@@ -81,7 +81,11 @@ struct Bridge {
 impl Bridge {
     fn from_env() -> anyhow::Result<Self> {
         let config = Config::from_env()?;
-        Ok(Self { queue: Queue::new(config.max_concurrent), sessions: Sessions::default(), config })
+        Ok(Self {
+            queue: Queue::new(config.max_concurrent.into(), None),
+            sessions: Sessions::default(),
+            config,
+        })
     }
 }
 

@@ -1,171 +1,24 @@
-//! Masking secrets in what Claude says, without damaging hashes, paths or code.
+//! Keeps credentials out of what Claude says.
 
 use std::sync::LazyLock;
 
-use regex::{Captures, Regex};
-use serde_json::Value;
+use cli2mcp::Redactor;
 
 use crate::claude::environment;
 
-const MASK: &str = "[REDACTED]";
 /// A shorter value would match ordinary words.
 const MIN_SECRET_BYTES: usize = 8;
-/// How the name of a secret ends.
-const SECRET_NAME: &str = "(?i:token|secret|password|passwd|(?:api|access|secret)[_-]?key)";
 
-/// A pattern with a group `secret`, and the test that a match must pass to be masked.
-type Rule = (Regex, fn(&Captures<'_>) -> bool);
-
-static RULES: LazyLock<[Rule; 5]> = LazyLock::new(|| {
-    let assignment = format!(
-        r#"(?<name>{SECRET_NAME})\\?["']?(?<sign>[ \t]*(?::=|[:=])[ \t]*)(?<quote>\\?["'])?"#
-    ) + r"(?<secret>[A-Za-z0-9_][A-Za-z0-9_.+/~-]{7,}=*)(?<call>[(\[])?";
-    [
-        (regex(r"(?<secret>sk-ant-[A-Za-z0-9_-]{4,})"), |_| true),
-        (regex(r"://[^\s/:@]+:(?<secret>[^\s/@${<]+)@"), has_opaque_secret),
-        (
-            regex(r"(?i:bearer)[ \t]+(?<secret>[A-Za-z0-9_.+/~-]{7,}[A-Za-z0-9_]=*)"),
-            has_opaque_secret,
-        ),
-        (regex(&assignment), is_assigned_secret),
-        (regex(r"(?<digest>sha\d+-|h1:|base64,)?(?<secret>[A-Za-z0-9+/]{40,}=*)"), |found| {
-            found.name("digest").is_none() && is_random_base64(&found["secret"])
-        }),
-    ]
-});
-
-static CREDENTIALS: LazyLock<Vec<String>> = LazyLock::new(|| {
-    environment::credentials().filter(|value| value.len() >= MIN_SECRET_BYTES).collect()
+/// The mask is the one that this bridge's callers know.
+static REDACTOR: LazyLock<Redactor> = LazyLock::new(|| {
+    let credentials = environment::credentials().filter(|value| value.len() >= MIN_SECRET_BYTES);
+    Redactor::new(credentials).with_mask("[REDACTED]")
 });
 
 pub fn redact(text: &str) -> String {
-    let text = CREDENTIALS.iter().fold(text.to_owned(), |text, value| text.replace(value, MASK));
-    RULES.iter().fold(text, |text, (pattern, is_secret)| {
-        let mask = |found: &Captures<'_>| match found.name("secret") {
-            Some(secret) if is_secret(found) => {
-                let whole = found.get_match();
-                [&text[whole.start()..secret.start()], MASK, &text[secret.end()..whole.end()]]
-                    .concat()
-            }
-            _ => found[0].to_owned(),
-        };
-        pattern.replace_all(&text, mask).into_owned()
-    })
+    REDACTOR.prose(text)
 }
 
-/// Redacts the strings of a JSON text. It stays valid, and its numbers keep every digit.
 pub fn redact_json(json: &str) -> String {
-    static STRING: LazyLock<Regex> = LazyLock::new(|| {
-        regex(&format!(r#"(?<key>"[\w-]*{SECRET_NAME}"\s*:\s*)?(?<string>"(?:[^"\\]|\\.)*")"#))
-    });
-    let mask = |found: &Captures<'_>| {
-        let key = found.name("key").map_or("", |key| key.as_str());
-        let Ok(text) = serde_json::from_str::<String>(&found["string"]) else {
-            return redact(&found[0]);
-        };
-        let is_secret = !key.is_empty() && is_opaque(&text);
-        format!("{key}{}", Value::from(if is_secret { MASK.into() } else { redact(&text) }))
-    };
-    STRING.replace_all(json, mask).into_owned()
-}
-
-fn has_opaque_secret(found: &Captures<'_>) -> bool {
-    is_opaque(&found["secret"])
-}
-
-/// Tells `token = "a1b2c3d4"` and `TOKEN=a1b2c3d4` from `token = lexer.next_token`.
-fn is_assigned_secret(found: &Captures<'_>) -> bool {
-    static WORDS: LazyLock<Regex> = LazyLock::new(|| {
-        let words = r"(?:[A-Z]?[a-z]+|[A-Z]{2,}|[_./])";
-        regex(&format!(r"^{words}+(?:\d{{1,3}}{words}*)?$"))
-    });
-    let value = &found["secret"];
-    let is_variable = !found["name"].contains(char::is_lowercase);
-    let is_setting = &found["sign"] == "=" && (is_variable || !value.contains(['_', '.']));
-    let is_literal = found.name("quote").is_some() || is_setting;
-    found.name("call").is_none() && is_opaque(value) && (is_literal || !WORDS.is_match(value))
-}
-
-/// Whether this could be a credential, and not a word or a placeholder such as `YOUR_TOKEN`.
-fn is_opaque(value: &str) -> bool {
-    let has_digit = value.contains(|c: char| c.is_ascii_digit());
-    let is_long_run = value.len() >= 20 && value.chars().all(char::is_alphabetic);
-    let is_phrase = value.len() >= 16 && value.contains('-');
-    value.len() >= MIN_SECRET_BYTES
-        && !value.contains(' ')
-        && (has_digit || is_long_run || is_phrase)
-}
-
-/// Words and hashes make up most of a long name or path, and little of random data.
-fn is_random_base64(run: &str) -> bool {
-    static READABLE: LazyLock<Regex> =
-        LazyLock::new(|| regex("[0-9a-fA-F]{16,}|[A-Z]{10,}|[A-Z]?[a-z]{3,}"));
-    let readable: usize = READABLE.find_iter(run).map(|part| part.len()).sum();
-    run.contains(char::is_uppercase)
-        && run.contains(char::is_lowercase)
-        && readable * 5 < run.len() * 3
-}
-
-fn regex(pattern: &str) -> Regex {
-    Regex::new(pattern).expect("the pattern is valid")
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn secrets_are_masked() {
-        for (before, secret, after) in [
-            ("the key ", "sk-ant-api03-Ab_c-123", "."),
-            ("Authorization: Bearer ", "eyJhbGciOi.J9x-y_z", "."),
-            ("bearer ", "abcdefghijklmnopqrstuvwxyz", ""),
-            ("Bearer ", "correct-horse-battery", ""),
-            ("token=", "supersecretvalue123", "&page=2"),
-            ("token: ", "ghp_16C7e42F292c6912E7710c8", ""),
-            ("token = ", "0123456789abcdef0123456789abcdef01234567", ""),
-            ("export API_TOKEN=", "my_secret_123", ""),
-            (r#"{"accessToken": ""#, "letmein99", r#""}"#),
-            ("password = '", "hunter2hunter2", "'"),
-            ("http://me:", "hunter222", "@proxy.example:8080"),
-            ("it is ", "q7Zr/K2mVx9+LpA4sTb8WnE1cYd6HuJ0gFo3RiXe", " here"),
-            ("", "dGhpcyBpcyBub3QgYSByZWFsIHNlY3JldCBhdCBhbGw=", ""),
-        ] {
-            assert_eq!(redact(&[before, secret, after].concat()), [before, MASK, after].concat());
-        }
-    }
-
-    #[test]
-    fn hashes_paths_and_code_are_left_alone() {
-        for text in [
-            "commit 9fceb02d0ae598e95dc970b74767f19372d61af8",
-            "E3B0C44298FC1C149AFBF4C8996FB92427AE41E4649B934CA495991B7852B855",
-            "https://example.com/Owner/Repo/commit/9fceb02d0ae598e95dc970b74767f19372d61af8",
-            "sessionId: 169eb8a5-ff71-4ec4-a8f9-16ba60af34b4",
-            "src/main/java/com/example/oauth2/client/HttpClientFactory.java",
-            "AbstractSingletonProxyFactoryBeanWithOAuth2SupportForV2",
-            r#""integrity": "sha512-q7Zr/K2mVx9+LpA4sTb8WnE1cYd6HuJ0gFo3RiXe==""#,
-            "let token = lexer.next_token(); token = tokens2000[0]; token = sha256_digest",
-            "token: Uint8Array, secret: Base64String, max_tokens=100000000",
-            "connect(token=self.oauth2_token, password=password, api_key=load_key_v2())",
-            r#"token = "YOUR_TOKEN_HERE"; Bearer ${token}; uses Bearer authentication."#,
-            "https://user:pass@example.com/python/typeshed/blob/main/CONTRIBUTING.md",
-            "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/",
-            "postgres://app:${PASSWORD}@db and http://localhost:8080/@scope",
-            &"/".repeat(80),
-        ] {
-            assert_eq!(redact(text), text);
-        }
-    }
-
-    #[test]
-    fn json_stays_valid_and_keeps_its_numbers() {
-        let json = |secret: &str, blob: &str| {
-            format!(
-                r#"{{"n":12345678901234567890123,"token":"{secret}","text":"a \"b\"\n{blob}"}}"#
-            )
-        };
-        let leaky = json("letmein99", "q7Zr/K2mVx9+LpA4sTb8WnE1cYd6HuJ0gFo3RiXe");
-        assert_eq!(redact_json(&leaky), json(MASK, MASK));
-    }
+    REDACTOR.prose_in_json(json)
 }

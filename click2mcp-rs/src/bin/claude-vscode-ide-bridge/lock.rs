@@ -64,7 +64,7 @@ impl Lock {
 
     /// The text of an error, with the token masked in case the IDE echoed it.
     pub fn redact(&self, error: &anyhow::Error) -> String {
-        format!("{error:#}").replace(&self.token, "[redacted]")
+        cli2mcp::Redactor::new([self.token.as_str()]).text(&format!("{error:#}"))
     }
 
     /// `None` for anything but a usable lock.

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use cli2mcp::Error;
+use cli2mcp::{Error, Redactor};
 use reqwest::header::{AUTHORIZATION, CONTENT_TYPE, HeaderMap, HeaderValue};
 use reqwest::{Client, Method, RequestBuilder, Response, StatusCode};
 use serde::Serialize;
@@ -39,7 +39,7 @@ pub enum Kind {
 pub struct Backend {
     client: Client,
     base: Url,
-    key: Option<String>,
+    redactor: Redactor,
     pub profile: String,
     quick: Duration,
 }
@@ -79,7 +79,7 @@ impl Backend {
                 .hint("install the system's CA certificates, or set SSL_CERT_FILE")
         })?;
         let quick = config.timeout.map_or(QUICK, |timeout| timeout.min(QUICK));
-        Ok(Self { client, base, key: config.key().map(str::to_owned), profile, quick })
+        Ok(Self { client, base, redactor: Redactor::new(config.key()), profile, quick })
     }
 
     pub fn address(&self) -> &str {
@@ -88,7 +88,7 @@ impl Backend {
 
     /// Masks the key in text that is bound for a log or an error, in case the backend echoed it.
     pub fn redact(&self, text: &str) -> String {
-        self.key.as_ref().map_or_else(|| text.to_owned(), |key| text.replace(key, "[redacted]"))
+        self.redactor.text(text)
     }
 
     pub async fn tools(&self) -> Result<Body, Failure> {

@@ -13,7 +13,7 @@ use super::report::{Gap, GapAt, Report};
 use super::rooting::{self, Rooted};
 use crate::discover::walk::read_command;
 use crate::model::{Command, CommandPath, Note, Origin, PathSet, Program, guess_commands};
-use crate::pool;
+use crate::{Error, pool};
 
 const MAX_RUNS: usize = 400;
 /// If this many stubs of one group gain nothing by being named, the rest are taken as they are.
@@ -58,7 +58,7 @@ impl<'a> Explorer<'a> {
         Self { reader, name, fixed_args, excluded, runs, found }
     }
 
-    pub fn learn(self) -> Result<ParserModel, String> {
+    pub fn learn(self) -> Result<ParserModel, Error> {
         let report = self.reader.read(self.fixed_args)?;
         let mut fixed_path =
             guess_commands(&self.fixed_args[..report.words_before.min(self.fixed_args.len())]);
@@ -66,7 +66,7 @@ impl<'a> Explorer<'a> {
             self.complete(report, &CommandPath::default(), self.excluded);
         fixed_path.extend(path);
         if root.unexplored {
-            return Err(format!("the parser of `{}` could not be read", root.name));
+            return Err(Error::new(format!("the parser of `{}` could not be read", root.name)));
         }
         if root.name.is_empty() {
             root.name = self.name.to_owned();
@@ -256,11 +256,13 @@ impl<'a> Explorer<'a> {
     fn ask(&self, cursor: &Cursor<'_>, name: &str, at_hand: Option<Report>) -> Finding {
         let args = self.args_for(cursor, name);
         let read = || match self.runs.fetch_add(1, Ordering::Relaxed) {
-            MAX_RUNS.. => Err(format!("not read: the limit of {MAX_RUNS} runs was reached")),
+            MAX_RUNS.. => {
+                Err(Error::new(format!("not read: the limit of {MAX_RUNS} runs was reached")))
+            }
             _ => self.reader.read(&args),
         };
         match at_hand.map_or_else(read, Ok) {
-            Err(reason) => Finding::Failed(reason),
+            Err(error) => Finding::Failed(error.to_string()),
             Ok(report) if !reaches_end(&report, &args) => Finding::Parents,
             Ok(report) => {
                 let path = cursor.path.child(name);

@@ -5,9 +5,9 @@ use std::time::Duration;
 
 use super::interpreter::Start;
 use super::report::{self, Report};
-use crate::frameworks;
 use crate::model::MAX_DEPTH;
 use crate::process::{Answer, Probe, Prober};
+use crate::{Error, frameworks};
 
 /// What every reader needs, and what waits for a framework to be loaded.
 const SHARED_FILES: &[(&str, &str)] = reader_files![
@@ -41,7 +41,7 @@ impl<'a> Reader<'a> {
     }
 
     /// The report on the parser that answers `args --help`.
-    pub fn read(&self, args: &[String]) -> Result<Report, String> {
+    pub fn read(&self, args: &[String]) -> Result<Report, Error> {
         self.read_with_siblings(args, &[]).map(|mut reports| reports.swap_remove(0))
     }
 
@@ -51,7 +51,7 @@ impl<'a> Reader<'a> {
         &self,
         args: &[String],
         siblings: &[String],
-    ) -> Result<Vec<Report>, String> {
+    ) -> Result<Vec<Report>, Error> {
         let has_failed =
             |answer: &Answer| answer.code.is_some_and(|code| code != 0) && !report::is_in(answer);
         report::parse(

@@ -14,7 +14,7 @@ use serde_json::Value;
 
 use crate::discover::own_files::{is_own_module, is_packaged};
 use crate::model::Command;
-use crate::secrets::{PLACEHOLDER, find_defaults, is_ambient, text_of};
+use crate::secrets::{PLACEHOLDER, find_defaults, is_ambient, items, text_of};
 
 const MAX_FILE_BYTES: u64 = 16 << 20;
 const SYSTEM_FOLDERS: [&str; 5] = ["/dev", "/proc", "/sys", "/usr/lib", "/usr/share"];
@@ -104,11 +104,6 @@ impl Inputs {
         doubtful.extend(users.iter().flat_map(|bytes| words_in(&finder, bytes)));
         doubtful.into_iter().map(|index| texts[index].clone()).collect()
     }
-}
-
-/// A default's items, or the default itself.
-pub(crate) fn items(default: &Value) -> &[Value] {
-    default.as_array().map_or(std::slice::from_ref(default), Vec::as_slice)
 }
 
 /// The patterns that stand in `bytes` as words of their own.

@@ -14,10 +14,10 @@ mod reported;
 mod rooting;
 mod tidy;
 
+use crate::Error;
 use crate::model::PathSet;
 use crate::process::Prober;
 pub(crate) use explorer::ParserModel;
-pub(crate) use inputs::items;
 pub(crate) use interpreter::shebang;
 
 /// Reads the parser that `fixed_args` lead to. `None`, with nothing run, if the program is plainly
@@ -31,7 +31,7 @@ pub(crate) fn learn(
     name: &str,
     fixed_args: &[String],
     excluded: &PathSet,
-) -> Result<Option<ParserModel>, String> {
+) -> Result<Option<ParserModel>, Error> {
     let Some(start) = interpreter::how_to_start(prober.launcher(), fixed_args) else {
         return Ok(None);
     };

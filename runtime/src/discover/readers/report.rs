@@ -6,11 +6,11 @@ use serde::Deserialize;
 
 use super::inputs::Inputs;
 use super::{reported, tidy};
-use crate::frameworks;
 use crate::model::{Command, Note, Origin};
 use crate::process::Answer;
 use crate::secrets::parser::defaults;
 use crate::text::clean;
+use crate::{Error, frameworks};
 
 const MARKER: &[u8] = b"\x1ecli2mcp-report:";
 
@@ -72,7 +72,7 @@ pub(super) fn is_in(answer: &Answer) -> bool {
 }
 
 /// The reports in `answer`, at least one, ready to be shown.
-pub(super) fn parse(answer: &Answer) -> Result<Vec<Report>, String> {
+pub(super) fn parse(answer: &Answer) -> Result<Vec<Report>, Error> {
     let mut printed_len = 0;
     let mut reports = Vec::new();
     for line in answer.stdout.split_inclusive(|&byte| byte == b'\n') {
@@ -84,12 +84,14 @@ pub(super) fn parse(answer: &Answer) -> Result<Vec<Report>, String> {
             Ok(Message::Read(report)) => {
                 reports.push(report.finished(&answer.stdout[..printed_len]))
             }
-            Ok(Message::Failed(reason)) => return Err(format!("reading it failed: {reason}")),
+            Ok(Message::Failed(reason)) => {
+                return Err(Error::new(format!("reading it failed: {reason}")));
+            }
             Err(_) if !reports.is_empty() => break,
-            Err(error) => return Err(format!("its description is malformed: {error}")),
+            Err(error) => return Err(Error::new(format!("its description is malformed: {error}"))),
         }
     }
-    if reports.is_empty() { Err(why_none(answer)) } else { Ok(reports) }
+    if reports.is_empty() { Err(Error::new(why_none(answer))) } else { Ok(reports) }
 }
 
 fn why_none(answer: &Answer) -> String {
@@ -106,7 +108,7 @@ fn why_none(answer: &Answer) -> String {
 impl Report {
     fn finished(mut self, printed: &[u8]) -> Self {
         let doubtful = self.inputs.doubtful_defaults(&mut self.root, &self.files);
-        let private = defaults::Private::new(&self.inputs.variables, doubtful);
+        let private = defaults::PrivateDefaults::new(&self.inputs.variables, doubtful);
         let origin = Origin::Parser(self.framework.clone());
         self.root.visit_mut(&mut |_, command| {
             private.withhold(command);

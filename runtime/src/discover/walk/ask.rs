@@ -4,12 +4,13 @@ use std::path::PathBuf;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use std::time::Duration;
 
+use crate::Error;
 use crate::discover::own_files::installed_paths;
 use crate::frameworks::{self, Framework};
 use crate::help::{Dialect, HelpRoute, Page, PageContext, Pointer, has_any};
 use crate::model::{Command, CommandPath, PathSet};
 use crate::process::{Answer, Probe, Prober};
-use crate::secrets::{OwnDefaults, Secrets};
+use crate::secrets::{HelpSecrets, OwnDefaults};
 use crate::text::clean;
 
 const MAX_HELP_BYTES: usize = 2 << 20;
@@ -95,7 +96,7 @@ pub(super) struct Asker {
     fixed_args: Vec<String>,
     /// The commands that must not be run, even to print help.
     excluded: PathSet,
-    secrets: Secrets,
+    secrets: HelpSecrets,
     pub own_defaults: Option<OwnDefaults>,
     installed: OnceLock<Arc<[PathBuf]>>,
     route: Mutex<HelpRoute>,
@@ -108,7 +109,7 @@ impl Asker {
         fixed_args: Vec<String>,
         excluded: PathSet,
     ) -> Self {
-        let secrets = Secrets::with(&prober.launcher().env);
+        let secrets = HelpSecrets::with(&prober.launcher().env);
         Self {
             prober,
             program,
@@ -161,7 +162,7 @@ impl Asker {
             let text = match self.text(&args, request.timeout) {
                 Ok(text) => text,
                 Err(_) if matches!(outcome, HelpAnswer::Help(..) | HelpAnswer::Repeated) => break,
-                Err(why) => return HelpAnswer::Failed(why),
+                Err(why) => return HelpAnswer::Failed(why.to_string()),
             };
             let page = self.read(&text, request);
             // A denial may go on to list similar commands.
@@ -281,7 +282,7 @@ impl Asker {
     ///
     /// # Errors
     /// As for [`text`](Self::text).
-    pub fn any_text(&self, path: &[String]) -> Result<String, String> {
+    pub fn any_text(&self, path: &[String]) -> Result<String, Error> {
         let text = self.text(&help_args(HelpRoute::Long, path), ProbeTimeout::Long)?;
         let reads_as_help = |text: &str| self.read(text, &HelpRequest::default()).is_help();
         if !self.is_sandboxed() || reads_as_help(&text) {
@@ -298,7 +299,7 @@ impl Asker {
     ///
     /// # Errors
     /// Why it printed nothing usable, in which case asking again is pointless.
-    pub fn text(&self, args: &[String], timeout: ProbeTimeout) -> Result<String, String> {
+    pub fn text(&self, args: &[String], timeout: ProbeTimeout) -> Result<String, Error> {
         if self.is_excluded(args) {
             return Ok(String::new());
         }
@@ -335,11 +336,11 @@ impl Asker {
         self.page_in(&self.prober.run(&isolated).ok()?, &isolated).ok()
     }
 
-    fn page_in(&self, answer: &Answer, probe: &Probe) -> Result<String, String> {
+    fn page_in(&self, answer: &Answer, probe: &Probe) -> Result<String, Error> {
         if answer.timed_out {
-            return Err(format!("it gave no answer in {} s", probe.timeout.as_secs()));
+            return Err(Error::new(format!("it gave no answer in {} s", probe.timeout.as_secs())));
         } else if answer.cut {
-            return Err(format!("it printed more than {} MiB", MAX_HELP_BYTES >> 20));
+            return Err(Error::new(format!("it printed more than {} MiB", MAX_HELP_BYTES >> 20)));
         }
         // Help may be on either stream, and the other holds at most warnings.
         let longer = std::cmp::max_by_key(&answer.stderr, &answer.stdout, |bytes| bytes.len());

@@ -8,11 +8,11 @@ mod walker;
 
 use std::sync::Arc;
 
-use crate::frameworks;
 use crate::help::{self, PageContext};
 use crate::model::{Command, PathSet, Program};
 use crate::process::Prober;
-use crate::secrets::Secrets;
+use crate::secrets::HelpSecrets;
+use crate::{Error, frameworks};
 use ask::{Asker, ProbeTimeout};
 
 /// Asks a program, and each of its commands, for help.
@@ -48,19 +48,19 @@ impl HelpWalk {
     }
 
     /// The page of the command at `path`, for a model to read.
-    pub fn help(&self, program: &Program, path: &[String]) -> Result<String, String> {
+    pub fn help(&self, program: &Program, path: &[String]) -> Result<String, Error> {
         let command = program.root.find(path);
         let is_known_to_help =
             path.is_empty() || command.is_some_and(|command| !command.unexplored);
         if !is_known_to_help && !self.asker.may_experiment() {
-            return Err("without a sandbox, asking this command for help might run it".into());
+            return Err(Error::new("without a sandbox, asking this command for help might run it"));
         }
         let text = match command.map(|command| &command.help_args).filter(|args| !args.is_empty()) {
             Some(args) => self.asker.text(args, ProbeTimeout::Long)?,
             None => self.asker.any_text(path)?,
         };
         if text.trim().is_empty() {
-            Err("the program printed no help".into())
+            Err(Error::new("the program printed no help"))
         } else {
             Ok(help::tidy(&text))
         }
@@ -70,7 +70,7 @@ impl HelpWalk {
 /// What one page of help says of the command at `path` in the program called `name`. Its
 /// subcommands are known only by what that page lists. Any text gives a result, and quickly.
 pub fn read_command(text: &str, name: &str, path: &[String]) -> Command {
-    let text = Secrets::default().remove(text);
+    let text = HelpSecrets::default().remove(text);
     let mut command =
         frameworks::read_page(&text, &PageContext { program: name, path, aliases: &[] }, None)
             .command;

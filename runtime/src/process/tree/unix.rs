@@ -59,9 +59,6 @@ impl Tree {
         (self.leader.stdin.take(), self.leader.stdout.take(), self.leader.stderr.take())
     }
 
-    pub fn id(&self) -> Option<u32> {
-        self.leader.id()
-    }
 
     pub async fn wait(&mut self) -> io::Result<ExitStatus> {
         let status = self.leader.wait().await;

@@ -19,9 +19,6 @@ impl Tree {
         (self.0.stdin().take(), self.0.stdout().take(), self.0.stderr().take())
     }
 
-    pub fn id(&self) -> Option<u32> {
-        self.0.id()
-    }
 
     pub async fn wait(&mut self) -> io::Result<ExitStatus> {
         // The job's own `wait` would also wait for background processes.

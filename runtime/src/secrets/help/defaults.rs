@@ -4,8 +4,8 @@ use std::collections::HashSet;
 use std::ops::Range;
 use std::sync::{Mutex, PoisonError};
 
-use super::{HELP_MASK, Squeezed};
-use crate::secrets::text::{offset_in, replace_all};
+use super::squeezed::Squeezed;
+use crate::secrets::mask::{HELP_MASK, offset_in, replace_all};
 
 /// How many bytes before its keyword the bracket of a note may open.
 const BRACKET_REACH: usize = 80;

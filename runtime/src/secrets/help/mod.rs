@@ -2,30 +2,29 @@
 
 mod defaults;
 mod shown;
+mod squeezed;
 
 use std::ffi::OsString;
 use std::ops::Range;
 
+use super::mask::{HELP_MASK, replace_each};
 use super::names::is_suspect_variable;
 pub(crate) use defaults::{OwnDefaults, find_defaults};
+use squeezed::Squeezed;
 
-/// Stands for a secret that no variable of ours holds.
-pub(crate) const HELP_MASK: &str = "***";
 /// Shorter values, such as `1` and `true`, appear in help by chance.
 const MIN_VALUE_BYTES: usize = 8;
 /// For a variable that is secret, or that the page names.
 const MIN_SUSPECT_VALUE_BYTES: usize = 4;
-/// How many bytes before a value the word "default" is looked for.
-const DEFAULT_REACH: usize = 60;
 
 /// The variables that a program sees.
 #[derive(Debug, Default)]
-pub(crate) struct Secrets {
+pub(crate) struct HelpSecrets {
     /// Names, and values without their white space, the longest value first.
     variables: Vec<(String, String)>,
 }
 
-impl Secrets {
+impl HelpSecrets {
     /// Our own environment, and the variables that are set on top of it.
     pub(crate) fn with(set: &[(OsString, OsString)]) -> Self {
         let lossy = |text: OsString| text.to_string_lossy().into_owned();
@@ -76,7 +75,7 @@ impl Secrets {
         }
         let shown = shown::passwords(&page, help).chain(shown::secret_defaults(&page, help));
         cuts.extend(shown.map(|secret| (secret, HELP_MASK.into())));
-        page.apply(help, cuts)
+        replace_each(help, cuts.into_iter().map(|(place, text)| (page.original(&place), text)))
     }
 
     /// The place in the squeezed page of the next `=value` of an `[env: NAME=value]`.
@@ -113,67 +112,12 @@ impl Secrets {
     }
 }
 
-/// Text without its white space and box borders, in which a value is found even where it was wrapped.
-struct Squeezed {
-    text: String,
-    /// For each byte, its offset in the original.
-    offsets: Vec<usize>,
-}
-
-impl Squeezed {
-    fn new(original: &str) -> Self {
-        let mut squeezed = Self { text: String::new(), offsets: Vec::new() };
-        for (at, char) in
-            original.char_indices().filter(|(_, char)| !char.is_whitespace() && *char != '│')
-        {
-            squeezed.text.push(char);
-            squeezed.offsets.extend(at..at + char.len_utf8());
-        }
-        squeezed
-    }
-
-    /// Whether the text at `at` is in a note on a default, or follows a flag's `=`.
-    fn is_default(&self, at: usize) -> bool {
-        let before =
-            &self.text[self.text.floor_char_boundary(at.saturating_sub(DEFAULT_REACH))..at];
-        let clause = before.rsplit([')', ']']).next().unwrap_or(before).to_ascii_lowercase();
-        let starts_word = at == 0
-            || !before.ends_with(char::is_alphanumeric)
-            || self.offsets[at - 1] + 1 < self.offsets[at];
-        starts_word
-            && (clause.contains("default")
-                || clause.contains("current")
-                || before.trim_end_matches(['"', '\'', '[']).ends_with('='))
-    }
-
-    fn ends_word(&self, end: usize) -> bool {
-        !self.text[end..].starts_with(char::is_alphanumeric)
-            || self.offsets[end - 1] + 1 < self.offsets[end]
-    }
-
-    /// `original` with each of the `cuts` replaced. Of two that overlap, both are removed.
-    fn apply(&self, original: &str, mut cuts: Vec<(Range<usize>, String)>) -> String {
-        cuts.sort_by_key(|(range, _)| range.start);
-        let mut result = String::with_capacity(original.len());
-        let mut copied = 0;
-        for (range, replacement) in cuts {
-            let (start, end) = (self.offsets[range.start], self.offsets[range.end - 1] + 1);
-            if start >= copied {
-                result.push_str(&original[copied..start]);
-                result.push_str(&replacement);
-            }
-            copied = copied.max(end);
-        }
-        result + &original[copied..]
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
 
     fn remove(variables: &[(&str, &str)], help: &str) -> String {
-        Secrets::of(variables.iter().map(|(name, value)| ((*name).into(), (*value).into())))
+        HelpSecrets::of(variables.iter().map(|(name, value)| ((*name).into(), (*value).into())))
             .remove(help)
     }
 

@@ -4,8 +4,10 @@
 
 use std::ops::Range;
 
-use super::Squeezed;
-use crate::secrets::names::{is_suspect_name, names_a_secret, password_in_url};
+use super::squeezed::Squeezed;
+use crate::secrets::mask::offset_in;
+use crate::secrets::names::{is_suspect_name, names_a_secret};
+use crate::secrets::text::password_in_url;
 
 /// What stands right before a default, in lower case and without white space.
 const DEFAULT_MARKS: &[&str] = &["default:", "default=", "default\"", "='"];
@@ -16,8 +18,11 @@ const SHORT_FLAG_WIDTH: usize = 4;
 
 pub(super) fn passwords(page: &Squeezed, help: &str) -> impl Iterator<Item = Range<usize>> {
     page.text.match_indices("://").filter_map(move |(at, _)| {
-        let password = password_in_url(&page.text[at..]).filter(|found| !found.is_empty())?;
-        let start = password.as_ptr().addr() - page.text.as_ptr().addr();
+        // Only this URL, not a later one.
+        let url = &page.text[at..];
+        let url = url["://".len()..].find('/').map_or(url, |end| &url[.."://".len() + end]);
+        let password = password_in_url(url).filter(|found| !found.is_empty())?;
+        let start = offset_in(&page.text, password);
         let end = start + password.len();
         // A URL may be wrapped, but holds no space and does not run on into the next option.
         let is_one_word = help[page.offsets[at]..page.offsets[end]].lines().all(|piece| {

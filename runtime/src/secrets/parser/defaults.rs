@@ -7,15 +7,14 @@ use std::collections::{BTreeMap, HashSet};
 
 use serde_json::Value;
 
-use crate::discover::items;
 use crate::model::{Arity, Command, Kind, ValueType};
 use crate::secrets::help::find_defaults;
-use crate::secrets::names::{is_suspect_name, names_a_secret, password_in_url};
-use crate::secrets::text::replace_all;
+use crate::secrets::mask::{HELP_MASK, replace_all};
+use crate::secrets::names::{is_suspect_name, names_a_secret};
+use crate::secrets::text::password_in_url;
 
 /// Stands for a parameter's default in its help.
 pub(crate) const PLACEHOLDER: char = '\u{e000}';
-pub(super) const WITHHELD: &str = "not shown";
 /// A shorter value turns up inside other text by chance.
 const DISTINCTIVE_LEN: usize = 6;
 
@@ -40,7 +39,7 @@ const AMBIENT: &[&str] = &[
 ];
 
 /// The values that one run of a program took from its environment.
-pub(crate) struct Private {
+pub(crate) struct PrivateDefaults {
     /// In lower case.
     values: Vec<String>,
     /// Those that are removed from prose as well, longest first, each with what replaces it.
@@ -49,7 +48,7 @@ pub(crate) struct Private {
     doubtful: HashSet<String>,
 }
 
-impl Private {
+impl PrivateDefaults {
     pub fn new(variables: &BTreeMap<String, String>, doubtful: HashSet<String>) -> Self {
         let read = || variables.iter().filter(|(name, v)| !v.is_empty() && !is_ambient(name));
         // A plain word in help is more likely the author's than the environment's.
@@ -63,7 +62,7 @@ impl Private {
             .collect();
         let passwords = read().filter_map(|(_, value)| password_in_url(value));
         let passwords = passwords.filter(|password| stands_out("", password));
-        distinctive.extend(passwords.map(|password| (password.to_owned(), WITHHELD.to_owned())));
+        distinctive.extend(passwords.map(|password| (password.to_owned(), HELP_MASK.to_owned())));
         distinctive.sort_by_key(|(value, _)| value.len());
         distinctive.reverse();
         Self {
@@ -107,15 +106,15 @@ impl Private {
                 help[..at].rfind("efault").is_some_and(|keyword| at - keyword < DISTINCTIVE_LEN * 3)
             };
             if text.len() >= DISTINCTIVE_LEN {
-                *help = help.replace(&text, WITHHELD);
+                *help = help.replace(&text, HELP_MASK);
             } else if let Some(at) =
                 help.rfind(&text).filter(|at| !text.is_empty() && starts_note(*at))
             {
-                help.replace_range(at..at + text.len(), WITHHELD);
+                help.replace_range(at..at + text.len(), HELP_MASK);
             }
         }
         if help.contains(PLACEHOLDER) {
-            *help = help.replace(PLACEHOLDER, &default.as_ref().map_or(WITHHELD.into(), text_of));
+            *help = help.replace(PLACEHOLDER, &default.as_ref().map_or(HELP_MASK.into(), text_of));
         }
         self.scrub(help);
     }
@@ -124,7 +123,7 @@ impl Private {
         if !self.doubtful.is_empty() {
             let noted =
                 find_defaults(text).filter(|value| self.doubtful.contains(&text[value.clone()]));
-            *text = replace_all(text, noted, WITHHELD);
+            *text = replace_all(text, noted, HELP_MASK);
         }
         for (value, variable) in &self.distinctive {
             if text.contains(value) {
@@ -175,6 +174,11 @@ fn parts(value: &str) -> Vec<&str> {
     inner.chain(value.split([',', ' '])).chain([value]).filter(|part| !part.is_empty()).collect()
 }
 
+/// A default's items, or the default itself.
+pub(crate) fn items(default: &Value) -> &[Value] {
+    default.as_array().map_or(std::slice::from_ref(default), Vec::as_slice)
+}
+
 #[cfg(test)]
 mod tests {
     use serde_json::json;
@@ -193,7 +197,7 @@ mod tests {
         let variables = variables.map(|(name, value)| (name.into(), value.into())).into();
         let option = Opt { default: Some(default), ..Opt::new([flag], Arity::One) };
         let mut command = Command { options: vec![option], ..Command::default() };
-        Private::new(&variables, HashSet::new()).withhold(&mut command);
+        PrivateDefaults::new(&variables, HashSet::new()).withhold(&mut command);
         command.options.remove(0).default
     }
 

@@ -2,10 +2,10 @@
 
 use serde_json::Value;
 
-use super::defaults::{WITHHELD, text_of};
+use super::defaults::text_of;
 use crate::model::Command;
 use crate::secrets::help::find_defaults;
-use crate::secrets::text::replace_all;
+use crate::secrets::mask::{HELP_MASK, replace_all};
 
 /// How an author leads up to a default, without spaces and punctuation.
 const LEADS: [&str; 4] = ["default", "defaultsto", "defaultis", "current"];
@@ -13,7 +13,7 @@ const LEADS: [&str; 4] = ["default", "defaultsto", "defaultis", "current"];
 /// `help` without each default that the parser of `command` did not vouch for; `None` if one cannot be found.
 pub(crate) fn without_withheld_defaults(help: &str, command: &Command) -> Option<String> {
     let withheld = find_defaults(help).filter(|value| !is_public(&help[value.clone()], command));
-    let masked = replace_all(help, withheld, WITHHELD);
+    let masked = replace_all(help, withheld, HELP_MASK);
     // A default in the author's own notation, such as `[%(default)s]`, cannot be found in the page.
     let shown = bare(&masked);
     let mut helps = command
@@ -22,7 +22,7 @@ pub(crate) fn without_withheld_defaults(help: &str, command: &Command) -> Option
         .filter(|it| !it.hidden)
         .map(|it| &it.help)
         .chain(command.positionals.iter().map(|it| &it.help));
-    helps.all(|help| !help.contains(WITHHELD) || shown.contains(&bare(help))).then_some(masked)
+    helps.all(|help| !help.contains(HELP_MASK) || shown.contains(&bare(help))).then_some(masked)
 }
 
 /// Whether the model holds this default, or the author's own words about it.
@@ -65,9 +65,9 @@ mod tests {
             assert_eq!(without_withheld_defaults(help, &command).unwrap(), help);
         }
         for (help, shown) in [
-            ("[env var: X;\n  default: hun\n  ter[2]] x", "[env var: X;\n  default: not shown] x"),
-            ("(default: \"hunter2\", env: X)", "(default: \"not shown\", env: X)"),
-            ("Wait (default 42 seconds).", "Wait (default not shown)."),
+            ("[env var: X;\n  default: hun\n  ter[2]] x", "[env var: X;\n  default: ***] x"),
+            ("(default: \"hunter2\", env: X)", "(default: \"***\", env: X)"),
+            ("Wait (default 42 seconds).", "Wait (default ***)."),
         ] {
             assert_eq!(without_withheld_defaults(help, &command).unwrap(), shown);
         }

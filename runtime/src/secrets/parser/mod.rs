@@ -2,5 +2,5 @@
 pub(crate) mod defaults;
 mod help_page;
 
-pub(crate) use defaults::{PLACEHOLDER, is_ambient, text_of};
+pub(crate) use defaults::{PLACEHOLDER, is_ambient, items, text_of};
 pub(crate) use help_page::without_withheld_defaults;

@@ -4,12 +4,13 @@ mod pending;
 
 use std::fs::{File, OpenOptions};
 use std::io::Write;
+use std::sync::Arc;
 use std::time::{Duration, SystemTime};
 
 use serde_json::{Value, json};
 
 use crate::Error;
-use crate::config::Options;
+use crate::config::ServerSettings;
 use crate::secrets::Redactor;
 use crate::toolbox::{Arguments, Outcome};
 use pending::Pending;
@@ -18,7 +19,7 @@ const MAX_TEXT_BYTES: usize = 2000;
 
 pub(super) struct Audit {
     file: File,
-    redactor: Redactor,
+    redactor: Arc<Redactor>,
     pending: Pending,
 }
 
@@ -33,8 +34,8 @@ pub(super) struct Record {
 }
 
 impl Audit {
-    pub fn open(options: &Options) -> Result<Option<Self>, Error> {
-        let Some(path) = &options.audit else { return Ok(None) };
+    pub fn open(settings: &ServerSettings) -> Result<Option<Self>, Error> {
+        let Some(path) = &settings.audit else { return Ok(None) };
         let mut how = OpenOptions::new();
         how.append(true).create(true);
         #[cfg(unix)]
@@ -47,7 +48,7 @@ impl Audit {
             Error::new(format!("--audit cannot keep a record of running calls: {error}"))
                 .hint("it needs /bin/sh and a temporary folder that you may write to")
         })?;
-        Ok(Some(Self { file, pending, redactor: Redactor::for_server(options) }))
+        Ok(Some(Self { file, pending, redactor: settings.redactor.clone() }))
     }
 
     /// Leaves the line that is to be written if the server dies while the call runs.

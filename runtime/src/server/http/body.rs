@@ -5,7 +5,7 @@ use axum::http::{StatusCode, header};
 use axum::response::{IntoResponse, Response};
 use http_body_util::BodyExt;
 
-use crate::server::incoming::{Collector, Decoded, Refusal};
+use crate::server::incoming::{Collector, Decoded, Rejection};
 use crate::server::memory::InUse;
 use crate::toolbox::KeyOrder;
 
@@ -49,7 +49,7 @@ pub(super) async fn check(mut body: Body) -> Result<Checked, axum::Error> {
     Ok(Checked { body: bytes.into(), refusal, memory, key_order })
 }
 
-fn response(status: StatusCode, refusal: &Refusal) -> Response {
+fn response(status: StatusCode, refusal: &Rejection) -> Response {
     let json = match &refusal.answers()[..] {
         [] => refusal.answer_without_id(),
         [only] => only.clone(),

@@ -21,7 +21,7 @@ use super::dispatcher::Dispatcher;
 use super::handler::Handler;
 use super::runtime::Signals;
 use crate::Error;
-use crate::config::Options;
+use crate::config::HttpSettings;
 use listener::ClosingListener;
 use middleware::Middleware;
 
@@ -34,12 +34,11 @@ const FLUSH_TIME: Duration = Duration::from_secs(1);
 
 pub(super) async fn serve(
     dispatcher: &Arc<Dispatcher>,
-    address: &str,
-    options: &Options,
+    settings: &HttpSettings,
 ) -> Result<(), Error> {
     let mut signals = Signals::listen();
-    let address = socket_address(address)?;
-    let token = token::choose(options)?;
+    let address = socket_address(&settings.address)?;
+    let token = token::choose(settings.token_file.as_deref())?;
     let cannot_listen = |error| {
         Error::new(format!("cannot listen on {address}: {error}")).hint("choose another port")
     };
@@ -54,7 +53,7 @@ pub(super) async fn serve(
             (dispatcher.clone(), dispatcher.toolbox.changes(), draining.clone());
         move || Ok(Handler::new(dispatcher.clone(), changes.clone(), &draining))
     };
-    let config = transport_config(address, options).with_cancellation_token(streams_end.clone());
+    let config = transport_config(address, settings).with_cancellation_token(streams_end.clone());
     let service = StreamableHttpService::new(handlers, sessions.clone(), config);
     let middleware = Arc::new(Middleware::new(service, sessions, token, draining.clone()));
     let routes = Router::new()
@@ -100,11 +99,11 @@ fn socket_address(written: &str) -> Result<SocketAddr, Error> {
     })
 }
 
-fn transport_config(address: SocketAddr, options: &Options) -> StreamableHttpServerConfig {
+fn transport_config(address: SocketAddr, settings: &HttpSettings) -> StreamableHttpServerConfig {
     let config = StreamableHttpServerConfig::default();
     let own = (!address.ip().is_unspecified()).then(|| address.ip().to_string());
     let hosts: Vec<_> =
-        config.allowed_hosts.iter().chain(&own).chain(&options.allow_host).cloned().collect();
+        config.allowed_hosts.iter().chain(&own).chain(&settings.hosts).cloned().collect();
     // rmcp lets an origin without a port match every port.
     let exact = |origin: &String| match origin.trim_end_matches('/').rsplit_once(':') {
         Some(("https", host)) => format!("https:{host}:443"),
@@ -113,6 +112,6 @@ fn transport_config(address: SocketAddr, options: &Options) -> StreamableHttpSer
     };
     let local =
         ["localhost", "127.0.0.1", "[::1]"].map(|host| format!("http://{host}:{}", address.port()));
-    let origins = options.allow_origin.iter().map(exact).chain(local);
+    let origins = settings.origins.iter().map(exact).chain(local);
     config.with_allowed_hosts(hosts).with_allowed_origins(origins).enforce_origin_validation()
 }

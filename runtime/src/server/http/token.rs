@@ -1,16 +1,18 @@
 //! The bearer token, which is always required.
 
+use std::path::Path;
+
 use subtle::ConstantTimeEq;
 
 use crate::Error;
-use crate::config::Options;
-use crate::process::TOKEN_VARIABLE;
+use crate::secrets::TOKEN_VARIABLE;
+use crate::server::random::random_word;
 
 pub(super) struct Token(String);
 
 /// The token from `--token-file`, else from the environment, else a new one that is shown once.
-pub(super) fn choose(options: &Options) -> Result<Token, Error> {
-    let (origin, text) = match (&options.token_file, std::env::var_os(TOKEN_VARIABLE)) {
+pub(super) fn choose(file: Option<&Path>) -> Result<Token, Error> {
+    let (origin, text) = match (file, std::env::var_os(TOKEN_VARIABLE)) {
         (Some(path), _) => {
             let text = std::fs::read_to_string(path).map_err(|error| {
                 Error::new(format!("cannot read the token file {}: {error}", path.display()))
@@ -20,7 +22,7 @@ pub(super) fn choose(options: &Options) -> Result<Token, Error> {
         }
         (None, Some(text)) => (TOKEN_VARIABLE.to_owned(), text.to_string_lossy().into_owned()),
         (None, None) => {
-            let token = crate::server::random_word();
+            let token = random_word();
             eprintln!(
                 "bearer token (shown once; set {TOKEN_VARIABLE} or --token-file to choose one): {token}"
             );

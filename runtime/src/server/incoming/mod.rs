@@ -67,7 +67,7 @@ pub(super) enum Decoded {
     Message(ClientJsonRpcMessage),
     /// The message that stands in for the one that was sent.
     Substitute(ClientJsonRpcMessage),
-    Refused(Refusal),
+    Refused(Rejection),
 }
 
 impl Incoming {
@@ -118,10 +118,10 @@ impl Incoming {
         Some(KeyOrder::of(&self.bytes).into_member("params").into_member("arguments"))
     }
 
-    pub fn refuse(&self, mut error: ErrorData) -> Refusal {
+    pub fn refuse(&self, mut error: ErrorData) -> Rejection {
         error.message = format!("{} Nothing ran.", error.message).into();
         let ids = self.requests().filter_map(Envelope::written_id).map(str::to_owned).collect();
-        Refusal { error, ids }
+        Rejection { error, ids }
     }
 
     fn parse(&self) -> Result<ClientJsonRpcMessage, ErrorData> {
@@ -144,12 +144,12 @@ impl Incoming {
 }
 
 /// An error, and the requests that it answers.
-pub(super) struct Refusal {
+pub(super) struct Rejection {
     pub error: ErrorData,
     ids: Vec<String>,
 }
 
-impl Refusal {
+impl Rejection {
     /// A JSON text for each request whose id could be read.
     pub fn answers(&self) -> Vec<String> {
         let error = json!(self.error);

@@ -17,7 +17,7 @@ use tokio_util::sync::CancellationToken;
 
 use super::lines::Lines;
 use super::outbox::Outbox;
-use crate::server::incoming::{Decoded, Incoming, Refusal};
+use crate::server::incoming::{Decoded, Incoming, Rejection};
 use crate::server::memory::InUse;
 
 const MAX_BACKLOG_BYTES: usize = 16 << 20;
@@ -144,7 +144,7 @@ impl StdioTransport {
         Some(message)
     }
 
-    fn answer(&self, line: &Incoming, refusal: &Refusal) {
+    fn answer(&self, line: &Incoming, refusal: &Rejection) {
         let mut answers = refusal.answers();
         // Stray text gets no answer, or a peer that complains of each line would never stop.
         let is_stray = refusal.error.code == ErrorCode::PARSE_ERROR;

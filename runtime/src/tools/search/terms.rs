@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::sync::LazyLock;
 
-use crate::tools::names::snake_case;
+use crate::text::snake_case;
 
 static STOP_WORDS: LazyLock<HashSet<&str>> = LazyLock::new(|| {
     "a all am an and any are as at be been by do does for from has have how if in into is it its me much my of \

@@ -96,6 +96,7 @@ pub async fn attempt(
     let input = format!("Request:\n\n{}", request.prompt);
     let mut transcript = Transcript::default();
     let finished =
-        process::run(command, &input, deadline, context, |stdout| transcript.read(stdout)).await?;
+        process::run(command, &input, deadline, context, |bytes| transcript.read(bytes)).await?;
+    transcript.end_line();
     Ok(Attempt { outcome: Outcome::of(&transcript, &finished), transcript })
 }

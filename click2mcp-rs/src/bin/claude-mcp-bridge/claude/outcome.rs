@@ -1,7 +1,9 @@
 //! How a run went, judged from its transcript and its ending.
 
+use cli2mcp::process::Ending;
+
 use super::transcript::{Summary, Transcript};
-use crate::process::{Ending, Finished};
+use crate::process::Finished;
 
 const QUOTA_WORDS: [&str; 5] =
     ["quota", "rate limit", "usage limit", "hit your limit", "credit balance is too low"];
@@ -22,7 +24,7 @@ impl Outcome {
             // A failure may have the subtype `success`, so only `is_error` counts.
             (Some(summary), ..) if !summary.is_error => Self::Answered,
             (_, Ending::Cancelled, _) => Self::Failed("The call was cancelled.".into()),
-            (_, Ending::TimedOut, _) => Self::TimedOut,
+            (_, Ending::TimedOut(_), _) => Self::TimedOut,
             (Some(summary), ..) => Self::of_failure(summary, stderr),
             (None, Ending::Stopped, Some(retry)) => {
                 Self::of_error(retry.status, "the API keeps refusing the request")
@@ -30,8 +32,8 @@ impl Outcome {
             (None, Ending::Stopped, None) => {
                 Self::Failed("Claude Code's output could not be read.".into())
             }
-            (None, Ending::Exited(status), _) => {
-                Self::of_error(None, &format!("it ended without a result ({status}). {stderr}"))
+            (None, ..) => {
+                Self::of_error(None, &format!("it ended without a result ({ending}). {stderr}"))
             }
         }
     }

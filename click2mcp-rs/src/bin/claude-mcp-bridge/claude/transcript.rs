@@ -1,15 +1,12 @@
 //! What a run prints with `--output-format=stream-json`.
 
-use std::ops::ControlFlow;
 use std::time::Duration;
 
-use futures_util::StreamExt;
+use cli2mcp::process::Wanted;
 use serde::Deserialize;
 use serde_json::Value;
 use serde_json::value::RawValue;
-use tokio::io::AsyncRead;
-use tokio::time::{Instant, timeout_at};
-use tokio_util::codec::{AnyDelimiterCodec, FramedRead};
+use tokio::time::Instant;
 
 /// A line may hold an image that Claude read.
 const MAX_LINE: usize = 64 << 20;
@@ -56,25 +53,29 @@ pub struct Transcript {
     pub model_spoke: bool,
     said: Vec<String>,
     saying: String,
+    open_line: Vec<u8>,
     give_up_at: Option<Instant>,
 }
 
 impl Transcript {
-    /// Reads to the end, or breaks off when waiting has no more use.
-    pub async fn read(&mut self, stream: impl AsyncRead + Unpin) -> ControlFlow<()> {
-        let codec = AnyDelimiterCodec::new_with_max_length(b"\n".into(), Vec::new(), MAX_LINE);
-        let mut lines = FramedRead::new(stream, codec);
-        loop {
-            let line = match self.give_up_at {
-                Some(moment) => timeout_at(moment, lines.next()).await,
-                None => Ok(lines.next().await),
-            };
-            match line {
-                Ok(Some(Ok(line))) => self.take(&line),
-                Ok(None) => return ControlFlow::Continue(()),
-                Ok(Some(Err(_))) | Err(_) => return ControlFlow::Break(()),
+    /// Takes the next piece of output, and says for how long waiting has any use.
+    pub fn read(&mut self, bytes: &[u8]) -> Wanted {
+        for piece in bytes.split_inclusive(|byte| *byte == b'\n') {
+            if self.open_line.len() + piece.len() > MAX_LINE {
+                return Wanted::NoMore;
+            }
+            self.open_line.extend_from_slice(piece);
+            if piece.ends_with(b"\n") {
+                self.end_line();
             }
         }
+        self.give_up_at.map_or(Wanted::More, Wanted::Until)
+    }
+
+    /// The last line of the output may lack its line end.
+    pub fn end_line(&mut self) {
+        let line = std::mem::take(&mut self.open_line);
+        self.take(&line);
     }
 
     /// All that Claude has said so far.

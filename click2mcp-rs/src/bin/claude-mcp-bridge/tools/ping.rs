@@ -33,7 +33,7 @@ pub(super) async fn run(call: &Call) -> Reply {
         format!("serverVersion: {}", env!("CARGO_PKG_VERSION")),
         "nodeVersion: none".into(),
         format!("maxConcurrent: {}", config.max_concurrent),
-        format!("activeCount: {}", bridge.queue.active()),
+        format!("activeCount: {}", bridge.queue.running()),
         format!("queueDepth: {}", bridge.queue.waiting()),
         format!(
             "capabilities: bareMode=false, jsonOutput={works}, jsonSchema={works}, \
@@ -46,7 +46,7 @@ pub(super) async fn run(call: &Call) -> Reply {
 
 async fn version(call: &Call) -> Result<String> {
     let output = cli(&["--version"], call).await?;
-    ensure!(output.status.success(), "`claude --version` failed: {}", output.stderr);
+    ensure!(output.succeeded, "`claude --version` failed: {}", output.stderr);
     Ok(output.stdout.trim().into())
 }
 

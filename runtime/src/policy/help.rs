@@ -1,0 +1,65 @@
+//! Admits a request for help, whose words reach the program too.
+
+use std::ops::Deref;
+
+use super::admit::{Policy, Route};
+use crate::argv::{Author, Word};
+use crate::model::{Command, CommandPath, could_be_command};
+use crate::refusal::Refusal;
+use crate::text::{did_you_mean, quoted};
+
+/// A command whose help may be asked for. Only [`Policy::admit_help`] makes one.
+#[derive(Debug)]
+pub(crate) struct HelpPath(CommandPath);
+
+impl Deref for HelpPath {
+    type Target = [String];
+
+    fn deref(&self) -> &[String] {
+        &self.0
+    }
+}
+
+impl Policy {
+    /// `prefix` leads to `root`. With `is_confined`, help is asked for in a sandbox, and so also
+    /// of a command that the model lacks.
+    pub fn admit_help(
+        &self,
+        root: &Command,
+        prefix: &[String],
+        written: &str,
+        is_confined: impl Fn() -> bool,
+    ) -> Result<HelpPath, Refusal> {
+        let resolved = CommandPath::resolve(root, prefix, written);
+        let path = resolved.clone().unwrap_or_else(|| CommandPath::parse(written));
+        if let Some(word) = path.iter().find(|word| resolved.is_none() && !could_be_command(word)) {
+            return Err(Refusal::invalid(format!("{} is not a command's name.", quoted(word)))
+                .hint("`path` holds names only."));
+        }
+        // The program may well act on a caller's own words.
+        let may_run = || {
+            self.admit(root, Word::all(&*path, Author::Caller), Route::Hatch)
+                .is_ok_and(|line| !line.needs_approval())
+        };
+        let is_offered = |command: &&Command| !command.hidden && !command.settings.skip;
+        let mut command = root;
+        for word in path.iter() {
+            match command.subcommand(word) {
+                Some(sub) if is_offered(&sub) => command = sub,
+                // Help may list only some commands.
+                None if is_confined() && may_run() => break,
+                _ => {
+                    let advice = did_you_mean(
+                        word,
+                        command.subcommands.iter().filter(is_offered).map(|sub| sub.name.as_str()),
+                    );
+                    return Err(Refusal::forbidden(format!(
+                        "The command {} is not available.{advice}",
+                        quoted(written)
+                    )));
+                }
+            }
+        }
+        Ok(HelpPath(path))
+    }
+}
