@@ -20,7 +20,7 @@ mod install;
 mod jobs;
 mod log;
 pub mod model;
-pub mod output;
+mod output;
 mod policy;
 mod pool;
 pub mod process;
@@ -57,12 +57,11 @@ pub mod __private {
     pub use inventory::submit;
 
     pub use crate::clap_app::handler::Handler;
-    pub use crate::clap_app::metadata::{
-        Derived, Foreign, Grammar, Metadata, Pin, Probe, WithSchema, WithoutSchema,
-    };
+    pub use crate::clap_app::metadata::{Grammar, Metadata, Pin};
     pub use crate::clap_app::missing_derive::{
         Declaring, shape_of_enum, shape_of_names, shape_of_struct,
     };
+    pub use crate::clap_app::probe::{Derived, Foreign, Probe, WithSchema, WithoutSchema};
     pub use crate::clap_app::schema::{input_schema, output_schema};
 }
 
@@ -74,3 +73,5 @@ pub mod __fuzz {
     pub use crate::spec::rewrite;
     pub use crate::text::clean;
 }
+
+pub use output::exact_json;

@@ -12,6 +12,8 @@ mod pins;
 mod places;
 mod setting;
 mod signature;
+#[cfg(test)]
+mod tests;
 mod word;
 
 pub(crate) use arguments::{Extras, read_arguments, unknown_parameter};

@@ -1,15 +1,10 @@
 //! What the derive records about a type: its settings, and the facts that clap forgets.
 
-use std::marker::PhantomData;
-
 use clap::builder::Str;
 use clap::{ArgMatches, Id};
-use schemars::JsonSchema;
 use serde_json::Value;
 
-use super::McpTools;
 use super::handler::Handler;
-use super::schema::input_schema;
 use crate::model::Settings;
 
 /// Schemas are made only when serving.
@@ -151,51 +146,3 @@ fn entry<K: PartialEq, V: Default>(entries: &mut Vec<(K, V)>, key: K) -> &mut V 
     });
     &mut entries[index].1
 }
-
-/// Asks, where a type is named, whether it implements a trait.
-///
-/// A method call on `&Probe<T>` tries the implementation for `Probe<T>` first, and takes the one
-/// for `&Probe<T>` only if the bounds of the first do not hold.
-pub struct Probe<T>(PhantomData<T>);
-
-impl<T> Probe<T> {
-    pub const NEW: Self = Self(PhantomData);
-}
-
-pub trait Derived {
-    fn metadata_into(&self, metadata: &mut Metadata);
-}
-
-impl<T: McpTools> Derived for Probe<T> {
-    fn metadata_into(&self, metadata: &mut Metadata) {
-        T::metadata(metadata);
-    }
-}
-
-pub trait Foreign {
-    fn metadata_into(&self, metadata: &mut Metadata);
-}
-
-impl<T> Foreign for &Probe<T> {
-    fn metadata_into(&self, metadata: &mut Metadata) {
-        metadata.foreign_types.push(std::any::type_name::<T>());
-    }
-}
-
-pub trait WithSchema {
-    fn schema(&self) -> Option<MakeSchema>;
-}
-
-impl<T: JsonSchema> WithSchema for Probe<T> {
-    fn schema(&self) -> Option<MakeSchema> {
-        Some(input_schema::<T>)
-    }
-}
-
-pub trait WithoutSchema {
-    fn schema(&self) -> Option<MakeSchema> {
-        None
-    }
-}
-
-impl<T> WithoutSchema for &Probe<T> {}

@@ -69,9 +69,9 @@ impl Front for AppFront {
     fn make(self, request: &Request, settings: &CommandSettings, _: Use) -> Result<Served, Error> {
         let mut served = (self.make)(settings)?;
         match (&request.spec, &mut served) {
-            (Some(spec), Served::Commands(served)) => spec.amend(served, PathSet::default()),
+            (_, Served::Commands(served)) => request.amend(served, PathSet::default()),
             (Some(spec), Served::Tools(_)) => spec.check_for_toolbox()?,
-            (None, _) => {}
+            (None, Served::Tools(_)) => {}
         }
         Ok(served)
     }

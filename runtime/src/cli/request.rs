@@ -10,7 +10,9 @@ use crate::Error;
 use crate::config::{CommandSettings, Options};
 use crate::install::{Identity, current_folder};
 use crate::log::start_log;
+use crate::model::PathSet;
 use crate::spec::{ServerConfig, Spec};
+use crate::tools::ServedProgram;
 
 /// The flags that `cli2mcp` and `mycli mcp` share.
 #[derive(Args)]
@@ -84,6 +86,16 @@ pub(super) trait Front: Sized {
     fn prepare_for(self, target: Self::Target, purpose: Use) -> Result<Prepared, Error> {
         let mut request = self.request(target)?;
         self.prepare(&mut request, purpose)
+    }
+}
+
+impl Request {
+    /// Puts the spec file, if there is one, between `served` and its source.
+    pub fn amend(&self, served: &mut ServedProgram, excluded: PathSet) {
+        if let Some(spec) = &self.spec {
+            served.source = spec.over(served.source.clone(), &served.name, excluded);
+            served.instructions = self.setup.instructions.clone().or(served.instructions.take());
+        }
     }
 }
 

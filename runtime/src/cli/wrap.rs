@@ -128,9 +128,7 @@ impl Front for Wrapper {
             in_process: None,
             style: Style::default(),
         };
-        if let Some(spec) = &request.spec {
-            spec.amend(&mut served, excluded);
-        }
+        request.amend(&mut served, excluded);
         Ok(Served::Commands(served))
     }
 

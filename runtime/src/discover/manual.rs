@@ -7,7 +7,7 @@ use memchr::memmem;
 use super::installation::Installation;
 use super::man_path::ManPath;
 use crate::enrich::{credit, is_known};
-use crate::help::documented_options;
+use crate::help::{documented_options, overlap};
 use crate::model::{Arity, Command, Opt, Origin, Program, Repeat};
 use crate::process::Launcher;
 
@@ -52,10 +52,6 @@ fn agrees_with_help(command: &Command, documented: &[Opt], is_own: bool) -> bool
 fn agrees_with_executable(documented: &[Opt], exists: impl Fn(&Opt) -> bool) -> bool {
     let long: Vec<_> = documented.iter().filter(|option| option.key().starts_with("--")).collect();
     long.len() >= 10 && long.iter().filter(|option| !exists(option)).count() <= long.len() / 10
-}
-
-pub(crate) fn overlap(one: &Opt, other: &Opt) -> bool {
-    one.spellings().any(|flag| other.spellings().any(|own| own == flag))
 }
 
 /// Help outranks the page wherever it says anything. Returns whether the command changed.

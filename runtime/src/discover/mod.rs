@@ -11,5 +11,4 @@ mod readers;
 mod walk;
 
 pub(crate) use discovery::{Discovery, unconfined_notice};
-pub(crate) use manual::overlap;
 pub use walk::read_command;

@@ -42,7 +42,7 @@ pub(crate) use labels::{
     stands_for_command, stands_for_options, type_name,
 };
 pub(crate) use layout::tidy;
-pub(crate) use manual::documented_options;
+pub(crate) use manual::{documented_options, overlap};
 pub(crate) use notation::Notation;
 pub(crate) use option_entry::read_placeholders;
 pub(crate) use option_head::Head;

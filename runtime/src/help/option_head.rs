@@ -28,7 +28,7 @@ impl Head {
         let (mut separated, mut negating) = (true, false);
         for chunk in chunks(text) {
             let word = chunk.trim_end_matches(',');
-            // Thor puts each flag in brackets.
+            // Each flag may stand in brackets: `-f, [--force]`.
             let word = enclosed(word, '[')
                 .filter(|inside| starts_with_flag(inside) && !inside.contains('|'))
                 .unwrap_or(word);

@@ -66,7 +66,7 @@ impl Page {
         let block = Block::find(&lines, context, dialect).unwrap_or_default();
         lines[block.lines.clone()].fill(layout::Line::default());
         let mut sections = sections::split(&lines, block.margin, dialect);
-        let paragraphs = prose::paragraphs(&sections, context);
+        let paragraphs = prose::paragraphs(&sections, context, dialect);
         skip_authors_text(&mut sections, &block, dialect);
 
         let mut shown: Vec<&str> =

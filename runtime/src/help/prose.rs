@@ -4,6 +4,7 @@ use super::brackets::{has_any, is_command_name, unwrap_lines};
 use super::context::PageContext;
 use super::dialect::Dialect;
 use super::entries;
+use super::layout::Line;
 use super::sections::Section;
 use super::topic::Topic;
 
@@ -11,7 +12,11 @@ const MAX_DESCRIPTION_BYTES: usize = 1_500;
 const MAX_SUMMARY_BYTES: usize = 200;
 
 /// The paragraphs that describe the command, up to a length that a tool's description can bear.
-pub(super) fn paragraphs(sections: &[Section<'_>], context: &PageContext<'_>) -> Vec<String> {
+pub(super) fn paragraphs(
+    sections: &[Section<'_>],
+    context: &PageContext<'_>,
+    dialect: &Dialect,
+) -> Vec<String> {
     let is_list = |section: &Section<'_>| {
         matches!(section.topic, Topic::Options | Topic::Commands)
             || section
@@ -28,7 +33,17 @@ pub(super) fn paragraphs(sections: &[Section<'_>], context: &PageContext<'_>) ->
         }
         let first_entry =
             entries::read(section, &Dialect::HANDWRITTEN).first().map(|entry| entry.start);
-        for lines in section.lines[..first_entry.unwrap_or(section.lines.len())]
+        // Arguments may be described under no heading too: `<title>  What it is called.`
+        let is_row = |line: &Line| {
+            line.text.trim_start_matches('[').starts_with('<') && line.text.contains("  ")
+        };
+        let first_row = section
+            .lines
+            .iter()
+            .position(is_row)
+            .filter(|_| dialect.arguments_topic == Some(Topic::Prose));
+        for lines in section.lines
+            [..first_entry.into_iter().chain(first_row).min().unwrap_or(section.lines.len())]
             .split(|line| line.is_blank())
         {
             let mut text = unwrap_lines(lines.iter().map(|line| line.text.as_str()));

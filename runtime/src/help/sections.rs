@@ -33,7 +33,7 @@ pub(super) fn split<'a>(lines: &'a [Line], margin: usize, dialect: &Dialect) -> 
             let is_listed = is_indented != Some(true)
                 && is_term(line, lines.get(index + 1))
                 && topic(&title) == Topic::Commands;
-            may_be && !is_listed && line.indent <= deepest && is_heading(lines, index)
+            may_be && !is_listed && line.indent <= deepest && is_heading(lines, index, margin)
         };
         let is_outside = match heading_indent {
             Some(_) if has_boxes => !line.boxed,
@@ -69,7 +69,7 @@ pub(super) fn is_term(line: &Line, next: Option<&Line>) -> bool {
         && next.is_some_and(describes)
 }
 
-fn is_heading(lines: &[Line], index: usize) -> bool {
+fn is_heading(lines: &[Line], index: usize, margin: usize) -> bool {
     let Line { indent, text, .. } = &lines[index];
     if !text.starts_with(char::is_alphabetic) || text.contains("  ") || text.len() > 120 {
         return false;
@@ -84,7 +84,7 @@ fn is_heading(lines: &[Line], index: usize) -> bool {
     }
     let names_a_list =
         words <= 4 && matches!(topic(&text.to_lowercase()), Topic::Options | Topic::Commands);
-    *indent == 0
+    (*indent == 0 || (*indent == margin && is_upper(text)))
         && !text.ends_with(['.', ','])
         && ((is_upper(text) && words <= 5) || (stands_apart && (opens_block || names_a_list)))
 }

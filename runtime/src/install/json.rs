@@ -6,7 +6,7 @@ use jsonc_parser::tokens::{Token, TokenAndRange};
 use jsonc_parser::{CollectOptions, CommentCollectionStrategy, ParseOptions};
 use serde_json::{Map, Value};
 
-use super::text::{Members, Slot, lines_of, newline, spliced};
+use super::slot::{Members, Slot, lines_of, newline, spliced};
 use crate::Error;
 
 /// What the most lenient client accepts.

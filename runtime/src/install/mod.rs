@@ -6,6 +6,7 @@ mod file;
 mod json;
 mod lock;
 mod receipt;
+mod slot;
 mod text;
 mod toml;
 mod trial;
@@ -22,7 +23,7 @@ pub(crate) use entry::{ClientEntry, Identity};
 use file::ConfigFile;
 use lock::Lock;
 use receipt::Receipt;
-use text::{Format, Slot};
+use slot::{Format, Members, Slot};
 use trial::Trial;
 
 /// Whose configuration is changed.
@@ -187,7 +188,7 @@ impl<'a> Place<'a> {
         Ok(Self { destination, file, slot, old, ours: ours.unwrap_or_default() })
     }
 
-    fn edit(&self, text: &str, entry: Option<&text::Members>) -> Result<String, Error> {
+    fn edit(&self, text: &str, entry: Option<&Members>) -> Result<String, Error> {
         self.slot.put(text, entry).map_err(|why| left_alone(&self.file, &why))
     }
 

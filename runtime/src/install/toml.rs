@@ -6,7 +6,7 @@ use std::ops::Range;
 use serde_json::{Map, Value};
 use toml_edit::{Document, Item, Key};
 
-use super::text::{Members, Slot, lines_of, newline, spliced};
+use super::slot::{Members, Slot, lines_of, newline, spliced};
 use crate::Error;
 
 pub(super) fn read(text: &str) -> Result<Map<String, Value>, Error> {

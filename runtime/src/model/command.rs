@@ -14,22 +14,23 @@ pub(crate) const MAX_INHERITED: usize = 40;
 /// All that a source learned about a program.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
+#[non_exhaustive]
 pub struct Program {
     /// The command that the launcher and the fixed arguments lead to.
     #[serde(skip_serializing_if = "is_default")]
     pub root: Command,
     /// How many of the fixed arguments it takes to reach `root`: 1 for `gh -- pr --repo x`.
     #[serde(skip_serializing_if = "is_default")]
-    pub fixed_path_len: usize,
+    pub(crate) fixed_path_len: usize,
     /// The names of the commands among those.
     #[serde(skip_serializing_if = "is_default")]
-    pub fixed_path: Vec<String>,
+    pub(crate) fixed_path: Vec<String>,
     /// The built-in profile that corrected it.
     #[serde(skip_serializing_if = "is_default")]
-    pub profile: Option<String>,
+    pub(crate) profile: Option<String>,
     /// Why it was learned without a sandbox, and so with fewer questions.
     #[serde(skip_serializing_if = "is_default")]
-    pub unconfined: Option<String>,
+    pub(crate) unconfined: Option<String>,
     /// What the source could not understand.
     #[serde(skip_serializing_if = "is_default")]
     pub notes: Vec<Note>,
@@ -44,6 +45,7 @@ impl Program {
 
 /// Something that a source could not understand, or chose to leave out.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Note {
     /// The command it concerns; empty for the root.
     pub path: Vec<String>,
@@ -54,6 +56,7 @@ pub struct Note {
 /// Where a command's facts came from.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
+#[non_exhaustive]
 pub enum Origin {
     /// The parser objects of the named framework.
     Parser(String),
@@ -74,6 +77,7 @@ pub enum Origin {
 /// A constraint that a flat schema cannot express. Members are [`Opt::key`]s or positional labels.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
+#[non_exhaustive]
 pub enum Rule {
     /// No two of these may be given together.
     AtMostOne(Vec<String>),
@@ -84,6 +88,7 @@ pub enum Rule {
 /// A command, or a group of commands.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
+#[non_exhaustive]
 pub struct Command {
     /// The word that selects it.
     #[serde(skip_serializing_if = "is_default")]
@@ -105,13 +110,13 @@ pub struct Command {
     pub positionals: Vec<Positional>,
     /// Its usage lines, where they say more than the positionals do. The first that fits decides.
     #[serde(skip_serializing_if = "is_default")]
-    pub forms: Vec<Form>,
+    pub(crate) forms: Vec<Form>,
     /// Sets of positionals, by label, that its owner declared to be accepted without earlier ones.
     #[serde(skip_serializing_if = "is_default")]
-    pub accepted_sets: Vec<Vec<String>>,
+    pub(crate) accepted_sets: Vec<Vec<String>>,
     /// The options whose order carries meaning.
     #[serde(skip_serializing_if = "is_default")]
-    pub sequences: Vec<Sequence>,
+    pub(crate) sequences: Vec<Sequence>,
     /// Constraints between its parameters.
     #[serde(skip_serializing_if = "is_default")]
     pub rules: Vec<Rule>,
@@ -141,7 +146,7 @@ pub struct Command {
     pub settings: Settings,
     /// The framework that printed its help, if that was read and could be told.
     #[serde(skip_serializing_if = "is_default")]
-    pub framework: Option<String>,
+    pub(crate) framework: Option<String>,
     /// Where these facts came from.
     #[serde(skip_serializing_if = "is_default")]
     pub origins: Vec<Origin>,

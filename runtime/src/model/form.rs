@@ -5,7 +5,7 @@ use super::is_default;
 /// What one usage line says of a command's positionals, as far as any `--`.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Form {
+pub(crate) struct Form {
     /// It applies once an option of each of these sets is given. Members are option keys.
     #[serde(skip_serializing_if = "is_default")]
     pub needs: Vec<Vec<String>>,
@@ -16,7 +16,7 @@ pub struct Form {
 /// The place of one positional in a [`Form`].
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Place {
+pub(crate) struct Place {
     /// A positional's label, or the name that only this line uses.
     pub label: String,
     /// It may be left out.

@@ -1,7 +1,8 @@
 //! The command model: what a program accepts, and how a call to it is spelled.
 //!
 //! Every source of knowledge produces this model, and schemas, command lines and policy are
-//! derived from it. It knows neither MCP nor tokio. Its serialised form is internal to the cache.
+//! derived from it. An app changes its own with [`App::adjust`](crate::App::adjust). The
+//! serialised form is internal to the cache.
 
 mod command;
 mod form;
@@ -19,10 +20,10 @@ mod value;
 
 pub(crate) use command::MAX_INHERITED;
 pub use command::{Command, Note, Origin, Program, Rule};
-pub use form::{Form, Place};
+pub(crate) use form::{Form, Place};
 pub(crate) use line::{ParsedLine, fixed_command, guess_commands};
 pub use option::{Arity, Opt, Repeat};
-pub use order::{Position, Sequence};
+pub(crate) use order::{Position, Sequence};
 pub(crate) use path::{CommandPath, MAX_DEPTH, PathSet};
 pub use positional::Positional;
 pub use settings::{Annotations, Settings};

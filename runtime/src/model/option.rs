@@ -8,6 +8,7 @@ use super::value::ValueType;
 /// How many values follow one occurrence of a flag.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
+#[non_exhaustive]
 pub enum Arity {
     /// None. A switch that repeats is a counter.
     #[default]
@@ -30,6 +31,7 @@ pub enum Arity {
 /// Whether giving an option again adds to it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
+#[non_exhaustive]
 pub enum Repeat {
     /// Nothing says. The parameter is one value, but a list is accepted.
     #[default]
@@ -43,6 +45,7 @@ pub enum Repeat {
 /// An option: anything introduced by a flag.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
+#[non_exhaustive]
 pub struct Opt {
     /// Its spellings with their dashes, the one to send first: `["--output", "-o"]`. Never empty.
     #[serde(skip_serializing_if = "is_default")]
@@ -91,19 +94,19 @@ pub struct Opt {
     pub takes_dashed_values: bool,
     /// Its values may be negative numbers, though nothing else that starts with a dash.
     #[serde(skip_serializing_if = "is_default")]
-    pub takes_negative_numbers: bool,
+    pub(crate) takes_negative_numbers: bool,
     /// Nothing shows whether its list ends at a flag, so no word may follow it.
     #[serde(skip_serializing_if = "is_default")]
-    pub runs_on: bool,
+    pub(crate) runs_on: bool,
     /// Where it stands among its command's words.
     #[serde(skip_serializing_if = "is_default")]
-    pub position: Position,
+    pub(crate) position: Position,
     /// The word that ends its list of values, as `;` does for `find -exec`.
     #[serde(skip_serializing_if = "is_default")]
     pub terminator: Option<String>,
     /// Last values that end its list by themselves, as `{} +` do for `find -exec`.
     #[serde(skip_serializing_if = "is_default")]
-    pub closing_words: Vec<String>,
+    pub(crate) closing_words: Vec<String>,
     /// The parser takes its value only when attached, as in `--x=v` or `-xv`.
     #[serde(skip_serializing_if = "is_default")]
     pub attached_only: bool,
@@ -113,7 +116,7 @@ pub struct Opt {
     /// For a copy of an ancestor's option that is pinned for this command alone: the depth of that
     /// ancestor, after whose name it is written.
     #[serde(skip_serializing_if = "is_default")]
-    pub written_at: Option<usize>,
+    pub(crate) written_at: Option<usize>,
 }
 
 impl Opt {

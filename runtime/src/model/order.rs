@@ -6,7 +6,7 @@ use super::is_default;
 /// which they were sent.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Position {
+pub(crate) enum Position {
     /// Before all else, even the positionals that precede the options.
     Leading,
     /// Before the other options, since it acts on what follows.
@@ -24,7 +24,7 @@ pub enum Position {
 /// parameter that is a list of words.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Sequence {
+pub(crate) struct Sequence {
     /// That parameter's name.
     pub name: String,
     /// That parameter's description.

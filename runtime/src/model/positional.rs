@@ -8,6 +8,7 @@ use super::value::ValueType;
 /// An argument that is known by its place.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
+#[non_exhaustive]
 pub struct Positional {
     /// Its label, such as `FILE` or `revision-range`, unique within the command.
     pub label: String,
@@ -42,10 +43,10 @@ pub struct Positional {
     pub takes_rest: bool,
     /// It is another command with its arguments, so no option of this one may follow it.
     #[serde(skip_serializing_if = "is_default")]
-    pub runs_command: bool,
+    pub(crate) runs_command: bool,
     /// It is written before the options, as the paths of `find` are.
     #[serde(skip_serializing_if = "is_default")]
-    pub before_options: bool,
+    pub(crate) before_options: bool,
     /// It belongs to a group and is written before the subcommand's name.
     #[serde(skip_serializing_if = "is_default")]
     pub before_subcommand: bool,

@@ -6,6 +6,7 @@ use super::is_default;
 /// What a tool does to the world. Each is declared or enforced, never guessed.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
+#[non_exhaustive]
 pub struct Annotations {
     /// It changes nothing. Clients may skip approval for such tools.
     #[serde(skip_serializing_if = "is_default")]
@@ -24,6 +25,7 @@ pub struct Annotations {
 /// What an author or owner declared about one command's tool.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
+#[non_exhaustive]
 pub struct Settings {
     /// The command, and all below it, is unreachable by any route.
     #[serde(skip_serializing_if = "is_default")]

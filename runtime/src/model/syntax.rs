@@ -5,6 +5,7 @@ use super::is_default;
 /// How a value joins a flag of several letters.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
+#[non_exhaustive]
 pub enum LongValue {
     /// `--name value`.
     #[default]
@@ -16,6 +17,7 @@ pub enum LongValue {
 /// What a bare `--` means to the parser.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
+#[non_exhaustive]
 pub enum DoubleDash {
     /// Nothing that we know of, so no positional may start with a dash.
     #[default]
@@ -29,6 +31,7 @@ pub enum DoubleDash {
 /// A way in which a parser changes or acts on certain values, which must therefore be refused.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
+#[non_exhaustive]
 pub enum Hazard {
     /// A word that starts with this character names a file of further arguments.
     ArgumentFile(char),
@@ -49,6 +52,7 @@ pub enum Hazard {
 /// How a command's parser reads its words. The default assumes the least.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
+#[non_exhaustive]
 pub struct Syntax {
     /// How a value joins a long flag.
     #[serde(skip_serializing_if = "is_default")]

@@ -6,6 +6,7 @@ use super::is_default;
 /// What the parser converts a word into.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
+#[non_exhaustive]
 pub enum Kind {
     /// Any text. The choice when unsure.
     #[default]
@@ -21,6 +22,7 @@ pub enum Kind {
 /// How the parser splits one word into several values.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
+#[non_exhaustive]
 pub enum Delimiter {
     /// At this character, which no value can then contain.
     Char(char),
@@ -35,6 +37,7 @@ pub enum Delimiter {
 /// One value out of a closed set.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
+#[non_exhaustive]
 pub struct Choice {
     /// The word to send.
     #[serde(skip_serializing_if = "is_default")]
@@ -47,6 +50,7 @@ pub struct Choice {
 /// What one value of an option or positional looks like.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
+#[non_exhaustive]
 pub struct ValueType {
     /// Its type.
     #[serde(skip_serializing_if = "is_default")]

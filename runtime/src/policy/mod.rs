@@ -5,6 +5,8 @@ mod denials;
 mod fixed;
 mod help;
 mod rules;
+#[cfg(test)]
+mod tests;
 
 pub(crate) use admit::{Admitted, Policy, Route};
 pub(crate) use help::HelpPath;

@@ -1,11 +1,12 @@
 //! Applies each `[[command]]` to the model.
 
 use super::error::SpecError;
+use super::fields::{check_name, set};
 use super::format::{CommandEntry, RuleEntry};
+use super::order;
 use super::parameter::Surroundings;
 use super::read::{NOT_A_DURATION, is_duration};
 use super::values::schema;
-use super::{check_name, order, set};
 use crate::model::{Command, CommandPath, Opt, Origin, PathSet, Positional, Rule, Settings};
 use crate::text::did_you_mean;
 

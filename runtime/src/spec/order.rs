@@ -1,8 +1,8 @@
 //! Between the format's keys for the order of a line, and the model's.
 
 use super::error::SpecError;
+use super::fields::{changed, check_name};
 use super::format::{PositionEntry, SequenceEntry};
-use super::{changed, check_name};
 use crate::model::{Form, Place, Position, Sequence};
 
 const MAX_NAME_CHARS: usize = 64;

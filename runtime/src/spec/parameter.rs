@@ -3,8 +3,8 @@
 use serde_json::Value;
 
 use super::error::SpecError;
+use super::fields::{check_name, path_text, set};
 use super::format::{ParameterEntry, Takes};
-use super::{check_name, path_text, set};
 use crate::argv::{Declared, check_pin};
 use crate::model::{Arity, Command, DoubleDash, Kind, Opt, Positional, Repeat, ValueType};
 use crate::text::did_you_mean;

@@ -2,8 +2,8 @@
 
 use serde::Deserialize;
 
-use super::Spec;
 use super::command::Scope;
+use super::file::Spec;
 use crate::model::{PathSet, Program};
 
 macro_rules! profiles {

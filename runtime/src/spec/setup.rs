@@ -6,8 +6,8 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-use super::Spec;
 use super::error::SpecError;
+use super::file::Spec;
 use crate::Error;
 use crate::config::{Environment, Options, WrapOptions};
 use crate::process::{Launcher, split_launcher};

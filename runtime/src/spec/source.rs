@@ -2,16 +2,15 @@
 
 use std::sync::Arc;
 
-use super::Spec;
 use super::command::Scope;
 use super::error::SpecError;
+use super::file::Spec;
 use crate::Error;
 use crate::config::Options;
 use crate::help::help_text;
 use crate::model::{CommandPath, PathSet, Program};
 use crate::policy::{HelpPath, check_rule};
 use crate::source::{Learned, Source};
-use crate::tools::ServedProgram;
 
 struct SpecSource {
     spec: Arc<Spec>,
@@ -22,16 +21,15 @@ struct SpecSource {
 }
 
 impl Spec {
-    /// Puts this file between `served` and its source, which never probes the `excluded`.
-    pub fn amend(self: &Arc<Self>, served: &mut ServedProgram, excluded: PathSet) {
-        super::set(&mut served.instructions, self.file.instructions.clone().map(Some));
-        served.source = Arc::new(SpecSource {
-            spec: Arc::clone(self),
-            learner: Arc::clone(&served.source),
-            name: served.name.clone(),
-
-            excluded,
-        });
+    /// The source that applies this file to what `learner` learns of the program called `name`.
+    /// That one never probes the `excluded`.
+    pub fn over(
+        self: &Arc<Self>,
+        learner: Arc<dyn Source>,
+        name: &str,
+        excluded: PathSet,
+    ) -> Arc<dyn Source> {
+        Arc::new(SpecSource { spec: Arc::clone(self), learner, name: name.to_owned(), excluded })
     }
 }
 

@@ -1,7 +1,7 @@
 //! Between the format's `syntax` table and the model's.
 
+use super::fields::{changed, set};
 use super::format::{HazardEntry, Parser, Separator, SyntaxEntry};
-use super::{changed, set};
 use crate::frameworks;
 use crate::model::{DoubleDash, Hazard, LongValue, Syntax};
 

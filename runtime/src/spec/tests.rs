@@ -1,10 +1,13 @@
+use std::path::Path;
+
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 use serde_json::json;
 
+use super::command::Scope;
 use super::*;
 use crate::config::Options;
-use crate::model::{Arity, Command, Opt, Origin};
+use crate::model::{Arity, Command, Opt, Origin, PathSet, Program};
 
 /// The end-to-end tests check what it means; it is read at run time since it is not packaged.
 fn sample() -> String {

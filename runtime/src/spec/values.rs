@@ -3,8 +3,8 @@
 use serde_json::{Number, Value};
 
 use super::error::SpecError;
+use super::fields::set;
 use super::format::{ParameterEntry, Takes, Type};
-use super::set;
 use crate::model::{Arity, Choice, Delimiter, Kind, ValueType};
 use crate::text::did_you_mean;
 

@@ -5,13 +5,13 @@ use std::collections::{BTreeMap, HashSet};
 use serde_json::{Number, Value};
 use toml_edit::{Item, Table};
 
+use super::fields::{changed, path_text};
 use super::format::{
     CommandEntry, File, OptionsTable, ParameterEntry, PositionEntry, RuleEntry, SequenceEntry,
     SyntaxEntry, Takes, Type, VERSION,
 };
 use super::setup::ServerConfig;
 use super::values::is_plain;
-use super::{changed, path_text};
 use crate::Error;
 use crate::model::{
     Annotations, Arity, Command, Delimiter, Form, Opt, Origin, Positional, Program, Repeat, Rule,

@@ -4,6 +4,7 @@ use crate::refusal::{Refusal, RefusalKind};
 
 /// One block of a result.
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub enum Content {
     /// Text.
     Text(String),

@@ -55,7 +55,7 @@ impl Body {
         if !self.is_json() {
             return Reply::text(self.0);
         }
-        let structured = match cli2mcp::output::exact_json(&self.0) {
+        let structured = match cli2mcp::exact_json(&self.0) {
             Some(Value::Object(object)) => Some(object),
             _ => None,
         };

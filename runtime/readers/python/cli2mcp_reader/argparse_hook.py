@@ -5,7 +5,7 @@ from __future__ import annotations
 import atexit
 import sys
 
-from . import report
+from . import hooks, report
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from types import CodeType, FrameType
     from typing import Any, NoReturn
 
-BUILDS_A_PARSER = frozenset(("ArgumentParser", "add_argument", "add_subparsers", "click", "typer"))
+BUILDS_A_PARSER = frozenset(("ArgumentParser", "add_argument", "add_subparsers", *hooks.LIBRARIES))
 
 
 class Asked:

@@ -13,6 +13,9 @@ if TYPE_CHECKING:
     from types import ModuleType
     from typing import Any
 
+LIBRARIES = ("click", "typer")
+"""The packages outside the standard library with which a program may build a parser."""
+
 
 def hook_for(module_name: str) -> str | None:
     """The module of ours that watches this one. Click may be vendored, as `typer._click` is."""

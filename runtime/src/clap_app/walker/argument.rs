@@ -3,7 +3,8 @@
 use clap::builder::{FalseyValueParser, TypedValueParser};
 use clap::{Arg, ArgAction};
 
-use super::{Scope, plain, rules, value};
+use super::scope::{Scope, plain};
+use super::{rules, value};
 use crate::model::{Arity, Opt, Positional, Repeat};
 
 /// The model's name for `arg`: an option's [`Opt::key`], or a positional's label.

@@ -2,23 +2,17 @@
 
 mod argument;
 mod rules;
+mod scope;
 mod value;
-
-use std::ffi::{OsStr, OsString};
-
-use clap::Arg;
-use clap::builder::StyledStr;
 
 use crate::frameworks;
 use crate::model::{Command, Note, Origin, Program, Syntax};
 use argument::is_inherited;
 pub(crate) use argument::key_of;
+use scope::{Scope, Variables, plain};
 pub(crate) use value::default_of;
 
 const FRAMEWORK: &str = "clap";
-
-/// Gives the value of a variable, as the app will see it.
-pub(crate) type Environment<'a> = &'a dyn Fn(&OsStr) -> Option<OsString>;
 
 /// The model of a clap app. None of the app's value parsers is run.
 ///
@@ -46,29 +40,16 @@ pub fn walk(command: &clap::Command) -> Program {
 
 /// Like [`walk`], but each argument stays an option of its own, and the app runs in
 /// `environment`.
-pub(crate) fn walk_built(built: &clap::Command, environment: Environment<'_>) -> Program {
+pub(crate) fn walk_built(built: &clap::Command, environment: Variables<'_>) -> Program {
     let mut walker = Walker { environment, path: Vec::new(), notes: Vec::new() };
     let root = walker.command(built, None);
     Program { root, notes: walker.notes, ..Program::default() }
 }
 
 struct Walker<'a> {
-    environment: Environment<'a>,
+    environment: Variables<'a>,
     path: Vec<String>,
     notes: Vec<Note>,
-}
-
-/// One command, with what its arguments' facts depend on.
-#[derive(Clone, Copy)]
-struct Scope<'a> {
-    command: &'a clap::Command,
-    environment: Environment<'a>,
-}
-
-impl Scope<'_> {
-    fn is_filled_by_environment(self, arg: &Arg) -> bool {
-        arg.get_env().and_then(self.environment).is_some()
-    }
 }
 
 impl Walker<'_> {
@@ -129,8 +110,4 @@ fn prose(command: &clap::Command) -> (String, String) {
     let whole = format!("{}\n\n{after}", whole.trim());
     let (summary, rest) = whole.trim().split_once("\n\n").unwrap_or((whole.trim(), ""));
     (summary.split_whitespace().collect::<Vec<_>>().join(" "), rest.trim().to_owned())
-}
-
-fn plain(text: Option<&StyledStr>) -> String {
-    text.map(|text| text.to_string().replace("{n}", "\n").trim().to_owned()).unwrap_or_default()
 }

@@ -2,8 +2,8 @@
 
 use clap::{Arg, ArgGroup};
 
-use super::Scope;
 use super::argument::{is_offered, key_of};
+use super::scope::Scope;
 use crate::model::Rule;
 
 /// The rules among `own`, the arguments that the command declares itself.

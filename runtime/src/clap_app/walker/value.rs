@@ -6,7 +6,7 @@ use std::num::NonZero;
 use clap::{Arg, ArgAction};
 use serde_json::{Number, Value};
 
-use super::plain;
+use super::scope::plain;
 use crate::model::{Choice, Delimiter, Kind, ValueType};
 
 pub(super) fn type_of(arg: &Arg) -> ValueType {

@@ -5,6 +5,7 @@ mod options;
 pub(crate) mod roff;
 
 use crate::model::Opt;
+pub(crate) use options::overlap;
 
 /// The options that the source of a page describes.
 pub(crate) fn documented_options(source: &str) -> Vec<Opt> {

@@ -1,7 +1,6 @@
 //! Makes options of a page's entries, which are written more freely than those of help.
 
 use super::roff::TaggedParagraph;
-use crate::discover::overlap;
 use crate::help::option_entry::option_entry;
 use crate::model::{Arity, Kind, Opt};
 
@@ -127,6 +126,10 @@ fn opening(paragraph: &str) -> String {
         text.push(' ');
     }
     text.trim_end().into()
+}
+
+pub(crate) fn overlap(one: &Opt, other: &Opt) -> bool {
+    one.spellings().any(|flag| other.spellings().any(|own| own == flag))
 }
 
 #[cfg(test)]

@@ -59,7 +59,6 @@ impl Tree {
         (self.leader.stdin.take(), self.leader.stdout.take(), self.leader.stderr.take())
     }
 
-
     pub async fn wait(&mut self) -> io::Result<ExitStatus> {
         let status = self.leader.wait().await;
         self.members.forget_leader();

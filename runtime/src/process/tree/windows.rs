@@ -19,7 +19,6 @@ impl Tree {
         (self.0.stdin().take(), self.0.stdout().take(), self.0.stderr().take())
     }
 
-
     pub async fn wait(&mut self) -> io::Result<ExitStatus> {
         // The job's own `wait` would also wait for background processes.
         self.0.inner_mut().wait().await

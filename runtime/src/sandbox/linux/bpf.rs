@@ -3,8 +3,10 @@
 
 use std::io;
 
-use libc::{BPF_ABS, BPF_ALU, BPF_AND, BPF_JEQ, BPF_JGE, BPF_JMP, BPF_LD, BPF_RET, BPF_W};
-use libc::{c_long, c_ulong, sock_filter};
+use libc::{
+    BPF_ABS, BPF_ALU, BPF_AND, BPF_JEQ, BPF_JGE, BPF_JMP, BPF_LD, BPF_RET, BPF_W, c_long, c_ulong,
+    sock_filter,
+};
 
 /// `AUDIT_ARCH_X86_64` or `AUDIT_ARCH_AARCH64`.
 const ARCHITECTURE: u32 = if cfg!(target_arch = "x86_64") { 0xc000_003e } else { 0xc000_00b7 };
@@ -66,7 +68,7 @@ pub(super) fn is_available() -> bool {
     // SAFETY: the kernel checks the null pointer, and installs nothing.
     let returned =
         unsafe { libc::syscall(libc::SYS_seccomp, libc::SECCOMP_SET_MODE_FILTER, 0, 0usize) };
-    super::checked(returned).is_err_and(|error| error.raw_os_error() == Some(libc::EFAULT))
+    super::system::checked(returned).is_err_and(|error| error.raw_os_error() == Some(libc::EFAULT))
 }
 
 /// Applies `program` to the calling thread. Returns the listener, if `flags` ask for one.
@@ -74,7 +76,7 @@ pub(super) fn install(program: &[sock_filter], flags: c_ulong) -> io::Result<c_l
     let program =
         libc::sock_fprog { len: program.len() as u16, filter: program.as_ptr().cast_mut() };
     // SAFETY: the kernel only reads the program, which outlives the call.
-    super::checked(unsafe {
+    super::system::checked(unsafe {
         libc::syscall(libc::SYS_seccomp, libc::SECCOMP_SET_MODE_FILTER, flags, &raw const program)
     })
 }

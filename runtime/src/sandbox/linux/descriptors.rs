@@ -4,7 +4,7 @@ use std::ffi::CStr;
 use std::io;
 use std::os::fd::{AsRawFd, FromRawFd, OwnedFd, RawFd};
 
-use super::checked;
+use super::system::checked;
 
 // Offsets in `linux_dirent64`. See getdents(2).
 const LENGTH_AT: usize = 16;

@@ -4,7 +4,7 @@ use libc::{EACCES, ENOSYS, EPERM, SECCOMP_RET_ALLOW, c_long, sock_filter};
 
 use super::bpf::{Filter, fail};
 use super::broker::{attributes, entries, opening, signals};
-use super::{NO_LANDLOCK, Route};
+use super::system::{NO_LANDLOCK, Route};
 use crate::sandbox::{Purpose, Rules};
 
 // Recent calls, which have one number on every architecture.

@@ -29,7 +29,7 @@ fn with_message(
     message.msg_iovlen = 1;
     message.msg_control = (&raw mut rights).cast();
     message.msg_controllen = size_of::<Rights>() as _;
-    super::checked(transfer(&mut message) as _)?;
+    super::system::checked(transfer(&mut message) as _)?;
     Ok(rights.descriptor)
 }
 

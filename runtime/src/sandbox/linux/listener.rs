@@ -7,7 +7,8 @@ use std::os::unix::net::UnixStream;
 use libc::{seccomp_notif, seccomp_notif_resp, sock_filter};
 
 use super::broker::{self, Call, Verdict};
-use super::{bpf, checked, handover, pair};
+use super::system::checked;
+use super::{bpf, handover, pair};
 use crate::sandbox::Rules;
 
 /// How often a call that has to wait is tried again.

@@ -13,6 +13,7 @@ mod listener;
 mod pair;
 mod registers;
 mod ruleset;
+mod system;
 #[cfg(test)]
 mod tests;
 mod tracer;
@@ -28,24 +29,13 @@ use std::sync::{Arc, OnceLock};
 use libc::{c_long, c_ulong, sock_filter};
 
 use super::{Purpose, Rules};
-
-/// Devices that swallow what is written to them.
-const SINKS: [&str; 3] = ["/dev/null", "/dev/zero", "/dev/full"];
+use system::{NO_LANDLOCK, Route, checked, die_with_parent};
 
 /// The capabilities that a child of root keeps: those over files and identities (0 to 7), low
 /// ports (10) and raw sockets (13). The rest could set the clock, load a module or reboot.
 const KEPT_CAPABILITIES: u32 = 0xff | 1 << 10 | 1 << 13;
 
-const NO_LANDLOCK: c_long = 0;
 const LANDLOCK_WITH_SOCKET_PATHS: c_long = 9;
-
-/// How a call gets from the filter to the broker.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Route {
-    Listener,
-    /// ptrace, for a kernel that has no listener to give.
-    Tracer,
-}
 
 pub(crate) struct Sandbox(Arc<Prepared>);
 
@@ -194,11 +184,6 @@ fn works(route: Route) -> bool {
     trial().is_ok_and(|status| status.success())
 }
 
-fn die_with_parent() {
-    // SAFETY: this request takes no pointer.
-    unsafe { libc::prctl(libc::PR_SET_PDEATHSIG, libc::SIGKILL as c_ulong) };
-}
-
 fn drop_capabilities() -> io::Result<()> {
     const VERSION_3: u32 = 0x2008_0522;
     let mut header = [VERSION_3, 0];
@@ -211,8 +196,4 @@ fn drop_capabilities() -> io::Result<()> {
     // SAFETY: as above.
     checked(unsafe { libc::syscall(libc::SYS_capset, header.as_mut_ptr(), sets.as_ptr()) })
         .map(drop)
-}
-
-fn checked(returned: c_long) -> io::Result<c_long> {
-    if returned < 0 { Err(io::Error::last_os_error()) } else { Ok(returned) }
 }

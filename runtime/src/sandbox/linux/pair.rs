@@ -8,7 +8,8 @@ use std::io;
 use std::os::fd::{FromRawFd, OwnedFd};
 use std::os::unix::fs::FileExt;
 
-use super::{checked, listener};
+use super::listener;
+use super::system::checked;
 
 /// Answers the suspended `socketpair` call of `request`.
 pub(super) fn supply(listener: &OwnedFd, request: &libc::seccomp_notif) -> io::Result<()> {

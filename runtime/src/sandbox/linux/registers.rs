@@ -5,7 +5,7 @@ use std::io;
 use libc::{c_long, pid_t, user_regs_struct};
 
 use super::broker::Call;
-use super::checked;
+use super::system::checked;
 
 pub(super) struct Registers {
     thread: pid_t,

@@ -8,7 +8,7 @@ use landlock::{
 };
 use libc::{c_long, c_ulong};
 
-use super::{SINKS, checked};
+use super::system::{SINKS, checked};
 use crate::sandbox::Rules;
 
 pub(super) fn landlock_version() -> io::Result<c_long> {

@@ -10,8 +10,9 @@ use std::os::unix::net::UnixStream;
 use libc::{c_long, pid_t};
 
 use super::broker::{self, Verdict};
+use super::descriptors;
 use super::registers::Registers;
-use super::{checked, descriptors, die_with_parent};
+use super::system::{checked, die_with_parent};
 use crate::sandbox::Rules;
 
 const OPTIONS: i32 = libc::PTRACE_O_TRACESECCOMP

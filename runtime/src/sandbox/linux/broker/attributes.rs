@@ -5,8 +5,8 @@ use std::io;
 
 use libc::{c_long, timespec};
 
-use super::super::checked;
-use super::Call;
+use super::super::system::checked;
+use super::call::Call;
 use super::caller::Caller;
 use super::place::Pinned;
 use crate::sandbox::{Purpose, Rules};

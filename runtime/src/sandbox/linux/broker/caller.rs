@@ -7,8 +7,8 @@ use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::FileExt;
 use std::path::{Path, PathBuf};
 
+use super::call::refuse;
 use super::place::{FolderEntry, Pinned};
-use super::refuse;
 
 /// As many as the kernel follows.
 const MAX_LINKS: usize = 40;

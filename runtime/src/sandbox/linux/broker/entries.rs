@@ -4,10 +4,10 @@ use std::io;
 
 use libc::{AT_FDCWD, EACCES, c_long};
 
-use super::super::checked;
+use super::super::system::checked;
+use super::call::{Call, refuse};
 use super::caller::Caller;
 use super::place::{FolderEntry, Pinned};
-use super::{Call, refuse};
 use crate::sandbox::Rules;
 
 /// libc has no name for it on AArch64.

@@ -5,36 +5,19 @@
 //! meanwhile. [`Verdict`] names the exceptions.
 
 pub(crate) mod attributes;
+mod call;
 mod caller;
 pub(crate) mod entries;
 pub(crate) mod opening;
 mod place;
 pub(crate) mod signals;
+mod verdict;
 
 use std::io;
 
-use libc::c_long;
-
 use crate::sandbox::Rules;
-
-/// A suspended system call.
-pub(super) struct Call {
-    pub thread: u32,
-    pub number: c_long,
-    pub args: [u64; 6],
-}
-
-/// What becomes of a call that is not refused.
-pub(super) enum Verdict {
-    /// We have made the change, and the call returns 0.
-    Done,
-    /// The call itself runs. Whatever the caller's memory holds by then, it can change no file.
-    Proceed,
-    /// The caller may have this file.
-    Open(opening::Opening),
-    /// The caller may have a stand-in for a pair of datagram sockets.
-    Pair,
-}
+pub(crate) use call::Call;
+pub(crate) use verdict::Verdict;
 
 pub(super) fn judge(call: &Call, rules: &Rules) -> io::Result<Verdict> {
     match call.number {
@@ -52,8 +35,4 @@ pub(super) fn judge(call: &Call, rules: &Rules) -> io::Result<Verdict> {
 /// What a failed call returns.
 pub(super) fn negated(error: &io::Error) -> i32 {
     -error.raw_os_error().unwrap_or(libc::EPERM)
-}
-
-fn refuse<T>(errno: i32) -> io::Result<T> {
-    Err(io::Error::from_raw_os_error(errno))
 }

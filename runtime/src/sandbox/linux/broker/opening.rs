@@ -6,10 +6,11 @@ use std::os::unix::fs::FileTypeExt;
 
 use libc::{AT_FDCWD, EACCES, O_CREAT, O_EXCL, O_NOFOLLOW, O_NONBLOCK, c_long};
 
-use super::super::{SINKS, checked};
+use super::super::system::{SINKS, checked};
+use super::call::{Call, refuse};
 use super::caller::Caller;
 use super::place::{FolderEntry, Pinned};
-use super::{Call, Verdict, refuse};
+use super::verdict::Verdict;
 use crate::sandbox::Rules;
 
 pub(crate) const CALLS: &[c_long] = &[

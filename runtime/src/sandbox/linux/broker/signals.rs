@@ -5,8 +5,9 @@ use std::io;
 
 use libc::c_long;
 
-use super::super::checked;
-use super::{Call, Verdict, refuse};
+use super::super::system::checked;
+use super::call::{Call, refuse};
+use super::verdict::Verdict;
 
 /// The first argument of each is the target. A lowered limit ends a process as a signal does.
 pub(crate) const CALLS: [c_long; 6] = [
