@@ -37,6 +37,7 @@ frameworks![
     argparse,
     optparse,
     picocli,
+    fang,
     cobra,
     clap,
     go_flag,
