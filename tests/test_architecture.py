@@ -12,7 +12,9 @@ IMPORTS = CRATE.imports()
 FILES = {module.file: module for module in CRATE.modules.values()}
 PAGE = (ROOT / "docs/architecture.md").read_text()
 # The first column of the page's map, which lists the lowest first.
-PARTS = re.findall(r"`(\w+)(?:/|\.rs)`", "".join(re.findall(r"(?m)^\| [^|]*", PAGE.split("## The runtime")[1].split("\n## ")[0])))
+PARTS = re.findall(
+    r"`(\w+)(?:/|\.rs)`", "".join(re.findall(r"(?m)^\| [^|]*", PAGE.split("## The runtime")[1].split("\n## ")[0]))
+)
 FRAMEWORKS = re.search(r"(?s)\nframeworks!\[(.*?)\]", FILES["frameworks/mod.rs"].text)[1].replace(",", " ").split()
 # Libraries that a framework's module stands for too.
 OTHER_NAMES = {"cobra": ["pflag"], "click": ["typer"], "kingpin": ["kong"], "cleo": ["symfony"], "getopt": ["argp"]}
@@ -71,7 +73,9 @@ def test_a_framework_is_named_only_in_its_own_files_and_the_tables(framework):
     texts = {file: module.text for file, module in FILES.items()}
     texts |= {path.relative_to(ROOT / "runtime").as_posix(): path.read_text() for path in readers}
     naming = {
-        file for file, text in texts.items() if re.search(rf"(?i)(?<![a-z])({names})(?![a-z0-9])", re.sub(allowed, "", text))
+        file
+        for file, text in texts.items()
+        if re.search(rf"(?i)(?<![a-z])({names})(?![a-z0-9])", re.sub(allowed, "", text))
     }
     own = rf"(frameworks/|readers/.*/){framework}\b" + (r"|clap_app/|cli/|lib\.rs" if framework == "clap" else "")
     assert {file for file in naming - tables if not re.match(own.replace(r"\b", r"[./_-]"), file)} == set()
@@ -97,7 +101,9 @@ def test_a_dependency_stays_in_its_folders(pattern, parts):
 
 def test_reading_spelling_and_admitting_do_no_input_or_output():
     pure = {"model", "help", "enrich", "frameworks", "argv", "policy"}
-    assert {part_of(file) for file in files_with(r"\bstd::(\{[^;]*)?\b(fs|io|env|net|process)\b|\bprintln!")} & pure == set()
+    assert {
+        part_of(file) for file in files_with(r"\bstd::(\{[^;]*)?\b(fs|io|env|net|process)\b|\bprintln!")
+    } & pure == set()
 
 
 @pytest.mark.parametrize(

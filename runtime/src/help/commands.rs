@@ -75,7 +75,8 @@ pub(super) fn read(
     List { commands: nest(listed, options, dialect), default }
 }
 
-/// Whether a title may be the end of a sentence about commands, rather than the name of a list.
+/// Whether a title may be the end of a sentence about commands, as in "It runs the following commands:",
+/// rather than the name of a list.
 fn is_sentence(title: &str) -> bool {
     title
         .split(' ')
@@ -116,7 +117,7 @@ fn table(
     if is_guess && listed.len() * 4 < rows.len() * 3 { Vec::new() } else { join_synonyms(listed) }
 }
 
-/// Terms that are stacked above one description are names of one command.
+/// Terms that are stacked above one description are names of one command: `remove ID:` above `rm ID:`.
 fn join_synonyms(listed: Vec<Listed>) -> Vec<Listed> {
     let mut joined: Vec<Listed> = Vec::new();
     for row in listed {
@@ -147,7 +148,7 @@ fn is_subheading(line: &Line, next: Option<&Line>) -> bool {
         && (leads_rows || (line.text.ends_with(':') && line.text.contains(' ')))
 }
 
-/// A list of names alone: in columns, between commas, or after bullets.
+/// A list of names alone: in columns, as `add, list, sell`, or after bullets, as `o add`.
 fn bare_names(section: &Section<'_>) -> Option<Vec<Listed>> {
     let lines: Vec<&str> = section
         .lines
@@ -213,7 +214,7 @@ fn below_placeholder(
 impl Listed {
     fn read(row: &Row, context: &PageContext<'_>, dialect: &Dialect) -> Option<Self> {
         let mut words = chunks(row.head.trim_end_matches(':'));
-        // Some lists repeat the whole command line up to each name.
+        // Some lists repeat the whole command line up to each name: `$ shop item add`.
         if words.first() == Some(&"$") {
             words.remove(0);
         }
@@ -233,6 +234,7 @@ impl Listed {
             .take_while(|pair| pair[0].ends_with([',', '|']) || pair[1] == "|")
             .count();
         let spelled = words.get(..count)?.join(" ");
+        // `list*` is the default command.
         let is_default = spelled.ends_with('*');
         let mut names: Vec<&str> = spelled
             .trim_end_matches('*')
@@ -242,10 +244,12 @@ impl Listed {
         if names.is_empty() || !names.iter().all(|name| is_command_name(name)) {
             return None;
         }
+        // In `i, install`, the longer word is the name.
         if dialect.is_handwritten && names.len() == 2 && names[0].len() < names[1].len() {
             names.swap(0, 1);
         }
         let mut rest = &words[count..];
+        // `remove (rm, del)`
         if let Some(aliases) = rest
             .first()
             .and_then(|word| enclosed(word, '('))
@@ -254,7 +258,7 @@ impl Listed {
             names.extend(aliases.split(',').map(str::trim).filter(|alias| is_command_name(alias)));
             rest = &rest[1..];
         }
-        // After a long synopsis, one space may lead to the summary.
+        // After a long synopsis, one space may lead to the summary: `add <title> Add an item`.
         let starts_sentence = |pair: &[&str]| {
             let is_capitalised =
                 pair[0].starts_with(char::is_uppercase) && pair[0].contains(char::is_lowercase);
@@ -271,6 +275,7 @@ impl Listed {
             .take_while(|word| is_command_name(word))
             .map(|word| (*word).into())
             .collect();
+        // Prose, such as "Run it with a name.", and examples, such as `shop add lamp`, are no commands.
         let is_capitalised = names[0].starts_with(char::is_uppercase)
             && (dialect.is_handwritten || !rest.is_empty());
         let is_sentence = is_capitalised

@@ -181,7 +181,8 @@ fn row<'a>(
     })
 }
 
-/// Splits a row whose head is so long that one space leads to the description.
+/// Splits a row whose head is so long that one space leads to the description:
+/// `--max-line-length N Wrap lines here`.
 fn split_at_column(text: &str, offset: usize) -> Option<EntryRow<'_>> {
     let (head, rest) = text.split_at_checked(offset)?;
     let mut words = rest.split_whitespace();
@@ -196,6 +197,7 @@ fn split_at_column(text: &str, offset: usize) -> Option<EntryRow<'_>> {
 /// Splits at the first gap after the columns that hold flags and placeholders.
 fn split_columns(text: &str, boxed: bool) -> Option<EntryRow<'_>> {
     let (first, mut rest) = split_at_gap(text);
+    // A mark may stand for the gap: `-q : say less`, `-q - say less`.
     if let Some(at) = [" : ", " - ", " -- ", " # "].iter().filter_map(|mark| first.find(mark)).min()
     {
         return row(text, &first[..at], &text[at + 1..], true);
@@ -223,7 +225,8 @@ fn split_columns(text: &str, boxed: bool) -> Option<EntryRow<'_>> {
     row(text, &head, rest, true)
 }
 
-/// Splits a row with no gap, after the last word that can only be a flag or a placeholder.
+/// Splits a row with no gap, after the last word that can only be a flag or a placeholder:
+/// `-o FILE write it there`.
 fn split_after_placeholders(text: &str) -> Option<EntryRow<'_>> {
     let mut rest = text;
     for chunk in chunks(text) {
@@ -263,7 +266,8 @@ fn split_second_column<'a>(
     }
 }
 
-/// Heads on consecutive lines with the same placeholder share the description below them.
+/// Heads on consecutive lines with the same placeholder share the description below them, as
+/// `-o FILE` above `--output FILE` does.
 fn share_descriptions(mut entries: Vec<OptionEntry>) -> Vec<OptionEntry> {
     for index in (1..entries.len()).rev() {
         let (above, below) = (&entries[index - 1], &entries[index]);

@@ -39,6 +39,7 @@ pub(super) fn build(head: &Head, prose: &[String], dialect: &Dialect) -> Opt {
     if option.arity == Arity::Switch {
         option.split_off_negations();
         add_mentioned_negation(&mut option, &tags.help);
+        // `--color  Use colours [default]`
         let is_marked = tags.help.to_lowercase().trim_end_matches('.').ends_with(" [default]");
         let shown = tags.default.as_deref().and_then(|shown| switch_default(&option, shown));
         option.default = shown.or(is_marked.then_some(true.into()));
@@ -89,7 +90,7 @@ pub(crate) fn read_placeholders(option: &mut Opt, head: &Head, dialect: &Dialect
         }
         _ if has_dots && !is_one_word => Arity::Many { min: needed, max: None },
         2.. => Arity::Fixed(needed),
-        // Brackets around a hand-written placeholder as often hold choices or a type.
+        // Brackets around a hand-written placeholder as often hold choices: `--mode [a|b]`.
         0 if dialect.is_handwritten && first.contains('|') => Arity::One,
         0 if !head.attached => Arity::Optional,
         _ => Arity::One,
@@ -97,6 +98,7 @@ pub(crate) fn read_placeholders(option: &mut Opt, head: &Head, dialect: &Dialect
     // A command line, as in `--exec CMD...`, surely holds flags.
     let is_command_line = names_a_command(bare(first)) || names_arguments(bare(first));
     option.runs_on = matches!(option.arity, Arity::Many { .. }) && is_command_line;
+    // `-Dname`, `--color[=WHEN]` and `--cache=false` show no form with a space.
     let is_glued_short = !head.equals && head.flags.iter().all(|flag| !flag.starts_with("--"));
     option.attached_only =
         head.attached && (head.optional || is_glued_short || matches!(&*written, "true" | "false"));

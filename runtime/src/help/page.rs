@@ -106,6 +106,7 @@ impl Page {
         {
             command.syntax.double_dash = DoubleDash::EndsOptions;
         }
+        // `shop COMMAND1 [ARGS]... [COMMAND2 [ARGS]...]...`
         command.syntax.chains_commands =
             block.forms.iter().any(|form| form.contains("[COMMAND2 [ARGS]...]..."));
         read_forms(&mut command, &forms, &sections, &mut options, dialect);
@@ -132,6 +133,7 @@ impl Page {
             has_usage: !block.forms.is_empty(),
             offers_help_command: command.subcommand("help").is_some()
                 || text.contains(&format!("{} help ", context.program)),
+            // A manual starts `SHOP(1)  User Commands  SHOP(1)`.
             is_manual: text
                 .lines()
                 .next()
@@ -186,7 +188,7 @@ fn read_forms(
     let own_forms = is_guessing.then(|| groups::from_usage(command, forms, options)).flatten();
     let forms = own_forms.as_deref().unwrap_or(forms);
 
-    // Some pages list their options in usage notation, under a heading of their own.
+    // Some pages list their options in usage notation, under a heading of their own: `[--site <value>]`.
     let option_lines = sections
         .iter()
         .filter(|section| section.topic == Topic::Options)

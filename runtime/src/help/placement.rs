@@ -83,7 +83,8 @@ pub(super) fn mark_command(command: &mut Command, dialect: &Dialect) {
     }
 }
 
-/// A hand-written parser may read its words only in the order in which its usage shows them.
+/// A hand-written parser may read its words only in the order in which its usage shows them:
+/// `shop [PATH...] [options]`.
 pub(super) fn follow_usage_order(command: &mut Command, main: &UsageLine, forms: &[UsageLine]) {
     if !command.subcommands.is_empty() {
         return;

@@ -179,7 +179,8 @@ fn add_remainder(command: &mut Command, rows: &[Row]) {
     });
 }
 
-/// Records the positionals that `form` skips, if it does so for one option's sake.
+/// Records the positionals that `form` skips for one option's sake, as `shop -f LIST FILE` skips
+/// the `ITEM` of `shop ITEM FILE`.
 fn note_replacements(command: &mut Command, form: &UsageLine, options: &PageOptions) {
     let needed = form.flags.iter().filter(|flag| flag.required);
     let needed: Vec<_> = needed.filter_map(|flag| options.get(flag.head.flags.first()?)).collect();

@@ -82,6 +82,7 @@ fn is_heading(lines: &[Line], index: usize, margin: usize) -> bool {
     if text.ends_with(':') {
         return opens_block || words <= 4 || next.text.starts_with('-');
     }
+    // Without a colon: `OPTIONS`, or `Common options` after a blank line.
     let names_a_list =
         words <= 4 && matches!(topic(&text.to_lowercase()), Topic::Options | Topic::Commands);
     (*indent == 0 || (*indent == margin && is_upper(text)))

@@ -1,7 +1,7 @@
-//! Checking a value against the JSON Schema that schemars writes.
+//! Checks a value against a JSON Schema.
 //!
-//! A full validator would add sixty crates to every app that derives. `pattern` and `format` are
-//! not checked, and a keyword that is not known here passes.
+//! A full validator would add sixty crates. `format` and the keywords in `is_fully_checked` pass, as does
+//! a `pattern` that the regex crate cannot compile or, without `wrap`, any.
 
 use std::cmp::Ordering;
 
@@ -14,9 +14,11 @@ const MAX_HOPS: usize = 16;
 
 /// Says where and how `value` first departs from `schema`.
 pub(super) fn check(value: &Value, schema: &Value) -> Result<(), Error> {
-    Checker { root: schema }.check(value, schema, 0).map_err(|Fault { place, what }| {
-        Error::new(format!("{} {what}", if place.is_empty() { "the value" } else { &place }))
-    })
+    Checker { root: schema, is_exact: is_fully_checked(schema) }.check(value, schema, 0).map_err(
+        |Fault { place, what }| {
+            Error::new(format!("{} {what}", if place.is_empty() { "the value" } else { &place }))
+        },
+    )
 }
 
 struct Fault {
@@ -30,6 +32,8 @@ fn require(holds: bool, what: impl FnOnce() -> String) -> Result<(), Fault> {
 
 struct Checker<'a> {
     root: &'a Value,
+    /// Every keyword is checked, so passing proves a match, and `not` can rest on that.
+    is_exact: bool,
 }
 
 impl Checker<'_> {
@@ -40,6 +44,10 @@ impl Checker<'_> {
         for (keyword, rule) in keywords {
             self.check_in_place(value, keyword, rule, hops)?;
             require(meets_bound(value, keyword, rule), || format!("breaks `{keyword}: {rule}`"))?;
+        }
+        if let Some(condition) = keywords.get("if").filter(|_| self.is_exact) {
+            let branch = if self.check(value, condition, hops).is_ok() { "then" } else { "else" };
+            self.check(value, &schema[branch], hops)?;
         }
         match value {
             Value::Object(members) => self.check_members(members, schema),
@@ -76,10 +84,23 @@ impl Checker<'_> {
                 format!("is not one of {rule}")
             }),
             "allOf" => list.iter().try_for_each(against),
-            // Forms that differ only in a `pattern` look alike here, so `oneOf` cannot demand just one.
-            "anyOf" | "oneOf" => require(list.iter().any(|form| against(form).is_ok()), || {
-                "has none of the allowed forms".into()
-            }),
+            "anyOf" | "oneOf" => {
+                let matches = list.iter().filter(|form| against(form).is_ok()).count();
+                require(matches > 0, || "has none of the allowed forms".into())?;
+                require(keyword == "anyOf" || matches == 1 || !self.is_exact, || {
+                    "has several forms, where one is allowed".into()
+                })
+            }
+            "not" if self.is_exact => {
+                require(against(rule).is_err(), || "has a form that is ruled out".into())
+            }
+            "pattern" => {
+                let verdict = value
+                    .as_str()
+                    .zip(rule.as_str())
+                    .and_then(|(text, pattern)| matches_pattern(text, pattern));
+                require(verdict != Some(false), || format!("does not match {rule}"))
+            }
             _ => Ok(()),
         }
     }
@@ -106,6 +127,55 @@ impl Checker<'_> {
     fn check_part(&self, part: &Value, schema: &Value, name: &str) -> Result<(), Fault> {
         self.check(part, schema, 0)
             .map_err(|fault| Fault { place: format!("/{name:.60}{}", fault.place), ..fault })
+    }
+}
+
+/// `None` where that cannot be told.
+#[cfg(feature = "wrap")]
+fn matches_pattern(text: &str, pattern: &str) -> Option<bool> {
+    use std::cell::RefCell;
+    use std::collections::HashMap;
+
+    thread_local! {
+        /// Patterns come from the owner's schemas, so there are few.
+        static COMPILED: RefCell<HashMap<String, Option<regex::Regex>>> = RefCell::default();
+    }
+    COMPILED.with_borrow_mut(|compiled| {
+        let regex =
+            compiled.entry(pattern.to_owned()).or_insert_with(|| regex::Regex::new(pattern).ok());
+        regex.as_ref().map(|regex| regex.is_match(text))
+    })
+}
+
+#[cfg(not(feature = "wrap"))]
+fn matches_pattern(_: &str, _: &str) -> Option<bool> {
+    None
+}
+
+/// Whether `schema` holds no keyword that would pass unchecked. A property of such a name counts too.
+fn is_fully_checked(schema: &Value) -> bool {
+    const UNCHECKED: [&str; 10] = [
+        "$dynamicRef",
+        "contains",
+        "dependencies",
+        "dependentRequired",
+        "dependentSchemas",
+        "multipleOf",
+        "patternProperties",
+        "propertyNames",
+        "unevaluatedItems",
+        "unevaluatedProperties",
+    ];
+    match schema {
+        Value::Array(schemas) => schemas.iter().all(is_fully_checked),
+        Value::Object(members) => {
+            members.iter().all(|(keyword, rule)| match (keyword.as_str(), rule) {
+                ("pattern", Value::String(pattern)) => matches_pattern("", pattern).is_some(),
+                ("$ref", Value::String(target)) => target.starts_with("#/") || target == "#",
+                _ => !UNCHECKED.contains(&keyword.as_str()) && is_fully_checked(rule),
+            })
+        }
+        _ => true,
     }
 }
 
@@ -193,6 +263,25 @@ mod tests {
         ] {
             let fits = serde_json::from_value::<Item>(value.clone()).is_ok();
             assert_eq!(check(&value, &schema).is_ok(), fits, "{value}");
+        }
+    }
+
+    #[test]
+    fn a_keyword_that_rules_a_form_out_holds_unless_it_rests_on_an_unchecked_one() {
+        for (schema, good, bad) in [
+            (json!({"not": {"type": "string"}}), json!(1), Some(json!("a"))),
+            (json!({"oneOf": [{"minimum": 0}, {"maximum": 5}]}), json!(9), Some(json!(3))),
+            (
+                json!({"if": {"type": "string"}, "then": {"minLength": 2}, "else": {"const": 0}}),
+                json!("ab"),
+                Some(json!(1)),
+            ),
+            (json!({"pattern": "^a+$"}), json!("aa"), cfg!(feature = "wrap").then(|| json!("ab"))),
+            (json!({"not": {"pattern": "^(?!a)"}}), json!("a"), None),
+            (json!({"not": {"multipleOf": 2}}), json!(3), None),
+        ] {
+            assert_eq!(check(&good, &schema), Ok(()), "{schema}");
+            assert!(bad.is_none_or(|bad| check(&bad, &schema).is_err()), "{schema}");
         }
     }
 

@@ -97,7 +97,7 @@ pub(super) fn parse(answer: &Answer) -> Result<Vec<Report>, Error> {
 fn why_none(answer: &Answer) -> String {
     let readable: Vec<_> =
         frameworks::ALL.iter().filter(|it| !it.reader.is_empty()).map(|it| it.name).collect();
-    let none = format!("no parser that we can read ({}) answered `--help`", readable.join(", "));
+    let none = format!("no {} parser answered `--help`", readable.join(" or "));
     match answer.code {
         _ if answer.timed_out => format!("{none} in time"),
         Some(code) if code != 0 => format!("{none}, and it exited with status {code}"),

@@ -428,7 +428,8 @@ fn is_value(node: &Node<'_>) -> bool {
     }
 }
 
-/// Whether `-abc` is several one-letter flags: they are known, or in alphabetical order.
+/// Whether `-abc` is several one-letter flags: they are known, or in alphabetical order, as
+/// in `ls [-ABCl]`.
 fn is_cluster(word: &str, options: &PageOptions) -> bool {
     let letters = &word[1..];
     let is_sorted = |key: fn(&u8) -> u8| letters.bytes().map(|byte| key(&byte)).is_sorted();

@@ -101,6 +101,7 @@ impl Block {
 
 /// What follows `Usage:` or a label like it.
 fn after_label(text: &str) -> Option<&str> {
+    // `Shop 1.2, by its authors. Usage:`
     if text.ends_with(". Usage:") {
         return Some("");
     }
@@ -118,13 +119,14 @@ fn is_bare_usage(text: &str, context: &PageContext<'_>, dialect: &Dialect) -> bo
     let ends_with_path =
         context.path.last().is_some_and(|name| words.last() == Some(&name.as_str()));
     let names_program = words.first().is_some_and(|word| context.is_program(word));
+    // `shop - run a shop [1.2]` and `shop 1.2 <https://shop.example>` are banners.
     let is_banner = words
         .get(1)
         .is_some_and(|word| *word == "-" || word.contains(|char: char| char.is_ascii_digit()));
     (names_program || dialect.usage_is_unlabelled) && (has_notation || ends_with_path) && !is_banner
 }
 
-/// Cuts a description that stands beside a form.
+/// Cuts a description that stands beside a form: `shop add NAME   add an item`.
 fn without_comment(form: &str) -> &str {
     let comment = form.match_indices("  ").take(64).find(|(at, _)| {
         let rest = form[at + 2..].split_whitespace().next().unwrap_or_default();

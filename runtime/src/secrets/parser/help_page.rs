@@ -45,9 +45,12 @@ fn is_public(value: &str, command: &Command) -> bool {
         })
 }
 
-/// Only the letters and digits, since frameworks wrap, quote and box a value each in their own way.
+/// Only the letters, digits and masks, since frameworks wrap, quote and box a value each in their own way.
 fn bare(text: &str) -> String {
-    text.chars().filter(|sign| sign.is_alphanumeric()).collect::<String>().to_lowercase()
+    text.chars()
+        .filter(|sign| sign.is_alphanumeric() || HELP_MASK.contains(*sign))
+        .collect::<String>()
+        .to_lowercase()
 }
 
 #[cfg(test)]
