@@ -45,7 +45,7 @@ pub use toolbox::{Context, Reply, Toolbox};
 
 /// Where a model can come from.
 pub mod sources {
-    /// Reads the model from a [`clap::Command`].
+    /// Reads the model from a `clap::Command`.
     pub mod clap {
         pub use crate::clap_app::walk;
     }

@@ -49,7 +49,7 @@ use super::metadata::Metadata;
 /// | `success_codes = [0, 1]` | The exit statuses that count as success. |
 /// | `timeout = 30` | The seconds after which a call is ended. |
 /// | `pin = "--json"` | A flag that every call sends and no caller sees. It may be repeated. |
-/// | `handler = function` | Runs the command in the server's process; see [`Call`]. |
+/// | `handler = function` | Runs the command in the server's process; see [`Call`](crate::Call). |
 ///
 /// # Settings of a field
 ///
@@ -60,7 +60,7 @@ use super::metadata::Metadata;
 /// | `name = "..."`, `description = "..."` | The parameter's name, and its description. |
 /// | `pin`, `pin = "value"` | Every call sends the flag or the value, and no caller sees it. |
 /// | `secret` | The value is kept out of audit logs, and the default out of the schema. |
-/// | `schema`, `schema = T` | The parameter has the schema of the field's type, or of `T`; see [`parse_json`]. |
+/// | `schema`, `schema = T` | The parameter has the schema of the field's type, or of `T`; see [`parse_json`](crate::parse_json). |
 #[diagnostic::on_unimplemented(note = "add `#[derive(cli2mcp::McpTools)]` to `{Self}`")]
 pub trait McpTools {
     #[doc(hidden)]
