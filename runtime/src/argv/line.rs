@@ -2,12 +2,12 @@
 
 use super::arguments::TypedCall;
 use super::flags::{self, Spelled};
-use super::level::{CommandWords, Item};
 use super::order;
-use super::places::Places;
+use super::positionals::Places;
 use super::setting::{Bound, Setting};
 use super::signature::{Declared, Signature};
 use super::word::{LateArgs, Word};
+use super::word_order::{CommandWords, Item};
 use crate::model::{Opt, read_tail};
 use crate::refusal::Refusal;
 

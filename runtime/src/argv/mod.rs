@@ -3,18 +3,18 @@
 mod arguments;
 mod coerce;
 mod flags;
-mod level;
 mod line;
 pub(crate) mod masking;
 mod order;
 mod parameter_names;
 mod pins;
-mod places;
+mod positionals;
 mod setting;
 mod signature;
 #[cfg(test)]
 mod tests;
 mod word;
+mod word_order;
 
 pub(crate) use arguments::{Extras, read_arguments, unknown_parameter};
 pub(crate) use coerce::{is_empty, scalar, takes_truth_values, text, words};

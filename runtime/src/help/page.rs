@@ -11,7 +11,7 @@ use super::pointer::Pointer;
 use super::sections::{self, Section};
 use super::topic::Topic;
 use super::usage::{self, Block, UsageLine};
-use super::{commands, groups, layout, pointers, positionals, prose};
+use super::{commands, groups, hints, layout, positionals, prose};
 use crate::model::{Command, DoubleDash, Opt, Origin, Syntax};
 
 /// What one page says.
@@ -120,7 +120,7 @@ impl Page {
             lists_commands: command.subcommands.iter().any(|sub| !sub.hidden),
         };
         let pointers = (dialect.pointers)(&facts)
-            .unwrap_or_else(|| pointers::find(text, &facts, has_lists, context));
+            .unwrap_or_else(|| hints::find(text, &facts, has_lists, context));
         Self {
             pointers,
             global_options: Vec::new(),

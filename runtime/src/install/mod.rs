@@ -9,7 +9,7 @@ mod receipt;
 mod slot;
 mod text;
 mod toml;
-mod trial;
+mod trial_start;
 
 use std::path::PathBuf;
 
@@ -24,7 +24,7 @@ use file::ConfigFile;
 use lock::Lock;
 use receipt::Receipt;
 use slot::{Format, Members, Slot};
-use trial::Trial;
+use trial_start::Trial;
 
 /// Whose configuration is changed.
 #[derive(Args, Clone, Debug)]
@@ -159,7 +159,7 @@ pub(crate) fn uninstall(identity: &Identity, destination: &Destination) -> Resul
 
 /// Whether an installed server has this variable without being told to carry it.
 pub(crate) fn reaches_server(variable: &str) -> bool {
-    entry::ALWAYS_CARRIED.contains(&variable) || trial::INHERITED.contains(&variable)
+    entry::ALWAYS_CARRIED.contains(&variable) || trial_start::INHERITED.contains(&variable)
 }
 
 pub(crate) fn current_folder() -> Result<PathBuf, Error> {

@@ -1,6 +1,6 @@
 //! An admitted call, from its turn in the queue to the end of its process.
 mod confinement;
-mod editor;
+mod no_editor;
 mod queue;
 mod runner;
 mod supervise;

@@ -12,7 +12,7 @@ use tokio_util::task::TaskTracker;
 
 use super::confinement::Confinement;
 use super::supervise::Running;
-use super::{editor, *};
+use super::{no_editor, *};
 use crate::Error;
 use crate::config::JobSettings;
 use crate::model::Settings;
@@ -66,7 +66,7 @@ impl Runner {
             outputs: Outputs::new(settings.max_output, settings.redactor.clone()),
             confinement: Confinement::new(&launcher, &settings.limits)?,
             detach_after: settings.detach_after,
-            editors: editor::variables(&launcher),
+            editors: no_editor::variables(&launcher),
             detached: Queue::new(MAX_DETACHED, None),
             watchers: TaskTracker::new(),
             closing: CancellationToken::new(),
@@ -82,7 +82,7 @@ impl Runner {
         }
         let running = self.start(&job)?;
         let line = job.shown_line.map(|line| Advice::on_failure(format!("command: {line}")));
-        let advice = [line, self.confinement.advice(), Some(editor::advice())];
+        let advice = [line, self.confinement.advice(), Some(no_editor::advice())];
         let transcript = self.outputs.begin(job.settings, advice.into_iter().flatten().collect());
         match self.detach_after {
             Some(wait) => self.run_for(wait, running, &transcript, context).await,

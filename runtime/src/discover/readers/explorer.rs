@@ -8,9 +8,9 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Mutex, PoisonError};
 
 use super::cursor::{Cursor, forget};
+use super::fixed_root::{self, Rooted};
 use super::injection::Reader;
 use super::report::{Gap, GapAt, Report};
-use super::rooting::{self, Rooted};
 use crate::discover::walk::read_command;
 use crate::model::{Command, CommandPath, Note, Origin, PathSet, Program, guess_commands};
 use crate::{Error, pool};
@@ -83,7 +83,7 @@ impl<'a> Explorer<'a> {
     fn complete(&self, report: Report, path: &CommandPath, excluded: &PathSet) -> Rooted {
         let words = &report.args[..report.args.len().saturating_sub(1)];
         let skipped = report.words_before.min(words.len());
-        let rooted = rooting::follow(report.root, &words[skipped..]);
+        let rooted = fixed_root::follow(report.root, &words[skipped..]);
         let mut command = rooted.command;
         for exclusion in excluded.members() {
             if let Some(command) = command.find_mut(exclusion) {
@@ -285,6 +285,6 @@ impl<'a> Explorer<'a> {
 /// Whether the report describes the command that the last of `args` names.
 fn reaches_end(report: &Report, args: &[String]) -> bool {
     args.get(report.words_before..).is_none_or(|rest| {
-        rest.is_empty() || rooting::follow(report.root.clone(), rest).words_used == rest.len()
+        rest.is_empty() || fixed_root::follow(report.root.clone(), rest).words_used == rest.len()
     })
 }

@@ -6,12 +6,12 @@
 
 mod cursor;
 mod explorer;
+mod fixed_root;
 mod injection;
 mod inputs;
 mod interpreter;
 mod report;
-mod reported;
-mod rooting;
+mod reported_command;
 mod tidy;
 
 use crate::Error;

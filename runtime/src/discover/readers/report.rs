@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use serde::Deserialize;
 
 use super::inputs::Inputs;
-use super::{reported, tidy};
+use super::{reported_command, tidy};
 use crate::model::{Command, Note, Origin};
 use crate::process::Answer;
 use crate::secrets::parser::defaults;
@@ -29,7 +29,7 @@ pub(super) struct Report {
     pub args: Vec<String>,
     /// How many of them were used up before this parser was reached.
     pub words_before: usize,
-    #[serde(deserialize_with = "reported::command")]
+    #[serde(deserialize_with = "reported_command::command")]
     pub root: Command,
     pub gaps: Vec<GapAt>,
     pub notes: Vec<Note>,

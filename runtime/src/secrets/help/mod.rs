@@ -1,7 +1,7 @@
 //! Removes secrets and the environment's values from help, which is shown to models and stored.
 
+mod by_position;
 mod defaults;
-mod shown;
 mod squeezed;
 
 use std::ffi::OsString;
@@ -73,7 +73,8 @@ impl HelpSecrets {
                 }
             }
         }
-        let shown = shown::passwords(&page, help).chain(shown::secret_defaults(&page, help));
+        let shown =
+            by_position::passwords(&page, help).chain(by_position::secret_defaults(&page, help));
         cuts.extend(shown.map(|secret| (secret, HELP_MASK.into())));
         replace_each(help, cuts.into_iter().map(|(place, text)| (page.original(&place), text)))
     }

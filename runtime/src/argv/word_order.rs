@@ -5,7 +5,7 @@
 //! runs on.
 
 use super::flags::{Spelled, looks_like_flag};
-use super::places::{Operands, Places};
+use super::positionals::{Operands, Places};
 use super::signature::Parameter;
 use super::word::{Author, LateArgs, Word};
 use crate::model::{Command, DoubleDash, Opt, Position, Sequence, Tail};
