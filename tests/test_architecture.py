@@ -92,7 +92,12 @@ def test_only_a_profile_knows_a_program():
     [
         (r"\brmcp\b", {"server"}),
         (r"\btokio", {"toolbox", "process", "output", "jobs", "tools", "server", "cli", "clap_app"}),
-        (r"\.(spawn|output)\(\)", {"sandbox", "process", "server"}),
+        (r"\bstd::process::(\{[^;]*)?\bCommand\b", {"sandbox", "process", "server", "install"}),
+        (r"\bProcess::(launch|spawn\w*)\(", {"process", "jobs", "install"}),
+        (
+            r"(?<!Topic::)\b(Wrap)?Options\b(?![,:]\n)|\bflags\.options\b",
+            {"config", "cli", "spec", "install", "discover"},
+        ),
     ],
 )
 def test_a_dependency_stays_in_its_folders(pattern, parts):
@@ -102,7 +107,10 @@ def test_a_dependency_stays_in_its_folders(pattern, parts):
 def test_reading_spelling_and_admitting_do_no_input_or_output():
     pure = {"model", "help", "enrich", "frameworks", "argv", "policy"}
     assert {
-        part_of(file) for file in files_with(r"\bstd::(\{[^;]*)?\b(fs|io|env|net|process)\b|\bprintln!")
+        part_of(file)
+        for file in files_with(
+            r"\bstd::(\{[^;]*)?\b(fs|io|env|net|process)\b|\be?print(ln)?!|\.(exists|is_file|is_dir)\(\)"
+        )
     } & pure == set()
 
 
@@ -121,9 +129,8 @@ def test_what_exists_once_stays_in_its_file(pattern, files):
     assert files_with(pattern, "text") == files
 
 
-def test_only_the_verbs_and_spec_files_see_options_as_they_were_typed():
-    users = {part_of(file) for file in files_with(r"use crate::config::(\{[^;]*)?\bOptions\b")}
-    assert users == {"cli", "spec"}
+def test_no_glob_hides_an_import():
+    assert files_with(r"\buse (crate|super|self)\b[^;]*\*") == set()
 
 
 def test_the_public_modules_are_those_that_the_page_lists():

@@ -24,7 +24,7 @@ def test_it_tells_each_probe_the_source_the_framework_and_the_line(run):
     assert re.search(r"probe: --help \(exit status 0, \d+ ms\)", done.stderr)
     assert "source: help, because it is neither" in done.stderr
     assert "framework: getopt, by the notation" in done.stderr
-    assert "/tool '--note=a b'\n" in done.stderr and "call tool: succeeded" in done.stderr
+    assert "call tool: tool '--note=a b'\n" in done.stderr and "call tool: succeeded" in done.stderr
     assert "source: the cache" in run("inspect", "-v", "tool").stderr
 
 
@@ -45,6 +45,9 @@ def test_the_variable_turns_it_on(run, value, is_on):
         ({"note": "https://me:hunter2@host"}, []),
         ({"word": "hunter2"}, ["--redact-env", "MINE"]),
         ({}, ["--", "--token", "hunter2"]),
+        ({}, ["--", "-t", "hunter2"]),
+        ({}, ["--", "-thunter2"]),
+        ({}, ["--launcher", "env MINE=hunter2 tool"]),
         ({"token": ["hunter2", {}]}, []),
     ],
 )

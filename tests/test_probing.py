@@ -243,3 +243,23 @@ def test_a_page_that_reads_differently_for_each_command_is_still_a_repeat(place)
     page = "Usage: tool COMMAND\n\nCommands:\n  add NAME   Add one\n  drop NAME  Drop one"
     place.shell("tool", f"cat <<'END'\n{page}\nEND")
     assert "name" in wrap(place).properties("tool_add")
+
+
+def test_a_program_that_aborts_on_a_denied_write_is_asked_again_with_a_scratch_home(place):
+    place.shell("tool", 'touch ~/.seen || kill -ABRT $$\nprintf "Usage: tool [OPTION]...\\n  --fast  hurry\\n"')
+    assert "fast" in place.wrap("tool").properties("tool")
+
+
+def test_a_retry_that_fails_too_leaves_later_probes_their_home(place):
+    (place.home / ".tool").touch()
+    place.shell(
+        "tool",
+        """test -e ~/.tool || exit 3
+case "$*" in
+--help) printf "Usage: tool COMMAND\\n\\nCommands:\\n  bad   Fails\\n  plug  Holds more\\n" ;;
+bad*) touch ~/.seen ;;
+"plug --help") sleep 0.5; printf "Usage: tool plug COMMAND\\n\\nCommands:\\n  one  The first\\n" ;;
+"plug one --help") printf "Usage: tool plug one [OPTION]...\\n  --fast  hurry\\n" ;;
+esac""",
+    )
+    assert "fast" in place.wrap("tool").properties("tool_plug_one")

@@ -69,7 +69,6 @@ impl<'a> Signature<'a> {
         let chain = root.chain(path);
         let mut names = Names { taken: HashSet::new(), camel_case: layout.camel_case };
         let mut options = options(&chain, is_denied, &mut names);
-
         let leaf = chain.len() - 1;
         let is_optional_heir = |option: &Parameter<'_>| {
             option.depth < leaf && !option.is_required() && option.pinned().is_none()
@@ -81,7 +80,6 @@ impl<'a> Signature<'a> {
                 names.taken.remove(&dropped.name);
             }
         }
-
         let mut parameters = positionals(&chain, &mut names);
         parameters.append(&mut options);
         let name = |it: &'a Sequence| (names.claim(names.cased(it.name.clone()), "list"), it);

@@ -203,7 +203,6 @@ impl<'p, 'b, 's, 'a> CommandWords<'p, 'b, 's, 'a> {
             self.items.sort_by_key(|item| item.position);
         }
         self.close(&mut trailing, endless.is_some())?;
-
         let Operands { ahead, front, back, needs_double_dash } = self.operands;
         let words_of = |items: Vec<Item<'s>>| items.into_iter().flat_map(|item| item.words);
         let mut words: Vec<_> =

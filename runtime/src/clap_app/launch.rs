@@ -155,7 +155,6 @@ impl AppConfig {
         if let Some(make) = self.make_toolbox.take() {
             return Ok(Served::Tools(make(&state)));
         }
-
         let mut built = self.definition.command.clone();
         built.build();
         missing_derive::check(&built, &metadata)?;
@@ -163,7 +162,6 @@ impl AppConfig {
         declared::apply(&built, &metadata, &mut program.root)?;
         self.finish(&mut program, &built, &state, settings);
         let program = Arc::new(program);
-
         let parser = concealed(in_environment(inert(built), &is_set), &program.root);
         let verifier = Verifier::new(
             parser.clone(),

@@ -45,7 +45,6 @@ impl InstallArgs {
             eprintln!("note: {}", crate::discover::unconfined_notice(&why));
         }
         let identity = front.identity(&request)?;
-
         let Request { typed: mut flags, spec_path, spec, mut setup, .. } = request;
         let mut env = BTreeMap::from_iter(setup.take_env_values());
         flags.take_env_values();
@@ -55,7 +54,6 @@ impl InstallArgs {
         flags.anchor(&here);
         flags.program = setup.program;
         flags.wrap.refresh = false;
-
         let mut read = variables(&front.command());
         read.extend(setup.options.pass_env.iter().chain(&setup.options.redact_env).cloned());
         for name in read {

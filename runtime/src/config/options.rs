@@ -88,7 +88,6 @@ pub(crate) struct Options {
     #[arg(long)]
     #[serde(skip_serializing_if = "is_default")]
     pub no_escape_hatches: bool,
-
     /// Start in this folder, wherever the client starts the server
     #[arg(long, value_name = "DIR", help_heading = "Calls")]
     #[serde(skip_serializing_if = "is_default")]
@@ -117,7 +116,6 @@ pub(crate) struct Options {
     #[arg(long, value_name = "N", help_heading = "Calls")]
     #[serde(skip_serializing_if = "is_default")]
     pub max_queue: Option<usize>,
-
     /// Refuse these commands, and those below them, by every route
     #[arg(long, value_name = "COMMANDS", value_delimiter = ',', help_heading = "Limits")]
     #[serde(skip_serializing_if = "is_default")]
@@ -158,7 +156,6 @@ pub(crate) struct Options {
     #[arg(long, value_name = "FILE", help_heading = "Limits")]
     #[serde(skip_serializing_if = "is_default")]
     pub audit: Option<PathBuf>,
-
     /// Serve Streamable HTTP at this port or address instead of stdio
     #[arg(long, value_name = "ADDR", help_heading = "Sharing")]
     #[serde(skip_serializing_if = "is_default")]

@@ -41,6 +41,7 @@ pub(crate) struct Resolved {
 }
 
 impl Options {
+    #[deny(unused_variables)]
     pub(crate) fn resolve(&self) -> Result<Resolved, Error> {
         // No `..`, so that an option which reaches no consumer does not compile.
         let Self {

@@ -39,7 +39,7 @@ pub(super) struct Model {
 
 impl Learner {
     pub fn prober(&self) -> Prober {
-        Prober::new(&self.launcher, self.trust_help)
+        Prober::new(&self.launcher, &self.fixed_args, self.trust_help)
     }
 
     /// The profile whose name and mark both match.

@@ -3,4 +3,6 @@ mod questions;
 pub(crate) mod sample_values;
 
 pub(crate) use questions::{Printed, Probes, Questions, ask_about_options, credit, is_known};
-pub(crate) use sample_values::{SAMPLE_NUMBER, answers_long_help, can_be_tried, find_types, offer};
+pub(crate) use sample_values::{
+    Reaction, SAMPLE_NUMBER, answers_long_help, can_be_tried, find_types, offer,
+};

@@ -68,6 +68,12 @@ enum Verdict {
     Choices(Vec<String>),
 }
 
+/// How a parser takes a sample.
+pub(crate) enum Reaction {
+    Accepted,
+    Complained(String),
+}
+
 /// Gives a type or choices to the options whose parser makes them plain.
 pub(crate) fn find_types(root: &mut Command, questions: &Questions<'_>) {
     let ask = |path: &[String], option: &Opt| {
@@ -87,11 +93,11 @@ pub(crate) fn offer(
     path: &[String],
     option: &Opt,
     values: &[&str],
-) -> Option<Result<(), String>> {
+) -> Option<Reaction> {
     let samples = values.iter().map(|value| format!("{}={value}", option.key()));
     let printed =
         questions.ask(questions.line(path).into_iter().chain(samples).chain(["--help".into()]))?;
-    Some(if printed.succeeded { Ok(()) } else { Err(printed.stderr) })
+    Some(if printed.succeeded { Reaction::Accepted } else { Reaction::Complained(printed.stderr) })
 }
 
 pub(crate) fn can_be_tried(command: &Command, option: &Opt) -> bool {
@@ -110,16 +116,17 @@ fn may_have_a_type(command: &Command, option: &Opt) -> bool {
 }
 
 /// Help takes `NUM` for a whole number, but the parser may accept fractions.
-fn widen(offer: impl Fn(&str) -> Option<Result<(), String>>) -> Option<Verdict> {
-    (offer(FRACTION)?.is_ok() && offer(NONSENSE)?.is_err())
-        .then_some(Verdict::Numeric(Kind::Number))
+fn widen(offer: impl Fn(&str) -> Option<Reaction>) -> Option<Verdict> {
+    (matches!(offer(FRACTION)?, Reaction::Accepted)
+        && matches!(offer(NONSENSE)?, Reaction::Complained(_)))
+    .then_some(Verdict::Numeric(Kind::Number))
 }
 
 /// `offer` tells whether the parser accepts a value or how it complains, or `None` if it cannot.
-fn judge(offer: impl Fn(&str) -> Option<Result<(), String>>) -> Option<Verdict> {
-    let refuses = |value: &str| offer(value).is_some_and(|answer| answer.is_err());
-    let accepts = |value: &str| offer(value).is_some_and(|answer| answer.is_ok());
-    let complaint = offer(NONSENSE)?.err()?;
+fn judge(offer: impl Fn(&str) -> Option<Reaction>) -> Option<Verdict> {
+    let refuses = |value: &str| matches!(offer(value), Some(Reaction::Complained(_)));
+    let accepts = |value: &str| matches!(offer(value), Some(Reaction::Accepted));
+    let Reaction::Complained(complaint) = offer(NONSENSE)? else { return None };
 
     let listed = listed_choices(&complaint);
     if let (Some(first), Some(last)) = (listed.first(), listed.last()) {
@@ -170,7 +177,13 @@ mod tests {
     use super::*;
 
     fn verdict(complaint: &str, accepts: impl Fn(&str) -> bool) -> Option<Verdict> {
-        judge(|value| Some(if accepts(value) { Ok(()) } else { Err(complaint.to_owned()) }))
+        judge(|value| {
+            Some(if accepts(value) {
+                Reaction::Accepted
+            } else {
+                Reaction::Complained(complaint.to_owned())
+            })
+        })
     }
 
     fn whole(value: &str) -> bool {
@@ -192,7 +205,13 @@ mod tests {
     #[test]
     fn a_guessed_integer_widens_only_if_values_are_checked() {
         let offer = |accepts: fn(&str) -> bool| {
-            widen(|value| Some(accepts(value).then_some(()).ok_or_else(String::new)))
+            widen(|value| {
+                Some(if accepts(value) {
+                    Reaction::Accepted
+                } else {
+                    Reaction::Complained(String::new())
+                })
+            })
         };
         assert_eq!(
             offer(|value| value.parse::<f64>().is_ok()),

@@ -21,6 +21,5 @@ pub(super) const FRAMEWORK: Framework = Framework {
         keeps_options_local: true,
         ..Dialect::LIBRARY
     },
-
     ..Framework::BASE
 };

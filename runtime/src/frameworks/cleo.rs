@@ -28,7 +28,6 @@ pub(super) const FRAMEWORK: Framework = Framework {
         repeats_global_options: true,
         ..Dialect::LIBRARY
     },
-
     ..Framework::BASE
 };
 

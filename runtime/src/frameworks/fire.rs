@@ -15,6 +15,5 @@ pub(super) const FRAMEWORK: Framework = Framework {
         optional_takes_next: true,
         ..Syntax::default()
     },
-
     ..Framework::BASE
 };

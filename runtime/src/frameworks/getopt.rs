@@ -9,7 +9,6 @@ pub(super) const FRAMEWORK: Framework = Framework {
     marks: Marks::Notation(marks),
     syntax: Syntax::standard,
     dialect: Dialect::HANDWRITTEN,
-
     ..Framework::BASE
 };
 

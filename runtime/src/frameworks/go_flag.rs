@@ -19,7 +19,6 @@ pub(super) const FRAMEWORK: Framework = Framework {
         names_types: true,
         ..Dialect::LIBRARY
     },
-
     ..Framework::BASE
 };
 

@@ -21,6 +21,5 @@ pub(super) const FRAMEWORK: Framework = Framework {
         repeats_global_options: true,
         ..Dialect::LIBRARY
     },
-
     ..Framework::BASE
 };

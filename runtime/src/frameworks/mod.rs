@@ -14,10 +14,8 @@ macro_rules! frameworks {
 
         /// In the order in which they are tried.
         pub(crate) const ALL: &[&Framework] = &[$(&$module::FRAMEWORK),*];
-
         /// Apart from the table, so that an app that only derives links no more than these.
         const PRESETS: &[(&str, fn() -> Syntax)] = &[$(($module::FRAMEWORK.name, $module::FRAMEWORK.syntax)),*];
-
         pub(crate) const NAMES: &[&str] = &[$($module::FRAMEWORK.name),*];
     };
 }

@@ -25,7 +25,6 @@ pub(super) const FRAMEWORK: Framework = Framework {
         keeps_options_local: true,
         ..Dialect::LIBRARY
     },
-
     ..Framework::BASE
 };
 

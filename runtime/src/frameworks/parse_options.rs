@@ -11,7 +11,6 @@ pub(super) const FRAMEWORK: Framework = Framework {
     }),
     syntax: || Syntax { double_dash: DoubleDash::Unknown, ..Syntax::standard() },
     dialect: Dialect::HANDWRITTEN,
-
     ..Framework::BASE
 };
 

@@ -23,6 +23,5 @@ pub(super) const FRAMEWORK: Framework = Framework {
         arguments_topic: Some(Topic::Prose),
         ..Dialect::LIBRARY
     },
-
     ..Framework::BASE
 };

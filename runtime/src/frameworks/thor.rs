@@ -21,6 +21,5 @@ pub(super) const FRAMEWORK: Framework = Framework {
         rows_repeat_program: true,
         ..Dialect::LIBRARY
     },
-
     ..Framework::BASE
 };

@@ -14,7 +14,6 @@ pub(super) const FRAMEWORK: Framework = Framework {
         names_types: true,
         ..Dialect::LIBRARY
     },
-
     ..Framework::BASE
 };
 

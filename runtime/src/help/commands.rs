@@ -341,7 +341,6 @@ fn nest(listed: Vec<Listed>, options: &PageOptions, dialect: &Dialect) -> Vec<Co
         }
         let form = UsageLine::read(&row.synopsis, options, dialect);
         positionals::apply(&mut row.command, &[form], &[], options, dialect);
-
         row.command.unexplored &= !(row.is_default && dialect.shows_default_command);
         insert(parent, row.command);
     }

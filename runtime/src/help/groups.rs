@@ -55,7 +55,6 @@ pub(super) fn apply(
             may_omit |= !form.slots[place].required;
             let mut form = UsageLine { has_remainder: false, ..form.clone() };
             let after = form.slots.split_off(place).split_off(1);
-
             if dialect.arguments_follow_command {
                 form.slots.extend(after);
                 alone.extend(Some(form).filter(|form| !form.slots.is_empty()));

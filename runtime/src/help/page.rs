@@ -68,7 +68,6 @@ impl Page {
         let mut sections = sections::split(&lines, block.margin, dialect);
         let paragraphs = prose::paragraphs(&sections, context, dialect);
         skip_authors_text(&mut sections, &block, dialect);
-
         let mut shown: Vec<&str> =
             block.forms.iter().filter_map(|form| usage::arguments(form, context)).collect();
         let is_foreign = shown.is_empty() && !block.forms.is_empty();
@@ -87,7 +86,6 @@ impl Page {
             .iter()
             .any(|form| groups::command_place(form, dialect).is_some() || form.has_remainder);
         let list = commands::read(&sections, context, &options, dialect, expects_commands);
-
         let mut command = Command {
             subcommands: list.commands,
             default_subcommand: list.default,

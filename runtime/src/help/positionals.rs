@@ -52,7 +52,6 @@ pub(super) fn apply(
         let is_last = index + 1 == slots.len();
         let at_place = || forms.iter().map(|form| form.slots.get(index));
         positional.required &= at_place().all(|other| other.is_some_and(|other| other.required));
-
         let repeats_elsewhere =
             at_place().flatten().any(|other| other.repeats && other.label == slot.label);
         if repeats_elsewhere

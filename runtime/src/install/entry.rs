@@ -116,7 +116,6 @@ impl ClientEntry {
             return Err(Error::new(format!("{} would expand the `$` in {what}", client.title()))
                 .hint("put it in a spec file, and install with --spec FILE"));
         }
-
         let mut members = Vec::new();
         members.extend(client.names_transport().then(|| ("type".to_owned(), "stdio".into())));
         members.push(("command".to_owned(), command.into()));

@@ -148,7 +148,6 @@ impl<'a> Editor<'a> {
         let first = object.properties.first();
         let comma = if first.is_some() { "," } else { "" };
         let mut indent = format!("{outer}{}", self.unit);
-
         // The start of the line after the brace and any comments beside it.
         let mut gap_start = open;
         for token in self.tokens_from(open) {
@@ -175,7 +174,6 @@ impl<'a> Editor<'a> {
             self.tokens.iter().rfind(|token| token.end() <= old.start() && !is_comment(token));
         let mut comma = after.into_iter().chain(before).find(|token| token.token == Token::Comma);
         let end = comma.take_if(|comma| comma.start() == old.end()).map_or(old.end(), Ranged::end);
-
         let lines = lines_of(self.text, old.start()..end);
         let beside = [&self.text[lines.start..old.start()], &self.text[end..lines.end]];
         let has_own_lines = beside.iter().all(|text| text.trim().is_empty());

@@ -91,7 +91,6 @@ impl Confinement {
             .first()
             .filter(|_| !std::env::current_dir().is_ok_and(|here| is_allowed(&here)));
         let Some(asked) = asked else { return Ok(base.cloned()) };
-
         let path = base.map_or_else(|| PathBuf::from(asked), |base| base.join(asked));
         let real = real_folder(&path).map_err(|why| {
             let whole = std::path::absolute(&path).unwrap_or_else(|_| path.clone());

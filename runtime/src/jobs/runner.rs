@@ -11,8 +11,9 @@ use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 
 use super::confinement::Confinement;
+use super::no_editor;
+use super::queue::Queue;
 use super::supervise::Running;
-use super::{no_editor, *};
 use crate::Error;
 use crate::config::JobSettings;
 use crate::model::Settings;
@@ -70,7 +71,6 @@ impl Runner {
             detached: Queue::new(MAX_DETACHED, None),
             watchers: TaskTracker::new(),
             closing: CancellationToken::new(),
-
             launcher,
         })
     }

@@ -30,7 +30,6 @@ pub(crate) use typed::{typed_reply, typed_schema};
 pub(crate) struct Outputs {
     /// The most characters in a result.
     max_chars: usize,
-
     redactor: Arc<Redactor>,
     store: Arc<store::OutputStore>,
 }

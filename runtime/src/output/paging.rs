@@ -46,7 +46,6 @@ impl Outputs {
                 () = context.cancelled() => return Reply::error("Cancelled."),
             }
         }
-
         let wants_page =
             request.stream.is_some() || request.offset.is_some() || request.limit.is_some();
         if transcript.was_detached() && !wants_page && request.search.is_none() {

@@ -87,7 +87,6 @@ impl View<'_> {
             }
             _ => {}
         }
-
         let stderr = (!stderr.is_empty()).then(|| format!("[stderr]\n{stderr}"));
         let mut text = stdout;
         for part in stderr.into_iter().chain(notes) {

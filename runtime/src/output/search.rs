@@ -33,7 +33,6 @@ pub(super) fn search(
         let base = offset.saturating_sub(CONTEXT as u64).max(floor);
         let block = spool.read(base, BLOCK + 2 * CONTEXT + needle.len());
         drop(streams);
-
         let mut at = (offset - base) as usize;
         let end = block.len().min(at + BLOCK);
         if at >= end {

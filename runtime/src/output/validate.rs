@@ -152,7 +152,7 @@ fn matches_pattern(_: &str, _: &str) -> Option<bool> {
     None
 }
 
-/// Whether `schema` holds no keyword that would pass unchecked. A property of such a name counts too.
+/// Whether `schema` holds no keyword that would pass unchecked.
 fn is_fully_checked(schema: &Value) -> bool {
     const UNCHECKED: [&str; 10] = [
         "$dynamicRef",
@@ -171,6 +171,10 @@ fn is_fully_checked(schema: &Value) -> bool {
         Value::Object(members) => {
             members.iter().all(|(keyword, rule)| match (keyword.as_str(), rule) {
                 ("pattern", Value::String(pattern)) => matches_pattern("", pattern).is_some(),
+                ("properties" | "$defs" | "definitions", Value::Object(named)) => {
+                    named.values().all(is_fully_checked)
+                }
+                ("const" | "enum" | "default" | "examples", _) => true,
                 ("$ref", Value::String(target)) => target.starts_with("#/") || target == "#",
                 _ => !UNCHECKED.contains(&keyword.as_str()) && is_fully_checked(rule),
             })
@@ -279,6 +283,11 @@ mod tests {
             (json!({"pattern": "^a+$"}), json!("aa"), cfg!(feature = "wrap").then(|| json!("ab"))),
             (json!({"not": {"pattern": "^(?!a)"}}), json!("a"), None),
             (json!({"not": {"multipleOf": 2}}), json!(3), None),
+            (
+                json!({"properties": {"contains": {}}, "not": {"required": ["a"]}}),
+                json!({}),
+                Some(json!({"a": 1})),
+            ),
         ] {
             assert_eq!(check(&good, &schema), Ok(()), "{schema}");
             assert!(bad.is_none_or(|bad| check(&bad, &schema).is_err()), "{schema}");

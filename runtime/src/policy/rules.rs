@@ -39,7 +39,6 @@ impl Policy {
         let confirmed = paths("--confirm", &rules.confirm)?;
         let denial = |rule: &String| denial(&program.root, prefix, rule);
         let mut denials = rules.deny_option.iter().map(denial).collect::<Result<Vec<_>, _>>()?;
-
         let (leading, own) = fixed_args.split_at(program.fixed_path_len.min(fixed_args.len()));
         let (front, late_args) = fixed::split_late(&program.root, own);
         if !fixed_args.is_empty() {

@@ -154,7 +154,6 @@ impl Launcher {
             command.env_remove(name);
         }
         command.envs(PLAIN_OUTPUT).envs(self.env.iter().cloned());
-
         if let Some(remote) = &self.remote {
             let script = remote.script(start, &PLAIN_OUTPUT)?;
             command.args(remote.client_args(&script));

@@ -20,7 +20,7 @@ pub(crate) use active_probes::{probes_stopped, stop_probes};
 pub use launcher::find;
 pub(crate) use launcher::{Launcher, Start, split_launcher};
 #[cfg(feature = "wrap")]
-pub(crate) use probe::{Answer, Probe, Prober, why_unconfined};
+pub(crate) use probe::{Answer, Attempt, Probe, Prober, why_unconfined};
 pub(crate) use run::Cleanup;
 pub use run::{Ending, Process, Wanted};
 pub(crate) use scratch::Scratch;

@@ -16,7 +16,7 @@ use super::stream::Stream;
 use crate::Error;
 use crate::log::log;
 use crate::sandbox::{Purpose, Rules, Sandbox};
-use crate::secrets::mask_words;
+use crate::secrets::without_value;
 use crate::text::quote;
 use crate::toolbox::Context;
 
@@ -94,6 +94,15 @@ pub(crate) struct Answer {
     pub scratch: PathBuf,
 }
 
+/// What a probe's answer shows about the home that it was given.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Attempt {
+    Succeeded,
+    /// It may have failed for want of a home that it can write to.
+    MayNeedHome,
+    Failed,
+}
+
 /// Runs probes of one program. A probe can write only to its scratch folder, which is also its
 /// `TMPDIR` and `XDG_CACHE_HOME`; it reaches no socket, and leaves no process behind.
 #[derive(Debug)]
@@ -110,11 +119,13 @@ pub(crate) struct Prober {
     turn: Option<Mutex<()>>,
     /// If there are any, probes start in a scratch folder that holds these files.
     folder_files: Vec<(String, String)>,
+    /// The words that the owner gave. Nothing is known yet of which are secret, so the log shows no value among them.
+    owners_words: Vec<String>,
 }
 
 impl Prober {
     /// With `trust_help`, or on a system that has no sandbox, probes are bounded but not confined.
-    pub fn new(launcher: &Launcher, trust_help: bool) -> Self {
+    pub fn new(launcher: &Launcher, fixed_args: &[String], trust_help: bool) -> Self {
         let unconfined = (!trust_help).then(why_unconfined).flatten();
         Self {
             launcher: launcher.clone(),
@@ -125,6 +136,7 @@ impl Prober {
             needs_home: AtomicBool::new(false),
             turn: None,
             folder_files: Vec::new(),
+            owners_words: [&launcher.args, fixed_args].concat(),
         }
     }
 
@@ -172,31 +184,28 @@ impl Prober {
         let _turn = self.turn.as_ref().map(Mutex::lock);
         let started = Instant::now();
         let outcome = self.attempt(probe);
-        log(|| describe(probe, &outcome, started.elapsed()));
+        log(|| describe(probe, &self.owners_words, &outcome, started.elapsed()));
         if !outcome.as_ref().is_ok_and(|answer| !answer.timed_out || probe.may_time_out) {
             self.failures.fetch_add(1, Ordering::Relaxed);
         }
         outcome
     }
 
-    /// Like [`run`](Self::run), but a probe that `has_failed` is tried again with a scratch home. If
-    /// that helps, later ones get it at once.
+    /// Like [`run`](Self::run), but a probe that may need a scratch home is tried again with one. If
+    /// it then succeeds, later ones get it at once.
     pub fn run_or_retry_in_scratch_home(
         &self,
         probe: &Probe,
-        has_failed: impl Fn(&Answer) -> bool,
+        judge: impl Fn(&Answer) -> Attempt,
     ) -> Result<Answer, Error> {
         let scratch_home = self.needs_home.load(Ordering::Relaxed);
         let first = self.run(&Probe { scratch_home, ..probe.clone() })?;
-        if scratch_home || !has_failed(&first) {
+        if scratch_home || judge(&first) != Attempt::MayNeedHome {
             return Ok(first);
         }
         let env = [&probe.env[..], &probe.retry_env].concat();
         let second = self.run(&Probe { scratch_home: true, env, ..probe.clone() })?;
-        if has_failed(&second) {
-            return Ok(first);
-        }
-        self.needs_home.store(true, Ordering::Relaxed);
+        self.needs_home.fetch_or(judge(&second) == Attempt::Succeeded, Ordering::Relaxed);
         Ok(second)
     }
 
@@ -308,8 +317,15 @@ async fn collect(process: Process, probe: &Probe) -> Answer {
 }
 
 /// One line of the log.
-fn describe(probe: &Probe, outcome: &Result<Answer, Error>, took: Duration) -> String {
-    let words: Vec<_> = mask_words(&probe.args).iter().map(|word| quote(word)).collect();
+fn describe(
+    probe: &Probe,
+    owners_words: &[String],
+    outcome: &Result<Answer, Error>,
+    took: Duration,
+) -> String {
+    let shown =
+        |word: &String| if owners_words.contains(word) { without_value(word) } else { quote(word) };
+    let words: Vec<_> = probe.args.iter().map(shown).collect();
     let ending = match outcome {
         Ok(Answer { code: Some(code), .. }) => format!("exit status {code}"),
         Ok(Answer { timed_out: true, .. }) => "timed out".into(),
@@ -332,7 +348,7 @@ mod tests {
     fn run(script: &str, probe: Probe) -> Answer {
         let shell = Launcher::find("sh", None, &Environment::default()).unwrap();
         let probe = Probe { args: vec!["-c".into(), script.into()], ..probe };
-        Prober::new(&shell, false).run(&probe).unwrap()
+        Prober::new(&shell, &[], false).run(&probe).unwrap()
     }
 
     #[test]

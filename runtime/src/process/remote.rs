@@ -116,7 +116,6 @@ impl Remote {
             // With no target, the client is itself the program.
             return Ok(None);
         }
-
         let joins_arguments = client == "ssh";
         if command_at == words.len() {
             words.push(if joins_arguments { quote(program) } else { program.to_owned() });

@@ -59,7 +59,6 @@ impl CommandEntry {
         let inherited = if needs_ancestors { inherited(root, path) } else { Vec::new() };
         let is_excluded = scope.excluded.covers(root, path);
         let Some(command) = root.find_mut(path) else { return Ok(()) };
-
         self.apply_to_settings(&mut command.settings)?;
         if is_excluded && command.unexplored {
             return Ok(());
@@ -219,7 +218,6 @@ impl CommandEntry {
             };
             names.iter().map(key_of).filter(|key| key.is_ok() || !scope.is_profile).collect()
         };
-
         if let Some(forms) = &self.forms {
             command.accepted_sets =
                 forms.iter().map(|form| keys("forms", form)).collect::<Result<_, _>>()?;

@@ -16,7 +16,6 @@ struct SpecSource {
     spec: Arc<Spec>,
     learner: Arc<dyn Source>,
     name: String,
-
     excluded: PathSet,
 }
 

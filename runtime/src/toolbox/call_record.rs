@@ -8,7 +8,6 @@ use super::key_order::KeyOrder;
 pub(crate) struct CallRecord {
     /// The order in which its arguments were sent.
     pub key_order: KeyOrder,
-
     /// The call's arguments without their secrets. Present only if they will be written down.
     pub arguments: Option<Arguments>,
     /// The words that the program was given, without their secrets.

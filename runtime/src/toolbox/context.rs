@@ -10,6 +10,7 @@ use super::call_record::CallRecord;
 
 /// The severity of a log message.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[non_exhaustive]
 pub enum Level {
     /// Detail for finding faults.
     Debug,

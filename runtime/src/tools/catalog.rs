@@ -28,7 +28,6 @@ pub(crate) struct Catalog {
     pub(super) prefix: Vec<String>,
     pub(crate) entries: Vec<CommandTool>,
     pub(super) built_in: BuiltInNames,
-
     index: OnceLock<Index>,
 }
 
@@ -46,7 +45,6 @@ impl Catalog {
             prefix,
             entries: Vec::new(),
             built_in,
-
             index: OnceLock::new(),
         };
         catalog.entries = catalog.entries(&groups);

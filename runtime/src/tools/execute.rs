@@ -7,7 +7,7 @@ use crate::argv::{Author, Word, masking};
 use crate::jobs::Job;
 use crate::log::log;
 use crate::refusal::{Refusal, RefusalKind};
-use crate::text::{quoted, visible};
+use crate::text::{quote, quoted, visible};
 use crate::toolbox::{Approval, Context, Reply};
 
 pub(super) async fn execute(
@@ -23,7 +23,12 @@ pub(super) async fn execute(
     let masked = masking::line(root, plan.line.words());
     let fixed = masking::line(root, &Word::all(plan.line.fixed_args(), Author::Owner));
     let recorded = [fixed, masked.clone()].concat();
-    log(|| format!("call {tool}: {}", serving.served.launcher.command_line(&recorded)));
+    // Without the launcher, whose words no model describes.
+    log(|| {
+        recorded.iter().fold(format!("call {tool}: {}", catalog.prefix[0]), |line, word| {
+            line + " " + &quote(word)
+        })
+    });
     context.record().command = Some(recorded);
     context.started();
     if let Some(app) =

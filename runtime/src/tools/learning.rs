@@ -43,26 +43,26 @@ pub(super) fn start(
     let (changes, changed) = watch::channel(());
     std::thread::spawn(move || {
         let source = serving.served.source.clone();
-        let mut learner = Learner { serving, state, changes, drafted: None };
+        let mut publisher = Publisher { serving, state, changes, drafted: None };
         let outcome = source.learn(&mut |learned| match learned {
-            Learned::Partial(program) => learner.take_partial(program),
-            Learned::Complete(program) => learner.take_complete(program),
+            Learned::Partial(program) => publisher.take_partial(program),
+            Learned::Complete(program) => publisher.take_complete(program),
         });
         if let Err(error) = outcome {
-            learner.state.send_modify(|state| state.toolset = Some(Err(error)));
+            publisher.state.send_modify(|state| state.toolset = Some(Err(error)));
         }
     });
     (known, changed)
 }
 
-struct Learner {
+struct Publisher {
     serving: Arc<Serving>,
     state: watch::Sender<LearningState>,
     changes: watch::Sender<()>,
     drafted: Option<Instant>,
 }
 
-impl Learner {
+impl Publisher {
     fn take_partial(&mut self, program: &Program) {
         let will_search = match self.serving.settings.tools.listing {
             ListingMode::All => false,

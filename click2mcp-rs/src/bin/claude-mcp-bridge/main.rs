@@ -7,7 +7,6 @@ mod config;
 mod files;
 mod git;
 mod process;
-
 mod redact;
 mod report;
 mod sessions;
@@ -19,7 +18,6 @@ use clap::{Parser, Subcommand};
 use cli2mcp::{Error, McpTools, Queue};
 
 use crate::config::Config;
-
 use crate::sessions::Sessions;
 use crate::tools::{list_sessions, ping, query, review, search, structured};
 
@@ -40,32 +38,27 @@ enum Command {
     /// Unless set otherwise: sonnet, with 60 s to answer, or 120 s with images.
     #[mcp(handler = query, read_only = false, destructive = false, idempotent = false, open_world)]
     Query(query::Args),
-
     /// Have Claude produce JSON that fits a JSON Schema
     ///
     /// The first block of the result is the JSON alone. Unless set otherwise: sonnet, with 60 s to
     /// answer.
     #[mcp(handler = structured, read_only = false, destructive = false, idempotent = false, open_world)]
     Structured(structured::Args),
-
     /// Have Claude review the changes in a git repository
     ///
     /// Claude gets the diff and explores the code around it, but cannot change anything. Unless set
     /// otherwise: opus at high effort, with 300 s to answer, or 120 s for a quick review.
     #[mcp(handler = review, read_only = false, destructive = false, idempotent = false, open_world)]
     Review(review::Args),
-
     /// Have Claude search the web, and answer with sources
     ///
     /// Unless set otherwise: sonnet at medium effort, with 120 s to answer.
     #[mcp(handler = search, read_only = false, destructive = false, idempotent, open_world)]
     Search(search::Args),
-
     /// List this server's conversations of the last 24 hours, with their turns and total cost
     #[command(alias = "listSessions")]
     #[mcp(handler = list_sessions, read_only, destructive = false, idempotent, open_world = false)]
     ListSessions,
-
     /// Check, at no cost, that Claude Code is installed and logged in, and show the settings
     #[mcp(handler = ping, read_only, destructive = false, idempotent, open_world = false)]
     Ping,

@@ -97,7 +97,6 @@ impl<'a> Explorer<'a> {
                 self.note(&path.then(&below), note.message);
             }
         }
-
         let mut later: BTreeMap<Vec<String>, Vec<String>> = BTreeMap::new();
         for GapAt { path: at, gap } in report.gaps {
             let Some(mut at) = below_root(&at) else { continue };
@@ -171,7 +170,6 @@ impl<'a> Explorer<'a> {
         let outcomes = self.ask_each(&cursor, &names, self.ask_together(&cursor, &names));
         let has_own_parsers = outcomes.iter().any(|(_, it)| matches!(it, Finding::Own(_)));
         self.adopt(&mut cursor, outcomes);
-
         let Command { options, subcommands, .. } = cursor.command;
         if stops_at_command {
             // What the group accepts in front of a command's name need not be offered twice.

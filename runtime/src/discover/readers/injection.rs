@@ -6,7 +6,7 @@ use std::time::Duration;
 use super::interpreter::Start;
 use super::report::{self, Report};
 use crate::model::MAX_DEPTH;
-use crate::process::{Answer, Probe, Prober};
+use crate::process::{Answer, Attempt, Probe, Prober};
 use crate::{Error, frameworks};
 
 /// What every reader needs, and what waits for a framework to be loaded.
@@ -52,10 +52,13 @@ impl<'a> Reader<'a> {
         args: &[String],
         siblings: &[String],
     ) -> Result<Vec<Report>, Error> {
-        let has_failed =
-            |answer: &Answer| answer.code.is_some_and(|code| code != 0) && !report::is_in(answer);
+        let judge = |answer: &Answer| match answer.code {
+            _ if report::is_in(answer) => Attempt::Succeeded,
+            Some(0) | None => Attempt::Failed,
+            Some(_) => Attempt::MayNeedHome,
+        };
         report::parse(
-            &self.prober.run_or_retry_in_scratch_home(&self.probe(args, siblings), has_failed)?,
+            &self.prober.run_or_retry_in_scratch_home(&self.probe(args, siblings), judge)?,
         )
     }
 

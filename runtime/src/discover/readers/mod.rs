@@ -27,7 +27,6 @@ pub(crate) use interpreter::shebang;
 /// Why the parser could not be read, for the program's owner.
 pub(crate) fn learn(
     prober: &Prober,
-
     name: &str,
     fixed_args: &[String],
     excluded: &PathSet,

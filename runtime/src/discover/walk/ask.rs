@@ -9,7 +9,7 @@ use crate::discover::own_files::installed_paths;
 use crate::frameworks::{self, Framework};
 use crate::help::{Dialect, HelpRoute, Page, PageContext, Pointer, has_any};
 use crate::model::{Command, CommandPath, PathSet};
-use crate::process::{Answer, Probe, Prober};
+use crate::process::{Answer, Attempt, Probe, Prober};
 use crate::secrets::{HelpSecrets, OwnDefaults};
 use crate::text::clean;
 
@@ -310,15 +310,18 @@ impl Asker {
                 .chain(["COLUMNS"])
                 .map(|name| (name.into(), PAGE_WIDTH.into()))
                 .collect(),
-
             timeout: timeout.timeout(),
             may_time_out: timeout == ProbeTimeout::Brief,
             max_bytes: MAX_HELP_BYTES,
             ..Probe::default()
         };
-        let has_failed = |answer: &Answer| self.is_sandboxed() && was_denied_a_write(answer);
+        let judge = |answer: &Answer| match answer.code {
+            Some(0) => Attempt::Succeeded,
+            _ if self.is_sandboxed() && was_denied_a_write(answer) => Attempt::MayNeedHome,
+            _ => Attempt::Failed,
+        };
         let text =
-            self.page_in(&self.prober.run_or_retry_in_scratch_home(&probe, has_failed)?, &probe)?;
+            self.page_in(&self.prober.run_or_retry_in_scratch_home(&probe, judge)?, &probe)?;
         Ok(match &self.own_defaults {
             Some(defaults) => {
                 defaults.keep(&text, || self.isolated_text(probe).unwrap_or_default())
@@ -386,6 +389,6 @@ fn was_denied_a_write(answer: &Answer) -> bool {
         ["permission denied", "eacces", "read-only file system", "operation not permitted"];
     let has_denial =
         |stream: &Vec<u8>| has_any(&String::from_utf8_lossy(stream).to_lowercase(), &denials);
-    answer.code.is_some_and(|code| code != 0)
+    !(answer.timed_out || answer.cut)
         && [&answer.stdout, &answer.stderr].into_iter().any(has_denial)
 }

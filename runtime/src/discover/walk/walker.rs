@@ -29,9 +29,7 @@ struct Pending {
 
 struct Walk<'a> {
     asker: &'a Asker,
-
     program: Program,
-
     queue: VecDeque<Pending>,
     queued: usize,
     /// The paths of the commands that only a long list of all commands names.

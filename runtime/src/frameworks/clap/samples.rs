@@ -3,7 +3,7 @@
 use std::sync::atomic::{AtomicIsize, Ordering};
 
 use crate::enrich::{
-    Questions, SAMPLE_NUMBER, answers_long_help, ask_about_options, can_be_tried, offer,
+    Questions, Reaction, SAMPLE_NUMBER, answers_long_help, ask_about_options, can_be_tried, offer,
 };
 use crate::model::{Command, Opt, Origin, Repeat};
 
@@ -14,9 +14,11 @@ pub(crate) fn find_repeats(root: &mut Command, questions: &Questions<'_>) {
     let ask = |path: &[String], option: &Opt| {
         let value = option.value.choices.first().map_or(SAMPLE_NUMBER, |choice| &choice.value);
         let (repeat, vote) = match offer(questions, path, option, &[value, value])? {
-            Ok(()) => (Repeat::Yes, -1),
-            Err(complaint) if complaint.contains("multiple times") => (Repeat::No, 1),
-            Err(_) => return None,
+            Reaction::Accepted => (Repeat::Yes, -1),
+            Reaction::Complained(complaint) if complaint.contains("multiple times") => {
+                (Repeat::No, 1)
+            }
+            Reaction::Complained(_) => return None,
         };
         refused_less_accepted.fetch_add(vote, Ordering::Relaxed);
         Some(repeat)

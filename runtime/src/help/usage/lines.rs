@@ -26,7 +26,6 @@ impl Block {
             (0..lines.len()).filter_map(|index| Some((index, after_label(&lines[index].text)?)));
         let mut blocks =
             labelled.take(16).filter_map(|(index, rest)| Self::read(lines, index, rest));
-
         let found = if dialect.usage_follows_prose {
             blocks.filter(|block| block.margin == 0).last()
         } else {
