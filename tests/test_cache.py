@@ -1,10 +1,11 @@
 """The cache is fast, private, and never wrong for long."""
 
-import json
 import os
+import re
 import stat
 
 import pytest
+from support.log import PROBE, probes
 from support.place import eventually
 
 LIST_CHANGED = "notifications/tools/list_changed"
@@ -17,7 +18,8 @@ case "$*" in
           for name in $commands; do printf '  %-10s Do this\\n' "$name"; done;;
   slow*) [ -e "$0.hangs" ] && exec sleep 60
          printf 'Usage: tool slow [OPTIONS]\\n\\nOptions:\\n  --eager   Hurry\\n';;
-  *--help) printf 'Usage: tool %s [OPTIONS]\\n\\nOptions:\\n  --fast   Hurry\\n' "$1";;
+  *--help) option=$(cat "$0.option" 2>/dev/null || echo --fast)
+           printf 'Usage: tool %s [OPTIONS]\\n\\nOptions:\\n  %s   Hurry\\n' "$1" "$option";;
   *) echo "ran $*";;
 esac
 # build 1"""
@@ -70,15 +72,53 @@ def test_a_change_that_no_file_shows_is_found_and_announced(place, tool):
     assert first_listing(place) == {"build", "deploy"}
 
 
-def test_an_unchanged_program_is_not_announced(place, tool):
+def test_a_cached_start_asks_only_the_root_and_each_command_once_it_is_used(place, tool):
     first_listing(place)
-    (entry,) = entries(place)
-    stored = entry.stat().st_ino
+    client = place.wrap("tool", "-v")
+    client.tools()
+    assert eventually(lambda: probes(client) == ["--help"])
+    assert [client.text("tool_build") for _ in range(2)] == ["ran build\n"] * 2
+    assert probes(client) == ["--help", "build --help"] and not client.notified(LIST_CHANGED)
+
+
+def test_a_command_that_changed_unseen_is_learned_again_before_its_call(place, tool):
+    first_listing(place)
+    (place.bin / "tool.option").write_text("--fast LEVEL")
+    assert re.search("--fast.true", place.wrap("tool").text("tool_build", {"fast": "true"}))
+
+
+def test_an_unknown_name_is_looked_up_again_at_once(place, tool):
     client = place.wrap("tool")
     client.tools()
-    assert eventually(lambda: entry.stat().st_ino != stored), "the check renews the entry"
-    assert "ran build" in client.text("tool_build")
-    assert not client.notified(LIST_CHANGED)
+    client.text("tool_build")
+    teach(place, "build deploy")
+    assert "ran deploy" in client.text("tool_deploy")
+    (place.bin / "tool.option").write_text("--fresh")
+    assert "ran deploy --fresh" in client.text("tool_deploy", {"fresh": True})
+    assert "no parameter" in client.refusal("tool_deploy", {"stale": True})
+
+
+def test_a_program_that_is_replaced_while_served_is_noticed_before_the_next_call(place, tool):
+    client = place.wrap("tool")
+    client.tools()
+    assert "ran build --fast" in client.text("tool_build", {"fast": True})
+    rewrite_unnoticeably(tool, "--fast", "--last")
+    assert 'no parameter "fast"' in client.refusal("tool_build", {"fast": True})
+    assert eventually(lambda: client.notified(LIST_CHANGED)) and "last" in client.properties("tool_build")
+
+
+def test_help_that_differs_each_time_is_no_change(place, tool):
+    tool.write_text(tool.read_text().replace('Do this\\n\' "$name"', 'Do this %s\\n\' "$name" $$'))
+    first_listing(place)
+    result = place.run("cli2mcp", "inspect", "-v", "tool")
+    assert "source: the cache" in result.stderr and "source: help" not in result.stderr
+    assert re.search(r"Do this \d+", result.stdout)
+
+
+def test_a_rule_for_a_command_that_the_cache_lacks_has_it_learned_again(place, tool):
+    first_listing(place)
+    teach(place, "build deploy")
+    assert first_listing(place, "--groups", "deploy") == {"deploy"}
 
 
 def test_the_order_of_a_python_set_is_no_change(place):
@@ -154,14 +194,16 @@ def test_entries_are_private_and_hold_no_variable(place, tool):
         assert stat.S_IMODE(entry.parent.stat().st_mode) == 0o700
 
 
-def test_a_walk_with_a_timeout_is_not_stored(place, tool):
+def test_a_command_that_hangs_is_asked_again_and_does_not_keep_the_rest_out(place, tool):
     teach(place, "build slow")
     hangs = place.bin / "tool.hangs"
     hangs.touch()
     assert place.run("cli2mcp", "inspect", "tool").returncode == 0
-    assert not entries(place)
+    assert entries(place)
     hangs.unlink()
-    assert "eager" in place.wrap("tool").properties("tool_slow")
+    client = place.wrap("tool")
+    assert "eager" not in client.properties("tool_slow")
+    assert eventually(lambda: "eager" in client.properties("tool_slow"))
 
 
 def test_an_interrupted_walk_is_not_stored(place, tool):
@@ -184,12 +226,23 @@ def test_an_entry_that_cannot_be_confirmed_is_dropped(place, tool):
     assert eventually(lambda: not entries(place))
 
 
-def test_a_one_off_command_trusts_only_a_recent_entry(place, tool):
+def test_a_verb_trusts_the_cache_after_one_probe(place, tool):
     first_listing(place)
+    for verb, probe in [(["inspect", "tool"], "--help"), (["call", "tool", "build"], "build --help")]:
+        assert PROBE.findall(place.run("cli2mcp", *verb, "-v").stderr) == [probe]
     teach(place, "bake clean")
+    assert "tool_bake" in place.run("cli2mcp", "inspect", "tool").stdout
+
+
+def test_a_large_program_is_listed_before_its_model_is_read(place):
+    groups = " ".join(f"g{number}" for number in range(1200))
+    place.python("tool", f"import click\nclick.Group(commands=[*map(click.Command, '{groups}'.split())])()\n")
+    listing = place.wrap("tool").tools()
     (entry,) = entries(place)
-    os.utime(entry, (1e9, 1e9))
-    assert "tool_bake" in json.dumps(json.loads(place.run("cli2mcp", "inspect", "--json", "tool").stdout))
+    client = place.wrap("tool")
+    assert client.tools() == listing and client.text("tool_g999") and not client.notified(LIST_CHANGED)
+    outline = entry.read_text().partition("\n")[0]
+    assert '"g0"' in outline and '"g999"' not in outline
 
 
 def garble(entry):
@@ -235,11 +288,8 @@ def test_an_unfinished_walk_still_speeds_up_the_next_listing(place, tool):
     listing = first.tools()
     first.close()
 
-    # A FIFO blocks the root's help, so only the outline can give a listing.
-    (place.bin / "tool.commands").unlink()
-    os.mkfifo(place.bin / "tool.commands")
+    teach(place, "build clean")
     second = place.wrap("tool")
     assert "tool_find_command" in listing and second.tools() == listing
-    (place.bin / "tool.commands").write_text("build clean")
     assert eventually(lambda: second.notified(LIST_CHANGED))
     assert commands(second) == {"build", "clean"}

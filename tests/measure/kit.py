@@ -43,10 +43,19 @@ def clean_place() -> Iterator[Place]:
         yield place
 
 
+def path_for(place: Place, executable: Path) -> dict[str, str]:
+    """The program's own folder goes first."""
+    return {"PATH": os.pathsep.join([str(executable.parent), place.env["PATH"]])}
+
+
 def wrap(place: Place, executable: Path, *flags: str) -> Client:
-    """Serve a program with its own folder first on PATH."""
-    path = os.pathsep.join([str(executable.parent), place.env["PATH"]])
-    return place.serve(BUILT / "cli2mcp", "wrap", executable.name, *flags, env={"PATH": path})
+    return place.serve(BUILT / "cli2mcp", "wrap", executable.name, *flags, env=path_for(place, executable))
+
+
+def verb(place: Place, name: str, executable: Path, *words: str) -> None:
+    argv = [str(BUILT / "cli2mcp"), name, executable.name, *words]
+    env = place.env | path_for(place, executable)
+    subprocess.run(argv, cwd=place.work, env=env, stdin=subprocess.DEVNULL, capture_output=True, check=True)
 
 
 def listing(server: Client) -> list[dict]:

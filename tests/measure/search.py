@@ -15,6 +15,7 @@ USUAL = ["gh", "kubectl", "rclone", "uv"]
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("names", nargs="*", metavar="NAME", default=USUAL, help=f"default: {' '.join(USUAL)}")
+    parser.add_argument("--cold", action="store_true", help="make each request the first, with nothing learned yet")
     kit.add_limits(parser)
 
 
@@ -26,9 +27,13 @@ def run(args: argparse.Namespace) -> int | str:
     hits = []
     for program in programs:
         with kit.clean_place() as place:
-            server = kit.wrap(place, corpus.executable(program), "--tools", "search", "--name", "app")
+            flags = ["--tools", "search", "--name", "app", *(["--refresh"] if args.cold else [])]
+            if not args.cold:
+                kit.verb(place, "inspect", corpus.executable(program))
             for row in (row for row in requests if row["program"] == program["name"]):
+                server = kit.wrap(place, corpus.executable(program), *flags)
                 answer = server.text("app_find_command", {"query": row["request"]})
+                server.close()
                 found = re.findall(r"^- (.+?):", answer, re.M)[:5]
                 right = [command in row["right commands"].split("|") for command in found]
                 hits.append((any(right[:1]), any(right)))

@@ -59,10 +59,7 @@ pub(crate) fn read_arguments<'s, 'a>(
     arguments: &Arguments,
     order: &KeyOrder,
 ) -> Result<TypedCall<'s, 'a>, Refusal> {
-    let offered = signature.offered().map(|parameter| parameter.name.as_str());
-    let ordered = signature.sequences.iter().map(|(name, _)| name.as_str());
-    let own = signature.process_parameters.iter().map(|(name, _)| name.as_str());
-    let known: Vec<_> = offered.chain(ordered).chain(own).collect();
+    let known: Vec<_> = signature.names().collect();
     let strangers = arguments.keys().filter(|name| !known.contains(&name.as_str()));
     let mut mistakes: Vec<_> = strangers
         .take(MAX_MISTAKES_SHOWN)

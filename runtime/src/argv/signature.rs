@@ -60,13 +60,7 @@ pub(crate) struct Signature<'a> {
 }
 
 impl<'a> Signature<'a> {
-    pub fn new(
-        root: &'a Command,
-        path: &[String],
-        layout: Layout,
-        is_denied: IsDenied<'_>,
-    ) -> Self {
-        let chain = root.chain(path);
+    pub fn new(chain: Vec<&'a Command>, layout: Layout, is_denied: IsDenied<'_>) -> Self {
         let mut names = Names { taken: HashSet::new(), camel_case: layout.camel_case };
         let mut options = options(&chain, is_denied, &mut names);
         let leaf = chain.len() - 1;
@@ -96,6 +90,13 @@ impl<'a> Signature<'a> {
 
     pub fn command(&self) -> &'a Command {
         self.chain[self.chain.len() - 1]
+    }
+
+    /// The name of each argument that a call may send.
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        let offered = self.offered().map(|parameter| parameter.name.as_str());
+        let ordered = self.sequences.iter().map(|(name, _)| name.as_str());
+        offered.chain(ordered).chain(self.process_parameters.iter().map(|(name, _)| name.as_str()))
     }
 
     /// The name of `extra_args`, where it is offered.

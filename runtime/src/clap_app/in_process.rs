@@ -13,7 +13,7 @@ use crate::Error;
 use crate::model::Program;
 use crate::policy::HelpPath;
 use crate::refusal::Refusal;
-use crate::source::{Learned, Source};
+use crate::source::{Demand, Learned, Source};
 use crate::toolbox::{BoxFuture, Context, Reply};
 use crate::tools::{InProcess, Invocation};
 
@@ -57,7 +57,7 @@ impl InProcessApp {
 }
 
 impl Source for InProcessApp {
-    fn learn(&self, publish: &mut dyn FnMut(Learned<'_>)) -> Result<(), Error> {
+    fn learn(&self, _: &Arc<Demand>, publish: &mut dyn FnMut(Learned<'_>)) -> Result<(), Error> {
         publish(Learned::Complete(self.program.clone()));
         Ok(())
     }

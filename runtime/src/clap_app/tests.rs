@@ -259,7 +259,7 @@ async fn call(levels: &[Level], definition: Definition) -> Result<Vec<String>, S
         }
     }
     let tool = ["app", "app_sub0", "app_sub0_sub1"][levels.len() - 1];
-    let commands = Commands::start(subject, settings).unwrap();
+    let commands = Commands::start(subject, settings, false).unwrap();
     let context = Context::terminal(CancellationToken::new());
     let mut reply = commands.call(tool, arguments, context).await.expect("the tool exists");
     match reply.meta.remove("args") {

@@ -8,7 +8,7 @@ use clap::{CommandFactory, FromArgMatches, Parser};
 use super::call::CallArgs;
 use super::extras::Extra;
 use super::inspect::InspectArgs;
-use super::request::{Flags, Front, Request, Use};
+use super::request::{Flags, Front, Request};
 use super::served::{Prepared, Served};
 use crate::Error;
 use crate::config::CommandSettings;
@@ -66,7 +66,7 @@ impl Front for AppFront {
         Ok(request)
     }
 
-    fn make(self, request: &Request, settings: &CommandSettings, _: Use) -> Result<Served, Error> {
+    fn make(self, request: &Request, settings: &CommandSettings) -> Result<Served, Error> {
         let mut served = (self.make)(settings)?;
         match (&request.spec, &mut served) {
             (_, Served::Commands(served)) => request.amend(served, PathSet::default()),
@@ -109,13 +109,9 @@ pub(crate) fn run_app(entry: AppFront, args: Vec<OsString>) -> ExitCode {
     let spelling = format!("{} {}", entry.name, entry.verbs_word);
     let matches = app_verbs().bin_name(spelling).no_binary_name(true).get_matches_from(args);
     let outcome = match Verb::from_arg_matches(&matches).unwrap_or_else(|error| error.exit()) {
-        Verb::Serve { flags } => entry.prepare_for(flags, Use::Serving).and_then(Prepared::serve),
-        Verb::Inspect { inspect, flags } => {
-            entry.prepare_for(flags, Use::Once).and_then(|it| inspect.run(it))
-        }
-        Verb::Call { call, flags } => {
-            entry.prepare_for(flags, Use::Once).and_then(|it| call.run(it))
-        }
+        Verb::Serve { flags } => entry.prepare_for(flags).and_then(Prepared::serve),
+        Verb::Inspect { inspect, flags } => entry.prepare_for(flags).and_then(|it| inspect.run(it)),
+        Verb::Call { call, flags } => entry.prepare_for(flags).and_then(|it| call.run(it)),
         Verb::Extra(extra) => extra.run(entry),
     };
     outcome.unwrap_or_else(|error| error.report())

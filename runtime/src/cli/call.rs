@@ -10,6 +10,7 @@ use crate::Error;
 use crate::refusal::RefusalKind;
 use crate::text::nearest;
 use crate::toolbox::{Arguments, KeyOrder};
+use crate::tools::ToolRequest;
 
 #[derive(Args, Debug)]
 pub(super) struct CallArgs {
@@ -31,14 +32,14 @@ impl CallArgs {
             .as_ref()
             .ok_or_else(|| Error::new("no tool is named").hint("`inspect` lists the tools"))?;
         let (arguments, key_order) = self.read_arguments()?;
-        prepared.use_once(async |ready| {
+        prepared.use_once(Some(ToolRequest { name: tool, arguments: &arguments }), async |ready| {
             let entry = ready.catalog().and_then(|catalog| catalog.entry(tool));
             let name = entry.map_or(tool, |entry| &entry.name);
             ready.context.record().key_order = key_order;
             if self.dry_run {
                 return dry_run(ready, name, &arguments).await;
             }
-            match ready.dispatcher.call(name, arguments, ready.context.clone()).await {
+            match ready.dispatcher.call(name, arguments.clone(), ready.context.clone()).await {
                 Ok(reply) => Ok(print_reply(&reply)),
                 Err(refusal) if refusal.kind == RefusalKind::UnknownTool => {
                     Err(unknown_tool(ready, name).await)
@@ -76,7 +77,7 @@ async fn dry_run(ready: &Ready, name: &str, arguments: &Arguments) -> Result<Exi
             Err(refusal) => return Err(Error::new(refusal.to_string())),
         }
     }
-    let tools = ready.dispatcher.toolbox.list().await.map_err(Error::new)?;
+    let tools = ready.listing().await?;
     if tools.iter().any(|tool| tool.name == name) {
         return Err(
             Error::new(format!("`{name}` has no command line to show")).hint("leave --dry-run out")
@@ -86,7 +87,7 @@ async fn dry_run(ready: &Ready, name: &str, arguments: &Arguments) -> Result<Exi
 }
 
 pub(super) async fn unknown_tool(ready: &Ready, name: &str) -> Error {
-    let listed = ready.dispatcher.toolbox.list().await.unwrap_or_default();
+    let listed = ready.listing().await.unwrap_or_default();
     let entries = ready.catalog().into_iter().flat_map(|catalog| &catalog.entries);
     let mut known: Vec<_> =
         entries.flat_map(|entry| [entry.name.clone(), entry.path.join(" ")]).collect();

@@ -7,7 +7,7 @@ use std::process::ExitCode;
 use clap::{Args, Subcommand};
 
 use super::install::InstallArgs;
-use super::request::{Front, Use};
+use super::request::Front;
 use super::{completions, skill, spec};
 use crate::Error;
 use crate::install::Destination;
@@ -64,11 +64,9 @@ impl<Target: Args> Extra<Target> {
             }
             Self::Spec { schema: true, .. } => format!("{:#}\n", crate::spec::json_schema()),
             Self::Spec { target, .. } => spec::write(front.request(target)?, front)?,
-            Self::Skill { target } => {
-                front.prepare_for(target, Use::Once)?.use_once(async |ready| {
-                    Ok(skill::write(&ready.dispatcher.toolbox.about(), ready.toolset.as_deref()))
-                })?
-            }
+            Self::Skill { target } => front.prepare_for(target)?.use_once(None, async |ready| {
+                Ok(skill::write(&ready.dispatcher.toolbox.about(), ready.toolset.as_deref()))
+            })?,
             Self::Completions { shell } => completions::script(shell, front.command()),
             #[cfg(feature = "man")]
             Self::Man { folder } => completions::manual(front.command(), folder.as_deref())?,

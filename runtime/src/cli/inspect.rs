@@ -1,5 +1,6 @@
 //! `inspect`: the tools, for a person or a script.
 
+use std::collections::{HashMap, HashSet};
 use std::fmt::Write;
 use std::process::ExitCode;
 
@@ -12,10 +13,12 @@ use super::served::{Prepared, Ready};
 use crate::Error;
 use crate::model::Command;
 use crate::text::shorten;
-use crate::toolbox::Tool;
-use crate::tools::{Catalog, CommandTool, Toolset, json_size};
+use crate::toolbox::{Arguments, Tool};
+use crate::tools::{Catalog, CommandTool, ToolRequest, Toolset, json_size};
 
 const MAX_SUMMARY_BYTES: usize = 60;
+
+type ByPath<'a> = HashMap<&'a [String], Option<&'a CommandTool>>;
 
 #[derive(Args, Debug)]
 pub(super) struct InspectArgs {
@@ -28,8 +31,10 @@ pub(super) struct InspectArgs {
 
 impl InspectArgs {
     pub fn run(self, prepared: Prepared) -> Result<ExitCode, Error> {
-        let text = prepared.use_once(async |ready| {
-            let listing = ready.dispatcher.toolbox.list().await.map_err(Error::new)?;
+        let arguments = &Arguments::new();
+        let request = self.tool.as_deref().map(|name| ToolRequest { name, arguments });
+        let text = prepared.use_once(request, async |ready| {
+            let listing = ready.listing().await?;
             let toolset = ready.toolset.as_deref();
             match &self.tool {
                 Some(name) => self.one(ready, &listing, name).await,
@@ -58,12 +63,12 @@ impl InspectArgs {
 }
 
 fn origins(catalog: &Catalog, entry: &CommandTool) -> Vec<String> {
-    catalog.command(&entry.path).origins.iter().map(ToString::to_string).collect()
+    catalog.command_of(entry).origins.iter().map(ToString::to_string).collect()
 }
 
 fn everything_as_json(toolset: Option<&Toolset>, listing: &[Tool]) -> Value {
     let mut report = json!({"tools": listing, "bytes": json_size(&listing)});
-    if let Some(Toolset { catalog, listing }) = toolset {
+    if let Some(Toolset { catalog, listing, .. }) = toolset {
         let command = |entry: &CommandTool| json!({"path": entry.path, "sources": origins(catalog, entry), "tool": catalog.tool(entry)});
         report["search"] = listing.searches.into();
         report["commands"] = catalog.entries.iter().map(command).collect();
@@ -76,12 +81,11 @@ fn everything_as_json(toolset: Option<&Toolset>, listing: &[Tool]) -> Value {
 fn overview(toolset: Option<&Toolset>, listing: &[Tool]) -> String {
     let (catalog, mut rows) = (toolset.map(|it| &it.catalog), Vec::new());
     if let Some(catalog) = catalog {
-        tree(catalog, &catalog.program.root, &mut Vec::new(), &mut rows);
+        tree(catalog, &by_path(catalog), &catalog.program.root, &mut Vec::new(), &mut rows);
     }
-    let is_entry = |tool: &&Tool| {
-        catalog.is_some_and(|catalog| catalog.entries.iter().any(|entry| entry.name == tool.name))
-    };
-    for tool in listing.iter().filter(|tool| !is_entry(tool)) {
+    let entries = catalog.into_iter().flat_map(|catalog| &catalog.entries);
+    let shown: HashSet<_> = entries.map(|entry| &entry.name).collect();
+    for tool in listing.iter().filter(|tool| !shown.contains(&tool.name)) {
         let summary = shorten(tool.description.as_deref().unwrap_or_default(), MAX_SUMMARY_BYTES);
         rows.push([String::new(), tool.name.clone(), String::new(), summary]);
     }
@@ -109,12 +113,30 @@ fn overview(toolset: Option<&Toolset>, listing: &[Tool]) -> String {
     text
 }
 
+/// Each command that has a tool, with it, and each group above one.
+fn by_path(catalog: &Catalog) -> ByPath<'_> {
+    let mut shown = HashMap::new();
+    for entry in &catalog.entries {
+        for depth in 0..entry.path.len() {
+            shown.entry(&entry.path[..depth]).or_insert(None);
+        }
+        shown.insert(&entry.path[..], Some(entry));
+    }
+    shown
+}
+
 /// Adds a row for `command` if it has a tool, or a descendant with one.
-fn tree(catalog: &Catalog, command: &Command, path: &mut Vec<String>, rows: &mut Vec<[String; 4]>) {
-    if !path.is_empty() && !catalog.entries.iter().any(|entry| entry.path.starts_with(path)) {
+fn tree(
+    catalog: &Catalog,
+    shown: &ByPath<'_>,
+    command: &Command,
+    path: &mut Vec<String>,
+    rows: &mut Vec<[String; 4]>,
+) {
+    if !path.is_empty() && !shown.contains_key(&path[..]) {
         return;
     }
-    let entry = catalog.entries.iter().find(|entry| *entry.path == **path);
+    let entry = shown.get(&path[..]).copied().flatten();
     rows.push([
         if path.is_empty() {
             catalog.spelling(&[])
@@ -127,7 +149,7 @@ fn tree(catalog: &Catalog, command: &Command, path: &mut Vec<String>, rows: &mut
     ]);
     for sub in &command.subcommands {
         path.push(sub.name.clone());
-        tree(catalog, sub, path, rows);
+        tree(catalog, shown, sub, path, rows);
         path.pop();
     }
 }

@@ -38,13 +38,6 @@ pub(super) struct Request {
     pub verbose: bool,
 }
 
-/// Whether the model must stay current, or is used once.
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Use {
-    Serving,
-    Once,
-}
-
 /// What differs between `cli2mcp` and an app that serves itself.
 pub(super) trait Front: Sized {
     /// The arguments that say what is served.
@@ -53,12 +46,7 @@ pub(super) trait Front: Sized {
     fn request(&self, target: Self::Target) -> Result<Request, Error>;
 
     /// Called once the request's variables have values and its folder is the current one.
-    fn make(
-        self,
-        request: &Request,
-        settings: &CommandSettings,
-        purpose: Use,
-    ) -> Result<Served, Error>;
+    fn make(self, request: &Request, settings: &CommandSettings) -> Result<Served, Error>;
 
     fn identity(&self, request: &Request) -> Result<Identity, Error>;
 
@@ -68,7 +56,7 @@ pub(super) trait Front: Sized {
     /// The whole command line, for completions and manuals.
     fn command(&self) -> clap::Command;
 
-    fn prepare(self, request: &mut Request, purpose: Use) -> Result<Prepared, Error> {
+    fn prepare(self, request: &mut Request) -> Result<Prepared, Error> {
         request.setup.fill_env(request.spec.as_deref())?;
         if request.setup.options.directory.is_some() {
             request.setup.anchor(&current_folder()?);
@@ -80,12 +68,12 @@ pub(super) trait Front: Sized {
         }
         let settings = request.setup.options.resolve()?;
         start_log(request.verbose, &settings.server.redactor);
-        Ok(Prepared { served: self.make(request, &settings.commands, purpose)?, settings })
+        Ok(Prepared { served: self.make(request, &settings.commands)?, settings })
     }
 
-    fn prepare_for(self, target: Self::Target, purpose: Use) -> Result<Prepared, Error> {
+    fn prepare_for(self, target: Self::Target) -> Result<Prepared, Error> {
         let mut request = self.request(target)?;
-        self.prepare(&mut request, purpose)
+        self.prepare(&mut request)
     }
 }
 

@@ -6,8 +6,8 @@ use std::sync::Arc;
 use crate::Error;
 use crate::config::{Resolved, ServerSettings};
 use crate::server::{self, Dispatcher};
-use crate::toolbox::{Context, Toolbox};
-use crate::tools::{Catalog, Commands, Progress, ServedProgram, Toolset};
+use crate::toolbox::{Context, Tool, Toolbox};
+use crate::tools::{Catalog, Commands, Progress, ServedProgram, ToolRequest, Toolset};
 
 #[expect(clippy::large_enum_variant, reason = "there is one per process")]
 pub(crate) enum Served {
@@ -38,11 +38,12 @@ struct Started {
 }
 
 impl Prepared {
-    fn start(self) -> Result<Started, Error> {
+    /// With `works_ahead`, it goes on to learn what nobody has asked for.
+    fn start(self, works_ahead: bool) -> Result<Started, Error> {
         let Resolved { server, commands, command_flag } = self.settings;
         match (self.served, command_flag) {
             (Served::Commands(program), _) => {
-                let commands = Commands::start(program, commands)?;
+                let commands = Commands::start(program, commands, works_ahead)?;
                 Ok(Started { toolbox: commands.clone(), commands: Some(commands), server })
             }
             (Served::Tools(toolbox), None) => Ok(Started { toolbox, commands: None, server }),
@@ -54,21 +55,22 @@ impl Prepared {
     }
 
     pub fn serve(self) -> Result<ExitCode, Error> {
-        let Started { toolbox, server: settings, .. } = self.start()?;
+        let Started { toolbox, server: settings, .. } = self.start(true)?;
         server::serve(toolbox, &settings).map(|()| ExitCode::SUCCESS)
     }
 
-    /// Learns the tools, hands them to `work`, and cleans up after it.
+    /// Learns the tools that `request` needs, or all, hands them to `work`, and cleans up after it.
     pub fn use_once<T: Send>(
         self,
+        request: Option<ToolRequest<'_>>,
         work: impl AsyncFnOnce(&Ready) -> Result<T, Error> + Send,
     ) -> Result<T, Error> {
-        let Started { toolbox, commands, server: settings } = self.start()?;
+        let Started { toolbox, commands, server: settings } = self.start(false)?;
         let dispatcher = Dispatcher::new(toolbox, &settings)?;
         server::block_on(|context| async move {
             let outcome = async {
                 let toolset = match commands {
-                    Some(commands) => Some(learn(&commands, &context).await?),
+                    Some(commands) => Some(learn(&commands, request, &context).await?),
                     None => None,
                 };
                 work(&Ready { dispatcher: dispatcher.clone(), toolset, context }).await
@@ -81,14 +83,27 @@ impl Prepared {
 }
 
 impl Ready {
+    /// The tools as far as they are learned.
+    pub async fn listing(&self) -> Result<Arc<[Tool]>, Error> {
+        match &self.toolset {
+            Some(toolset) => Ok(toolset.listing.tools.clone()),
+            None => self.dispatcher.toolbox.list().await.map_err(Error::new),
+        }
+    }
+
     pub fn catalog(&self) -> Option<&Catalog> {
         self.toolset.as_ref().map(|toolset| &toolset.catalog)
     }
 }
 
-async fn learn(commands: &Commands, context: &Context) -> Result<Arc<Toolset>, Error> {
+async fn learn(
+    commands: &Commands,
+    request: Option<ToolRequest<'_>>,
+    context: &Context,
+) -> Result<Arc<Toolset>, Error> {
     tokio::select! {
-        toolset = commands.toolset_with(progress_bar()) => toolset,
+        toolset = commands.toolset_for(request) => toolset,
+        never = commands.report_progress(progress_bar()), if request.is_none() => match never {},
         () = context.cancelled() => Err(Error::new("interrupted")),
     }
 }

@@ -9,7 +9,7 @@ use clap::{Args, CommandFactory, Parser};
 use super::call::CallArgs;
 use super::extras::Extra;
 use super::inspect::InspectArgs;
-use super::request::{Flags, Front, Request, Use};
+use super::request::{Flags, Front, Request};
 use super::served::{Prepared, Served};
 use crate::Error;
 use crate::config::{CommandSettings, WrapOptions};
@@ -18,7 +18,7 @@ use crate::install::Identity;
 use crate::model::PathSet;
 use crate::process::Launcher;
 use crate::spec::ServerConfig;
-use crate::tools::{ServedProgram, Style, outgrows_listing};
+use crate::tools::{ServedProgram, Style};
 
 /// Serve any command-line program as typed MCP tools
 #[derive(Parser)]
@@ -94,12 +94,7 @@ impl Front for Wrapper {
         flags.request(ServerConfig { program, fixed_args, wrap, ..ServerConfig::default() })
     }
 
-    fn make(
-        self,
-        request: &Request,
-        settings: &CommandSettings,
-        purpose: Use,
-    ) -> Result<Served, Error> {
+    fn make(self, request: &Request, settings: &CommandSettings) -> Result<Served, Error> {
         let ServerConfig { fixed_args, wrap, .. } = &request.setup;
         let program = program_of(request)?;
         let launcher = Launcher::find(program, wrap.launcher.as_deref(), &settings.environment)?;
@@ -107,17 +102,11 @@ impl Front for Wrapper {
         let skipped = request.spec.iter().flat_map(|spec| spec.skipped());
         let rules = settings.rules.exclude.iter().map(String::as_str).chain(skipped);
         let excluded = PathSet::of_rules(rules, &name, fixed_args);
-        let discovery = Discovery::new(
-            &launcher,
-            &name,
-            fixed_args.clone(),
-            wrap,
-            excluded.clone(),
-            outgrows_listing,
-        );
+        let discovery =
+            Discovery::new(&launcher, &name, fixed_args.clone(), wrap, excluded.clone());
         let discovery = discovery
             .with_probe_files(request.spec.iter().flat_map(|spec| spec.probe_files()).collect());
-        let discovery = if purpose == Use::Once { discovery.for_one_use() } else { discovery };
+
         let mut served = ServedProgram {
             name,
             version: env!("CARGO_PKG_VERSION").to_owned(),
@@ -175,7 +164,7 @@ fn inspect(target: ProgramArgs, mut args: InspectArgs) -> Result<ExitCode, Error
             !word.contains(std::path::is_separator) && program_name(word) != program_name(program)
         })?;
     }
-    args.run(Wrapper.prepare(&mut request, Use::Once)?)
+    args.run(Wrapper.prepare(&mut request)?)
 }
 
 fn call(target: ProgramArgs, mut args: CallArgs) -> Result<ExitCode, Error> {
@@ -185,7 +174,7 @@ fn call(target: ProgramArgs, mut args: CallArgs) -> Result<ExitCode, Error> {
     if let Some(tool) = take_tool(&mut request, |_, _| is_one_short)? {
         args.arguments = args.tool.replace(tool);
     }
-    args.run(Wrapper.prepare(&mut request, Use::Once)?)
+    args.run(Wrapper.prepare(&mut request)?)
 }
 
 /// The file's name, without an ending that only says how it is run.
@@ -207,9 +196,7 @@ fn command() -> clap::Command {
 /// Runs `cli2mcp` with the process's arguments.
 pub fn main() -> ExitCode {
     let outcome = match Verb::parse() {
-        Verb::Wrap { target } => {
-            Wrapper.prepare_for(target, Use::Serving).and_then(Prepared::serve)
-        }
+        Verb::Wrap { target } => Wrapper.prepare_for(target).and_then(Prepared::serve),
         Verb::Inspect { program, inspect: args, how } => {
             inspect(ProgramArgs { program, how }, args)
         }

@@ -1,48 +1,37 @@
-//! Serves a wrapped program's model from the cache, or learns it, and keeps it current.
+//! Serves a wrapped program's model from the cache, or learns it, and tells when it is out of date.
 
 use std::cell::LazyCell;
-use std::sync::Arc;
-use std::thread;
-use std::time::{Duration, SystemTime};
+use std::sync::{Arc, Mutex, PoisonError};
+use std::time::{Instant, SystemTime};
+use std::{env, mem};
 
-use super::cache::{Cache, Hit, Stamp, starting_files};
-use super::learner::{Learner, Model};
+use super::answers::Answers;
+use super::cache::{Cache, Stamp, digest, likely_imports, starting_files};
+use super::knowledge::Knowledge;
+use super::learner::{Extent, HelpSource, Learner};
+use super::observations::{Observation, Subject};
+use super::pace::Pace;
+use super::readers::ParserModel;
+use super::timeout::ProbeTimeout;
+use super::walk::HelpWalk;
 use crate::Error;
 use crate::config::{SourceChoice, WrapOptions};
 use crate::help::help_text;
 use crate::log::log;
-use crate::model::{Command, Note, PathSet, Program};
+use crate::model::{CommandPath, Note, PathSet, Program};
 use crate::policy::HelpPath;
 use crate::process::{Launcher, Prober, probes_stopped, why_unconfined};
 use crate::secrets::without_withheld_defaults;
-use crate::source::{Learned, Source};
+use crate::source::{Check, Demand, Focus, Learned, Source};
 use crate::spec::Profile;
-
-/// How long the first listing and calls have the machine to themselves.
-const RECHECK_DELAY: Duration = Duration::from_secs(1);
-
-/// How long a listing from a cached outline has the machine to itself, before the probes begin.
-const OUTLINE_HEAD_START: Duration = Duration::from_millis(50);
-
-/// How old an entry may be for a process that will not live to check it.
-const UNCHECKED_AGE: Duration = Duration::from_secs(60);
 
 /// The model of another program: from the cache, else from its parser objects, else from its help
 /// and whatever fills the gaps in that.
-#[derive(Debug)]
 pub(crate) struct Discovery {
     learner: Learner,
     refresh: bool,
-    one_use: bool,
-    /// Whether a model that is still being learned already settles the listing.
-    settles_listing: fn(&Command) -> bool,
-}
-
-/// A model that is ready to serve.
-struct Ready {
-    program: Arc<Program>,
-    /// It was learned just now, and every probe was answered.
-    is_sound: bool,
+    /// Of the latest call to [`Source::learn`].
+    knowledge: Mutex<Arc<Knowledge>>,
 }
 
 impl Discovery {
@@ -53,9 +42,9 @@ impl Discovery {
         fixed_args: Vec<String>,
         options: &WrapOptions,
         excluded: PathSet,
-        settles_listing: fn(&Command) -> bool,
     ) -> Self {
         let learner = Learner {
+            build: digest(&Stamp::of(env::current_exe().into_iter().collect())),
             files: starting_files(launcher, &fixed_args),
             launcher: launcher.clone(),
             name: name.into(),
@@ -66,14 +55,7 @@ impl Discovery {
             no_profile: options.no_profile,
             probe_files: Vec::new(),
         };
-        Self { learner, refresh: options.refresh, one_use: false, settles_listing }
-    }
-
-    /// For a process that exits after using the model once. Nothing is checked in the background,
-    /// so only a model that was just learned in this working directory is taken from the cache.
-    #[must_use]
-    pub fn for_one_use(self) -> Self {
-        Self { one_use: true, ..self }
+        Self { learner, refresh: options.refresh, knowledge: Mutex::default() }
     }
 
     /// Asks for help in a scratch folder that holds these files, if there are any.
@@ -82,130 +64,158 @@ impl Discovery {
         self
     }
 
-    fn may_serve(&self, hit: &Hit) -> bool {
-        !self.one_use || hit.age_here.is_some_and(|age| age < UNCHECKED_AGE)
+    fn knowledge(&self) -> Arc<Knowledge> {
+        Arc::clone(&self.knowledge.lock().unwrap_or_else(PoisonError::into_inner))
     }
 
     /// Learns the program and, if the result is sound, stores it.
     fn learn_afresh(
         &self,
-        prober: Prober,
+        knowledge: &Arc<Knowledge>,
         cache: Option<&Cache>,
-        partial: &mut dyn FnMut(&Program),
-    ) -> Ready {
-        let started = SystemTime::now();
-        let profile = self.learner.profile(&prober);
-        let prober = Arc::new(prober.in_folder(self.learner.probe_files(profile.as_ref())));
-        let Model { mut program, mut files } = self.learner.learn(&prober, partial);
-        profile.iter().for_each(|profile| profile.apply(&mut program));
-        if let Some(why) = prober.unconfined() {
-            program.notes.insert(0, Note { path: Vec::new(), message: unconfined_notice(why) });
-            program.unconfined = Some(why.to_owned());
+        demand: &Arc<Demand>,
+        publish: &mut dyn FnMut(Learned<'_>),
+    ) -> Program {
+        let (learner, started, asked) = (&self.learner, SystemTime::now(), Some(Instant::now()));
+        let with_own = |files| [files, learner.files.clone()].concat();
+        let likely = with_own(likely_imports(&learner.launcher, &learner.fixed_args));
+        knowledge.watch(Stamp::of(learner.files.clone()));
+        let settled = Stamp::of_settled(likely.clone(), started);
+        let journal = cache.zip(settled).and_then(|(cache, stamp)| cache.journal(&stamp).ok());
+        let answers = Arc::new(Answers::new(journal));
+        let first = learner.printer(None, Arc::clone(&answers));
+        let profile = learner.profile(&first);
+        if let Some(profile) = &profile {
+            knowledge.profile.get_or_init(|| profile.name.to_owned());
         }
-        let is_sound = prober.failures() == 0 && !program.root.unexplored;
-        files.extend_from_slice(&self.learner.files);
-        if let Some(cache) = cache.filter(|_| is_sound)
-            && let Some(stamp) = Stamp::of_settled(files, started)
-        {
-            // Without a cache the next start is slower, and that is all.
-            let _ = cache.store(&program, &stamp);
-        }
-        Ready { program: Arc::new(program), is_sound }
-    }
-
-    /// Learns a program that is not in the cache. A large one takes long, and a brief session may
-    /// end first, so the outline that settles its listing is kept in the meantime.
-    fn learn_first(&self, cache: Option<&Cache>, partial: &mut dyn FnMut(&Program)) -> Ready {
-        let (prober, started) = (self.learner.prober(), SystemTime::now());
-        let outlines = Cache::open(&(&self.learner, "outline", prober.unconfined()));
-        let mut awaited = outlines.as_ref().filter(|_| !self.one_use);
-        if let Some(outline) = awaited.filter(|_| !self.refresh).and_then(Cache::load) {
-            partial(&outline.program);
-            thread::sleep(OUTLINE_HEAD_START);
-        }
-        let learned = self.learn_afresh(prober, cache, &mut |so_far| {
-            if let Some(outlines) = awaited.take_if(|_| (self.settles_listing)(&so_far.root))
-                && let Some(stamp) = Stamp::of_settled(self.learner.files.clone(), started)
-            {
-                let _ = outlines.store(so_far, &stamp);
+        let prober = Arc::new(learner.prober(profile.as_ref()));
+        let (mut program, files, is_answered) = match learner.read_parser(&prober) {
+            Ok(ParserModel { program, files, digest }) => {
+                let (subject, timeout) = (Subject::Report, ProbeTimeout::Long);
+                let report = Observation { subject, timeout, digest: Some(digest), asked };
+                knowledge.observations.record(&CommandPath::default(), vec![report]);
+                knowledge.watch(Stamp::of(files.clone()));
+                (program, with_own(files), true)
             }
-            partial(so_far);
-        });
-        if learned.is_sound {
-            outlines.iter().for_each(Cache::forget);
+            Err(reader_failure) => {
+                knowledge.watch(Stamp::of(likely.clone()));
+                let printer = learner.printer(profile.as_ref(), Arc::clone(&answers));
+                let source = Arc::new(HelpSource { printer, answers, reader_failure });
+                knowledge.set_help(Some(Arc::clone(&source)));
+                publish(Learned::OnDemand);
+                let (program, is_answered) = learner.read_help(
+                    (&source, profile.as_ref()),
+                    Extent::Whole(demand),
+                    &knowledge.observations,
+                    &mut |so_far| publish(Learned::Partial(so_far)),
+                );
+                knowledge.set_help(None);
+                (program, likely, is_answered)
+            }
+        };
+        complete(&mut program, profile.as_ref(), &prober);
+        let is_sound = is_answered && first.prober.failures() + prober.failures() == 0;
+        let is_wanted = !probes_stopped()
+            && !knowledge.is_refuted()
+            && Arc::ptr_eq(knowledge, &self.knowledge());
+        if let Some(cache) = cache.filter(|_| is_wanted) {
+            if program.root.unexplored {
+                cache.forget();
+            } else if let Some(stamp) = Stamp::of_settled(files, started).filter(|_| is_sound) {
+                // Without a cache the next start is slower, and that is all.
+                let _ = cache.store(&program, &stamp, &knowledge.observations.to_json());
+            }
         }
-        learned
-    }
-
-    /// The model as it is now, for what no file's identity shows: shims, plugins, the environment.
-    fn recheck(&self, cache: Option<&Cache>) -> Option<Arc<Program>> {
-        thread::sleep(RECHECK_DELAY);
-        log(|| "cache: learning again, to check the cached model".into());
-        let fresh = self.learn_afresh(self.learner.prober().low_priority(), cache, &mut |_| {});
-        let confirmed = fresh.is_sound.then_some(fresh.program);
-        // An entry that can no longer be confirmed would otherwise be served for ever.
-        if let Some(cache) = cache.filter(|_| confirmed.is_none() && !probes_stopped()) {
-            cache.forget();
-        }
-        confirmed
+        program
     }
 }
 
 impl Source for Discovery {
-    fn learn(&self, publish: &mut dyn FnMut(Learned<'_>)) -> Result<(), Error> {
-        let load =
-            |cache: &Option<Cache>| cache.as_ref().filter(|_| !self.refresh).and_then(Cache::load);
-        let usual = load(&Cache::open(&self.learner));
+    fn learn(
+        &self,
+        demand: &Arc<Demand>,
+        publish: &mut dyn FnMut(Learned<'_>),
+    ) -> Result<(), Error> {
+        let knowledge = Arc::<Knowledge>::default();
+        let earlier = mem::replace(
+            &mut *self.knowledge.lock().unwrap_or_else(PoisonError::into_inner),
+            Arc::clone(&knowledge),
+        );
+        earlier.help().inspect(|source| source.answers.abandon());
+        let usual = Cache::open(&self.learner);
         // What is learned without a sandbox is poorer, and must not be served where there is one.
-        let is_unconfined =
-            LazyCell::new(|| !self.learner.trust_help && why_unconfined().is_some());
-        let cache = LazyCell::new(|| {
-            if *is_unconfined {
-                Cache::open(&(&self.learner, "unconfined"))
-            } else {
-                Cache::open(&self.learner)
-            }
+        let poorer = LazyCell::new(|| {
+            let is_unconfined = !self.learner.trust_help && why_unconfined().is_some();
+            is_unconfined.then(|| Cache::open(&(&self.learner, "unconfined")))?
         });
-        let hit = usual.or_else(|| is_unconfined.then(|| load(&cache)).flatten());
-        let Ready { program: served, is_sound: confirmed } = match hit
-            .filter(|hit| self.may_serve(hit))
-        {
-            Some(hit) => {
-                log(|| "source: the cache, since none of the program's files has changed".into());
-                Ready { program: Arc::new(hit.program), is_sound: false }
+        let mut load =
+            |cache: &Option<Cache>| cache.as_ref()?.load(&mut |it| publish(Learned::Partial(it)));
+        if self.refresh || earlier.is_refuted() {
+            usual.iter().chain(&*poorer).for_each(Cache::forget);
+        } else if let Some(hit) = load(&usual).or_else(|| load(&poorer)) {
+            log(|| "source: the cache, since none of the program's files has changed".into());
+            knowledge.watch(hit.stamp);
+            knowledge.observations.load(hit.observations);
+            if let Some(profile) = &hit.program.profile {
+                knowledge.profile.get_or_init(|| profile.clone());
             }
-            None => {
-                self.learn_first(cache.as_ref(), &mut |so_far| publish(Learned::Partial(so_far)))
-            }
-        };
-        publish(Learned::Complete(Arc::clone(&served)));
-        if !confirmed
-            && !self.one_use
-            && (served.unconfined.is_some() || !*is_unconfined)
-            && let Some(current) = self.recheck(cache.as_ref()).filter(|current| *current != served)
-        {
-            publish(Learned::Complete(current));
+            publish(Learned::Complete(Arc::new(hit.program)));
+            return Ok(());
         }
+        let program =
+            self.learn_afresh(&knowledge, poorer.as_ref().or(usual.as_ref()), demand, publish);
+        publish(Learned::Complete(Arc::new(program)));
         Ok(())
     }
 
+    fn learn_part(&self, focus: &Focus) -> Option<Program> {
+        let knowledge = self.knowledge();
+        let (source, profile) = (knowledge.help()?, knowledge.profile());
+        let (mut program, _) = self.learner.read_help(
+            (&source, profile.as_ref()),
+            Extent::Part(focus),
+            &knowledge.observations,
+            &mut |_| {},
+        );
+        complete(&mut program, profile.as_ref(), &source.printer.prober);
+        Some(program)
+    }
+
+    fn is_current(&self, check: &Check) -> bool {
+        self.knowledge().holds(&self.learner, check)
+    }
+
     fn help(&self, program: &Program, path: &HelpPath) -> Result<String, Error> {
+        let Learner { name, excluded, .. } = &self.learner;
         let profile = program.profile.as_deref().and_then(Profile::for_name);
-        let prober = self.learner.prober().in_folder(self.learner.probe_files(profile.as_ref()));
-        let source = self.learner.walk(&Arc::new(prober));
+        let printer = self.learner.printer(profile.as_ref(), Arc::default());
+        let page = |printer| {
+            HelpWalk::new(&printer, name, excluded.clone(), Pace::Full).help(program, path)
+        };
         match program.root.find(path).filter(|command| command.is_exact()) {
             Some(command) => {
-                let help = source.with_all_defaults().help(program, path)?;
-                let line = [program.prefix(&self.learner.name), path.to_vec()].concat().join(" ");
+                let help = page(printer.with_all_defaults())?;
+                let line = [program.prefix(name), path.to_vec()].concat().join(" ");
                 Ok(without_withheld_defaults(&help, command)
                     .unwrap_or_else(|| help_text(&line, command)))
             }
-            None => source.help(program, path),
+            None => page(printer),
         }
     }
 
     fn confines_help(&self) -> bool {
-        self.learner.prober().is_sandboxed()
+        self.learner.prober(None).is_sandboxed()
+    }
+}
+
+/// Adds what does not come from the program itself.
+fn complete(program: &mut Program, profile: Option<&Profile>, prober: &Prober) {
+    if let Some(profile) = profile {
+        profile.apply(program);
+    }
+    if let Some(why) = prober.unconfined() {
+        program.notes.insert(0, Note { path: Vec::new(), message: unconfined_notice(why) });
+        program.unconfined = Some(why.to_owned());
     }
 }
 

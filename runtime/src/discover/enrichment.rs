@@ -1,9 +1,15 @@
 //! Fills the gaps in a model that came from help, in its framework's way or else in the usual one.
 
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
+use serde_json::Value;
+
+use super::answers::Answers;
 use super::installation::Installation;
 use super::manual;
+use crate::Error;
+use crate::discover::pace::Pace;
 use crate::enrich::{Printed, Probes, Questions, find_types};
 use crate::frameworks;
 use crate::model::{LongValue, PathSet, Program};
@@ -13,24 +19,36 @@ use crate::text::clean;
 const MAX_ANSWER_BYTES: usize = 8 << 20;
 const RISK_TIMEOUT: Duration = Duration::from_secs(2);
 
+/// `prober` must be new, since its first failure ends the asking. Returns whether each question got its answer.
 pub(super) fn enrich(
     program: &mut Program,
     prober: &Prober,
+    (answers, pace): (&Answers, Pace<'_>),
     fixed_args: &[String],
     excluded: &PathSet,
-) {
+) -> bool {
     let installation = Installation::of(prober.launcher());
-    let probes = EnrichingProbes {
-        prober,
-        earlier_failures: prober.failures(),
-        installation: installation.as_ref(),
-    };
-    let questions = Questions { probes: &probes, fixed_args, excluded };
+    let probes =
+        EnrichingProbes { prober, answers, pace, installation, has_gaps: AtomicBool::new(false) };
+    fill_gaps(
+        program,
+        &probes,
+        &Questions {
+            probes: &probes,
+            fixed_args,
+            excluded,
+            is_awaited: matches!(pace, Pace::Awaited),
+        },
+    );
+    prober.failures() == 0 && !probes.has_gaps.into_inner()
+}
+
+fn fill_gaps(program: &mut Program, probes: &EnrichingProbes<'_>, questions: &Questions<'_>) {
     if let Some(enrich) = frameworks::of(&program.root).and_then(|framework| framework.enrich) {
-        return enrich(program, &questions);
+        return enrich(program, questions);
     }
-    let Some(installation) = &installation else { return };
-    manual::enrich(program, prober.launcher(), installation);
+    let Some(installation) = &probes.installation else { return };
+    manual::enrich(program, probes.prober.launcher(), installation);
     // Samples are written `--x=v --help`. They are not tried on a parser that takes `--x=false`, whose
     // help names its types, nor on a script, which may look for `--help` only in first place.
     let syntax = &program.root.syntax;
@@ -38,24 +56,30 @@ pub(super) fn enrich(
         && !syntax.switch_takes_false
         && !installation.is_script()
     {
-        find_types(&mut program.root, &questions);
+        find_types(&mut program.root, questions);
     }
 }
 
 struct EnrichingProbes<'a> {
     prober: &'a Prober,
-    earlier_failures: usize,
-    installation: Option<&'a Installation>,
+    answers: &'a Answers,
+    pace: Pace<'a>,
+    installation: Option<Installation>,
+    has_gaps: AtomicBool,
 }
 
 impl EnrichingProbes<'_> {
     /// `--trust-help` vouches for help alone, and after one question has hung the others would too.
     fn run(&self, probe: Probe) -> Option<Printed> {
-        if !self.prober.is_sandboxed() || self.prober.failures() > self.earlier_failures {
+        if !self.prober.is_sandboxed() || self.prober.failures() > 0 {
             return None;
         }
         let env = vec![("LC_ALL".into(), "C".into())];
-        let answer = self.prober.run(&Probe { env, max_bytes: MAX_ANSWER_BYTES, ..probe }).ok()?;
+        let low_priority = self.pace.is_gentle();
+        let answer = self
+            .prober
+            .run(&Probe { env, low_priority, max_bytes: MAX_ANSWER_BYTES, ..probe })
+            .ok()?;
         Some(Printed {
             succeeded: answer.code? == 0,
             stdout: clean(&answer.stdout),
@@ -78,8 +102,21 @@ impl Probes for EnrichingProbes<'_> {
         })
     }
 
+    fn recall(&self, question: &str, conclude: &mut dyn FnMut() -> Value) -> Option<Value> {
+        let recalled = self.answers.recall(&question, self.pace.demand(), || {
+            let conclusion = conclude();
+            if self.prober.failures() == 0 {
+                Ok(conclusion)
+            } else {
+                Err(Error::new("a probe failed"))
+            }
+        });
+        self.has_gaps.fetch_or(recalled.answer.is_err(), Ordering::Relaxed);
+        recalled.answer.ok()
+    }
+
     fn installed_file(&self, start: &str) -> Option<String> {
-        let installation = self.installation?;
+        let installation = self.installation.as_ref()?;
         std::fs::read_to_string(
             installation.prefix()?.join(format!("{start}{}", installation.name())),
         )

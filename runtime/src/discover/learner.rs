@@ -1,23 +1,28 @@
-//! Chooses what a program is learned from: its parser objects, else its help and whatever fills the gaps in that.
+//! The ways to learn one program: from its parser objects, or from its help and whatever fills the gaps in that.
 
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use super::cache::likely_imports;
+use super::answers::Answers;
 use super::enrichment;
+use super::observations::{Observations, Subject};
+use super::pace::Pace;
 use super::readers::{self, ParserModel};
-use super::walk::HelpWalk;
+use super::timeout::ProbeTimeout;
+use super::walk::{HelpWalk, Printer};
 use crate::frameworks::{self, Marks};
 use crate::log::log;
 use crate::model::{Command, CommandPath, Note, PathSet, Program};
 use crate::pool;
-use crate::process::{Launcher, Probe, Prober};
+use crate::process::{Launcher, Prober};
+use crate::source::{Demand, Focus};
 use crate::spec::Profile;
-use crate::text::clean;
 
-/// All that shapes a model, apart from the contents of files. It is the cache's key.
+/// All that shapes a model, apart from the contents of the program's files. It is the cache's key.
 #[derive(Debug, Hash)]
-pub(crate) struct Learner {
+pub(super) struct Learner {
+    /// Tells this build of cli2mcp from others.
+    pub build: u64,
     pub launcher: Launcher,
     pub name: String,
     pub fixed_args: Vec<String>,
@@ -31,22 +36,41 @@ pub(crate) struct Learner {
     pub files: Vec<PathBuf>,
 }
 
-/// A model, and the further files that it came from.
-pub(super) struct Model {
-    pub program: Program,
-    pub files: Vec<PathBuf>,
+/// What the walks through one program's help share, so that none repeats a probe.
+pub(super) struct HelpSource {
+    pub printer: Printer,
+    pub answers: Arc<Answers>,
+    /// Why its parser could not be read, if it has one.
+    pub reader_failure: Option<String>,
+}
+
+/// How much of a program to learn.
+#[derive(Clone, Copy)]
+pub(super) enum Extent<'a> {
+    /// At full speed.
+    Part(&'a Focus),
+    Whole(&'a Arc<Demand>),
 }
 
 impl Learner {
-    pub fn prober(&self) -> Prober {
-        Prober::new(&self.launcher, &self.fixed_args, self.trust_help)
+    /// `profile` may name files among which the program is to be asked.
+    pub fn prober(&self, profile: Option<&Profile>) -> Prober {
+        let files = match profile {
+            Some(profile) if self.probe_files.is_empty() => profile.probe_files(),
+            _ => self.probe_files.clone(),
+        };
+        Prober::new(&self.launcher, &self.fixed_args, self.trust_help).in_folder(files)
+    }
+
+    pub fn printer(&self, profile: Option<&Profile>, answers: Arc<Answers>) -> Printer {
+        Printer::new(Arc::new(self.prober(profile)), self.fixed_args.clone(), answers)
     }
 
     /// The profile whose name and mark both match.
-    pub fn profile(&self, prober: &Prober) -> Option<Profile> {
+    pub fn profile(&self, printer: &Printer) -> Option<Profile> {
         let profile = Profile::for_name(&self.name).filter(|_| !self.no_profile)?;
-        let answer = prober.run(&Probe::new(&profile.ask)).ok()?;
-        let is_meant = profile.matches(&clean(&[answer.stdout, answer.stderr].concat()));
+        let is_meant = profile
+            .matches(&printer.text((0, &profile.ask), ProbeTimeout::Long, Pace::Full).0.ok()?);
         log(|| {
             format!(
                 "profile {}: the program {} its mark",
@@ -57,24 +81,22 @@ impl Learner {
         is_meant.then_some(profile)
     }
 
-    pub fn probe_files(&self, profile: Option<&Profile>) -> Vec<(String, String)> {
-        match profile {
-            Some(profile) if self.probe_files.is_empty() => profile.probe_files(),
-            _ => self.probe_files.clone(),
-        }
-    }
-
-    pub fn learn(&self, prober: &Arc<Prober>, partial: &mut dyn FnMut(&Program)) -> Model {
+    /// Reads the program's parser objects.
+    ///
+    /// # Errors
+    /// It must be learned from its help; with a reason if it has a parser that could not be read.
+    pub fn read_parser(&self, prober: &Arc<Prober>) -> Result<ParserModel, Option<String>> {
         if self.help_only {
             log(|| "source: help alone, as --source says".into());
-            return self.learn_from_help(prober, partial);
+            return Err(None);
         }
-        let Self { name, fixed_args, excluded, .. } = self;
-        let failure = match readers::learn(prober, name, fixed_args, excluded) {
-            Ok(Some(ParserModel { mut program, files })) => {
-                log(|| format!("source: {}, whose objects answered", program.root.origins[0]));
-                self.explore_the_rest(prober, &mut program);
-                return Model { program, files };
+        let failure = match readers::learn(prober, &self.name, &self.fixed_args, &self.excluded) {
+            Ok(Some(mut model)) => {
+                log(|| {
+                    format!("source: {}, whose objects answered", model.program.root.origins[0])
+                });
+                self.explore_the_rest(prober, &mut model.program);
+                return Ok(model);
             }
             Ok(None) => None,
             Err(why) => Some(format!("its parser could not be read: {why}")),
@@ -85,17 +107,24 @@ impl Learner {
                 failure.as_deref().unwrap_or("it is neither a Python nor a Node program")
             )
         });
-        let mut model = self.learn_from_help(prober, partial);
-        if let Some(why) = failure {
-            let message = format!("learned from help, because {why}");
-            model.program.notes.insert(0, Note { path: Vec::new(), message });
-        }
-        enrichment::enrich(&mut model.program, prober, fixed_args, excluded);
-        model
+        Err(failure)
     }
 
-    fn learn_from_help(&self, prober: &Arc<Prober>, partial: &mut dyn FnMut(&Program)) -> Model {
-        let program = self.walk(prober).learn(partial);
+    /// The model, and whether all that fills its gaps has answered.
+    pub fn read_help(
+        &self,
+        (source, profile): (&HelpSource, Option<&Profile>),
+        extent: Extent<'_>,
+        observations: &Observations,
+        progress: &mut dyn FnMut(&Program),
+    ) -> (Program, bool) {
+        let Self { name, fixed_args, excluded, .. } = self;
+        let (focus, pace) = match extent {
+            Extent::Part(focus) => (Some(focus), Pace::Awaited),
+            Extent::Whole(demand) => (None, Pace::Of(demand)),
+        };
+        let walk = HelpWalk::new(&source.printer, name, excluded.clone(), pace);
+        let mut program = walk.learn(focus, observations, progress);
         log(|| match frameworks::of(&program.root).map(|it| (it.name, &it.marks)) {
             Some((name, Marks::Words(_))) => {
                 format!("framework: {name}, by the fixed words in its help")
@@ -105,16 +134,34 @@ impl Learner {
             }
             None => "framework: none, since its help has the marks of no known one".into(),
         });
-        Model { program, files: likely_imports(&self.launcher, &self.fixed_args) }
+        if let Some(why) = &source.reader_failure {
+            let message = format!("learned from help, because {why}");
+            program.notes.insert(0, Note { path: Vec::new(), message });
+        }
+        let is_answered = self.help_only
+            || enrichment::enrich(
+                &mut program,
+                &self.prober(profile),
+                (&source.answers, pace),
+                fixed_args,
+                excluded,
+            );
+        (program, is_answered)
     }
 
-    pub fn walk(&self, prober: &Arc<Prober>) -> HelpWalk {
-        HelpWalk::new(
-            Arc::clone(prober),
-            &self.name,
-            self.fixed_args.clone(),
-            self.excluded.clone(),
-        )
+    /// The hash of `subject` as it is now.
+    pub fn observe(
+        &self,
+        profile: Option<&Profile>,
+        subject: &Subject,
+        timeout: ProbeTimeout,
+    ) -> Option<u64> {
+        match subject {
+            Subject::Help { fixed, args } => {
+                self.printer(profile, Arc::default()).observe((*fixed, args), timeout)
+            }
+            Subject::Report => readers::observe(&self.prober(profile), &self.fixed_args),
+        }
     }
 
     /// Asks for the help of the commands whose parser objects could not be read.
@@ -128,8 +175,12 @@ impl Learner {
         });
         let walks = pool::map(&paths, |path| {
             let words = [&self.fixed_args[..], path].concat();
-            HelpWalk::new(Arc::clone(prober), &self.name, words, PathSet::default())
-                .learn(&mut |_| {})
+            let printer = Printer::new(Arc::clone(prober), words, Arc::default());
+            HelpWalk::new(&printer, &self.name, PathSet::default(), Pace::Full).learn(
+                None,
+                &Observations::default(),
+                &mut |_| {},
+            )
         });
         for (path, walk) in paths.iter().zip(walks) {
             let is_reached =

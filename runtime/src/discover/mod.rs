@@ -1,13 +1,18 @@
 //! Learns another program by running it: from its parser objects or its help, through the cache.
+mod answers;
 mod cache;
 mod discovery;
 mod enrichment;
 mod installation;
+mod knowledge;
 mod learner;
 mod man_path;
 mod manual;
+mod observations;
 mod own_files;
+mod pace;
 mod readers;
+mod timeout;
 mod walk;
 
 pub(crate) use discovery::{Discovery, unconfined_notice};

@@ -3,6 +3,8 @@
 //! Many parsers check each value as they meet it, so `--depth=VALUE --help` ends in either a
 //! complaint or the help, and never runs the command.
 
+use serde::{Deserialize, Serialize};
+
 use super::questions::{Questions, ask_about_options};
 use crate::model::{Arity, Choice, Command, Kind, Opt, Origin};
 
@@ -61,7 +63,7 @@ const BEYOND_NUMBERS: &[&str] = &[
     "unlimited",
 ];
 
-#[derive(Debug, PartialEq)]
+#[derive(Debug, PartialEq, Serialize, Deserialize)]
 enum Verdict {
     Numeric(Kind),
     /// The only words accepted; none if the parser takes more than it lists.
@@ -80,7 +82,11 @@ pub(crate) fn find_types(root: &mut Command, questions: &Questions<'_>) {
         let offer = |value: &str| offer(questions, path, option, &[value]);
         if option.value.kind == Kind::String { judge(offer) } else { widen(offer) }
     };
-    ask_about_options(root, &Origin::Errors, may_have_a_type, ask, apply);
+    ask_about_options(root, questions, "type", may_have_a_type, ask).apply(
+        root,
+        &Origin::Errors,
+        apply,
+    );
 }
 
 pub(crate) fn answers_long_help(command: &Command) -> bool {

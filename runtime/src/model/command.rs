@@ -197,6 +197,13 @@ impl Command {
         })
     }
 
+    /// This command, and each below it down to the one at `place`: an index among siblings for each level.
+    pub(crate) fn chain_to(&self, place: &[usize]) -> Vec<&Self> {
+        let mut indices = place.iter();
+        std::iter::successors(Some(self), |command| command.subcommands.get(*indices.next()?))
+            .collect()
+    }
+
     /// The option declared here that `flag` spells, turns off or is an alias of.
     pub fn option(&self, flag: &str) -> Option<&Opt> {
         self.options.iter().find(|option| option.spellings().any(|known| known == flag))

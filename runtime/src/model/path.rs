@@ -112,6 +112,9 @@ impl PathSet {
     /// The members at or below the command at `path`, as seen from there. If that command is itself
     /// covered, the result covers everything.
     pub fn below(&self, root: &Command, path: &[String]) -> Self {
+        if self.0.is_empty() {
+            return Self::default();
+        }
         let chain = root.chain(path);
         let leads_there = |member: &&CommandPath| {
             let is_same = |depth: usize, word: &str| {

@@ -103,6 +103,12 @@ impl Policy {
         words
     }
 
+    /// Whether anything below `root` is ruled out, pinned or to be confirmed.
+    pub fn restricts(&self, root: &Command) -> bool {
+        let is_guarded = |it: &Command| self.bars(it) || it.settings.confirm || has_pins(it);
+        !self.denials.0.is_empty() || is_guarded(root) || any_below(root, &is_guarded)
+    }
+
     /// Whether `command` itself is out of reach, whatever its ancestors are.
     pub fn bars(&self, command: &Command) -> bool {
         let is_undeclared =

@@ -2,8 +2,8 @@
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
-use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize, Ordering};
 use std::time::{Duration, Instant};
 use std::{fs, io};
 
@@ -19,6 +19,9 @@ use crate::sandbox::{Purpose, Rules, Sandbox};
 use crate::secrets::without_value;
 use crate::text::quote;
 use crate::toolbox::Context;
+
+/// How long a probe that has answered may be silent, beyond twice the time that its answer took.
+const SILENCE: Duration = Duration::from_secs(1);
 
 /// One run of a program.
 #[derive(Clone, Debug)]
@@ -44,6 +47,10 @@ pub(crate) struct Probe {
     pub timeout: Duration,
     /// The caller can do without the answer, so running out of time is no failure.
     pub may_time_out: bool,
+    /// Nobody waits for it, so it gives way to other processes.
+    pub low_priority: bool,
+    /// Whether a stream holds a whole answer. A probe that then falls silent is ended.
+    pub is_answer: Option<fn(&[u8]) -> bool>,
     /// It is killed once either stream is longer than this.
     pub max_bytes: usize,
 }
@@ -72,6 +79,8 @@ impl Default for Probe {
             isolated: None,
             timeout: Duration::from_secs(10),
             may_time_out: false,
+            low_priority: false,
+            is_answer: None,
             max_bytes: 2 << 20,
         }
     }
@@ -113,10 +122,9 @@ pub(crate) struct Prober {
     /// Why probes cannot be confined, if nobody vouched for them either.
     unconfined: Option<String>,
     failures: AtomicUsize,
+    spent_millis: AtomicU64,
     /// The program has shown that it answers only with a home that it can write to.
     needs_home: AtomicBool,
-    /// Held by the one running probe of a low-priority prober.
-    turn: Option<Mutex<()>>,
     /// If there are any, probes start in a scratch folder that holds these files.
     folder_files: Vec<(String, String)>,
     /// The words that the owner gave. Nothing is known yet of which are secret, so the log shows no value among them.
@@ -134,16 +142,10 @@ impl Prober {
             unconfined,
             failures: AtomicUsize::new(0),
             needs_home: AtomicBool::new(false),
-            turn: None,
+            spent_millis: AtomicU64::new(0),
             folder_files: Vec::new(),
             owners_words: [&launcher.args, fixed_args].concat(),
         }
-    }
-
-    /// For background work: one probe runs at a time, at low priority.
-    #[must_use]
-    pub fn low_priority(self) -> Self {
-        Self { turn: Some(Mutex::new(())), ..self }
     }
 
     /// Starts probes among these files, by relative path and contents; with none, in our own folder.
@@ -151,9 +153,18 @@ impl Prober {
         Self { folder_files, ..self }
     }
 
+    pub(crate) fn folder_files(&self) -> &[(String, String)] {
+        &self.folder_files
+    }
+
     /// How many probes so far ran out of time, could not start, or were stopped.
     pub fn failures(&self) -> usize {
         self.failures.load(Ordering::Relaxed)
+    }
+
+    /// The times of all its probes so far, added up.
+    pub fn time_spent(&self) -> Duration {
+        Duration::from_millis(self.spent_millis.load(Ordering::Relaxed))
     }
 
     /// Whether the program may be asked when nothing shows that it will only print help.
@@ -181,9 +192,9 @@ impl Prober {
     /// # Errors
     /// Why it could not be run.
     pub fn run(&self, probe: &Probe) -> Result<Answer, Error> {
-        let _turn = self.turn.as_ref().map(Mutex::lock);
         let started = Instant::now();
         let outcome = self.attempt(probe);
+        self.spent_millis.fetch_add(started.elapsed().as_millis() as u64, Ordering::Relaxed);
         log(|| describe(probe, &self.owners_words, &outcome, started.elapsed()));
         if !outcome.as_ref().is_ok_and(|answer| !answer.timed_out || probe.may_time_out) {
             self.failures.fetch_add(1, Ordering::Relaxed);
@@ -266,7 +277,7 @@ impl Prober {
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
         runtime.block_on(async {
             let process = Process::launch(launcher, &start, Cleanup::Kill)?;
-            if self.turn.is_some() {
+            if probe.low_priority {
                 process.lower_priority();
             }
             Ok(Answer { scratch: folder.to_owned(), ..collect(process, probe).await })
@@ -299,7 +310,8 @@ fn environment(probe: &Probe, folder: &Path, remote: bool) -> Vec<(OsString, OsS
 }
 
 async fn collect(process: Process, probe: &Probe) -> Answer {
-    let mut answer = Answer::default();
+    let (mut answer, started) = (Answer::default(), tokio::time::Instant::now());
+    let mut has_answered = false;
     let keep = |stream, bytes: &[u8]| {
         let kept = match stream {
             Stream::Stdout => &mut answer.stdout,
@@ -308,7 +320,12 @@ async fn collect(process: Process, probe: &Probe) -> Answer {
         let room = probe.max_bytes - kept.len();
         kept.extend_from_slice(&bytes[..bytes.len().min(room)]);
         answer.cut |= bytes.len() > room;
-        if answer.cut { Wanted::NoMore } else { Wanted::More }
+        has_answered = has_answered || probe.is_answer.is_some_and(|is_answer| is_answer(kept));
+        match (answer.cut, has_answered) {
+            (true, _) => Wanted::NoMore,
+            (false, true) => Wanted::Until(started + started.elapsed() * 3 + SILENCE),
+            (false, false) => Wanted::More,
+        }
     };
     match process.run(Some(probe.timeout), &Context::terminal(STOP.clone()), keep).await {
         Ending::Exited(code) => Answer { code: Some(code), ..answer },

@@ -5,6 +5,7 @@ use super::fields::{check_name, set};
 use super::format::{CommandEntry, RuleEntry};
 use super::order;
 use super::parameter::Surroundings;
+use super::places::Places;
 use super::read::{NOT_A_DURATION, is_duration};
 use super::values::schema;
 use crate::model::{Command, CommandPath, Opt, Origin, PathSet, Positional, Rule, Settings};
@@ -40,9 +41,14 @@ impl CommandEntry {
         }
     }
 
-    pub(super) fn apply(&self, root: &mut Command, scope: &Scope<'_>) -> Result<(), SpecError> {
-        match self.locate(root, scope)? {
-            Some(path) => self.apply_at(root, &path, scope),
+    pub(super) fn apply(
+        &self,
+        root: &mut Command,
+        places: &mut Places,
+        scope: &Scope<'_>,
+    ) -> Result<(), SpecError> {
+        match self.locate(root, places, scope)? {
+            Some(path) => self.apply_at(root, places, &path, scope),
             None => Ok(()),
         }
     }
@@ -50,15 +56,18 @@ impl CommandEntry {
     pub(super) fn apply_at(
         &self,
         root: &mut Command,
+        places: &mut Places,
         path: &[String],
         scope: &Scope<'_>,
     ) -> Result<(), SpecError> {
+        let Some(place) = places.find(root, path) else { return Ok(()) };
+        let chain = root.chain_to(&place);
         // In a complete file, only the first entry for a command describes it; others correct it.
-        let complete = scope.complete && root.find(path).is_some_and(|it| it.origins.is_empty());
+        let complete = scope.complete && chain[place.len()].origins.is_empty();
         let needs_ancestors = !complete || self.names_other_parameters();
-        let inherited = if needs_ancestors { inherited(root, path) } else { Vec::new() };
+        let inherited = if needs_ancestors { inherited(&chain) } else { Vec::new() };
         let is_excluded = scope.excluded.covers(root, path);
-        let Some(command) = root.find_mut(path) else { return Ok(()) };
+        let command = place.iter().fold(root, |group, index| &mut group.subcommands[*index]);
         self.apply_to_settings(&mut command.settings)?;
         if is_excluded && command.unexplored {
             return Ok(());
@@ -92,15 +101,16 @@ impl CommandEntry {
     fn locate(
         &self,
         root: &mut Command,
+        places: &mut Places,
         scope: &Scope<'_>,
     ) -> Result<Option<Vec<String>>, SpecError> {
         let words = self.words()?;
         // An entry that only corrects must not add a command by a slip, and leave the meant one open.
         if scope.complete && (self.add || self.summary.is_some()) {
-            add(root, &words);
+            places.add(root, &words);
             return Ok(Some(words));
         }
-        if root.find(&words).is_some() {
+        if places.find(root, &words).is_some() {
             return Ok(Some(words));
         }
         if let Some(path) = CommandPath::resolve(root, scope.prefix, &self.path) {
@@ -115,7 +125,7 @@ impl CommandEntry {
         let depth = (0..words.len()).rfind(|&depth| root.find(&words[..depth]).is_some());
         let depth = depth.unwrap_or_default();
         if self.add && depth + 1 == words.len() {
-            add(root, &words);
+            places.add(root, &words);
             return Ok(Some(words));
         }
         let (parent, missing) = (&words[..depth], words[..=depth].join(" "));
@@ -251,24 +261,9 @@ impl CommandEntry {
     }
 }
 
-/// Adds each command on `path` that is missing, with the syntax of its parent.
-fn add(root: &mut Command, path: &[String]) {
-    let mut command = root;
-    for word in path {
-        let index = command.subcommands.iter().position(|sub| sub.name == *word);
-        let index = index.unwrap_or_else(|| {
-            let added = Command { syntax: command.syntax.clone(), ..Command::named(word) };
-            command.subcommands.push(added);
-            command.subcommands.len() - 1
-        });
-        command = &mut command.subcommands[index];
-    }
-}
-
-fn inherited(root: &Command, path: &[String]) -> Vec<(usize, Opt)> {
-    let options_at = |depth| {
-        let options = root.find(&path[..depth]).into_iter().flat_map(|ancestor| &ancestor.options);
-        options.map(move |option| (depth, option.clone()))
-    };
-    (0..path.len()).rev().flat_map(options_at).collect()
+/// The options of the ancestors in `chain`, the nearest first, each with its depth.
+fn inherited(chain: &[&Command]) -> Vec<(usize, Opt)> {
+    let options_at =
+        |depth: usize| chain[depth].options.iter().map(move |option| (depth, option.clone()));
+    (0..chain.len() - 1).rev().flat_map(options_at).collect()
 }

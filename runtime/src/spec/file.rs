@@ -10,6 +10,7 @@ use super::command::Scope;
 use super::error::SpecError;
 use super::fields::path_text;
 use super::format::File;
+use super::places::Places;
 use super::read;
 use crate::Error;
 use crate::model::{PathSet, Program, guess_commands};
@@ -130,9 +131,10 @@ impl Spec {
     }
 
     pub(super) fn apply(&self, program: &mut Program, scope: &Scope<'_>) -> Result<(), SpecError> {
+        let mut places = Places::default();
         for (index, command) in self.file.commands.iter().enumerate() {
             command
-                .apply(&mut program.root, scope)
+                .apply(&mut program.root, &mut places, scope)
                 .map_err(|at| at.in_element("command", index))?;
         }
         Ok(())

@@ -9,6 +9,7 @@ mod file;
 mod format;
 mod order;
 mod parameter;
+mod places;
 #[cfg(feature = "wrap")]
 mod profile;
 mod read;

@@ -4,6 +4,7 @@ use serde::Deserialize;
 
 use super::command::Scope;
 use super::file::Spec;
+use super::places::Places;
 use crate::model::{PathSet, Program};
 
 macro_rules! profiles {
@@ -71,12 +72,13 @@ impl Profile {
     pub fn apply(&self, program: &mut Program) {
         let scope =
             Scope { complete: false, is_profile: true, prefix: &[], excluded: &PathSet::default() };
+        let mut places = Places::default();
         for entry in &self.spec.file.commands {
             let words = entry.words().unwrap_or_default();
             match words.strip_prefix(&program.fixed_path[..]) {
                 Some(path) if program.root.find(path).is_some_and(|it| !it.unexplored) => {
                     // Only a value that no version accepts is a mistake, and a test rules those out.
-                    entry.apply_at(&mut program.root, path, &scope).ok();
+                    entry.apply_at(&mut program.root, &mut places, path, &scope).ok();
                 }
                 None if program.fixed_path.starts_with(&words) => {
                     if let Some(syntax) = &entry.syntax {

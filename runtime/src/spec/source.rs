@@ -10,7 +10,7 @@ use crate::config::Options;
 use crate::help::help_text;
 use crate::model::{CommandPath, PathSet, Program};
 use crate::policy::{HelpPath, check_rule};
-use crate::source::{Learned, Source};
+use crate::source::{Check, Demand, Focus, Learned, Source};
 
 struct SpecSource {
     spec: Arc<Spec>,
@@ -33,16 +33,21 @@ impl Spec {
 }
 
 impl Source for SpecSource {
-    fn learn(&self, publish: &mut dyn FnMut(Learned<'_>)) -> Result<(), Error> {
+    fn learn(
+        &self,
+        demand: &Arc<Demand>,
+        publish: &mut dyn FnMut(Learned<'_>),
+    ) -> Result<(), Error> {
         if self.spec.file.complete {
             let mut program = self.spec.model()?;
             program.root.name.clone_from(&self.name);
             publish(Learned::Complete(self.checked(program)?));
             return Ok(());
         }
-        // A cached model may lack what the file names, so only the last model's verdict counts.
+
         let mut verdict = Ok(());
-        self.learner.learn(&mut |learned| match learned {
+        self.learner.learn(demand, &mut |learned| match learned {
+            Learned::OnDemand => publish(Learned::OnDemand),
             Learned::Partial(program) => {
                 if self.covers_entries(program)
                     && let Ok(amended) = self.amended(program)
@@ -56,6 +61,20 @@ impl Source for SpecSource {
             }
         })?;
         verdict
+    }
+
+    fn learn_part(&self, focus: &Focus) -> Option<Program> {
+        // Every entry, so that no pin or exclusion is missing. The whole model shows any mistake.
+        self.amended(&self.learner.learn_part(&self.with_entries(focus))?).ok()
+    }
+
+    fn is_current(&self, check: &Check) -> bool {
+        match check {
+            Check::Rules(focus, moment) => {
+                self.learner.is_current(&Check::Rules(self.with_entries(focus), *moment))
+            }
+            _ => self.learner.is_current(check),
+        }
     }
 
     fn help(&self, program: &Program, path: &HelpPath) -> Result<String, Error> {
@@ -85,6 +104,10 @@ impl Source for SpecSource {
 }
 
 impl SpecSource {
+    fn with_entries(&self, focus: &Focus) -> Focus {
+        focus.clone().and(self.spec.file.commands.iter().map(|entry| &entry.path))
+    }
+
     fn amended(&self, learned: &Program) -> Result<Program, Error> {
         let prefix = learned.prefix(&self.name);
         let scope =

@@ -18,6 +18,8 @@ use crate::toolbox::Tool;
 pub(crate) struct CommandTool {
     pub name: String,
     pub path: CommandPath,
+    /// Its index among its siblings at each level, which finds it without a search.
+    place: Vec<usize>,
 }
 
 pub(crate) struct Catalog {
@@ -60,43 +62,54 @@ impl Catalog {
     }
 
     fn entries(&self, groups: &[CommandPath]) -> Vec<CommandTool> {
-        let mut paths = Vec::new();
-        self.collect(&self.program.root, &mut Vec::new(), &mut paths);
-        paths
-            .retain(|path| groups.is_empty() || groups.iter().any(|group| path.starts_with(group)));
-        let wanted = |path: &CommandPath| {
-            let words = [&self.prefix[1..], path].concat();
-            let declared =
-                self.command(path).settings.tool_name.as_deref().map(|name| names::joined([name]));
+        let mut entries = Vec::new();
+        self.collect(&self.program.root, &mut Vec::new(), &mut entries);
+        entries.retain(|entry| {
+            groups.is_empty() || groups.iter().any(|group| entry.path.starts_with(group))
+        });
+        let wanted = |entry: &CommandTool| {
+            let words = [&self.prefix[1..], &entry.path].concat();
+            let declared = self
+                .command_of(entry)
+                .settings
+                .tool_name
+                .as_deref()
+                .map(|name| names::joined([name]));
             let name = declared
                 .unwrap_or_else(|| tool_name(&self.serving.app, self.serving.served.style, &words));
             (name, words.join(" "))
         };
         let names =
-            names::settle_tool_names(paths.iter().map(wanted).collect(), &self.built_in.all());
-        names.into_iter().zip(paths).map(|(name, path)| CommandTool { name, path }).collect()
+            names::settle_tool_names(entries.iter().map(wanted).collect(), &self.built_in.all());
+        names.into_iter().zip(entries).map(|(name, entry)| CommandTool { name, ..entry }).collect()
     }
 
-    fn collect(&self, command: &Command, path: &mut Vec<String>, paths: &mut Vec<CommandPath>) {
+    /// Adds an entry, without a name yet, for each command from the one at `place` down that has a tool.
+    fn collect(&self, command: &Command, place: &mut Vec<usize>, entries: &mut Vec<CommandTool>) {
         if command.hidden || command.settings.skip {
             return;
         }
         // A root that told us nothing is left to the run tool, where there is one.
-        let is_blank = path.is_empty() && command.unexplored && self.serving.has_hatches();
+        let is_blank = place.is_empty() && command.unexplored && self.serving.has_hatches();
         let runs_skipped = command.default_command().is_some_and(|default| default.settings.skip);
         if command.is_callable() && !self.policy.bars(command) && !runs_skipped && !is_blank {
-            paths.push(path[..].into());
+            let path = CommandPath::of(&self.program.root.chain_to(place));
+            entries.push(CommandTool { name: String::new(), path, place: place.clone() });
         }
-        for sub in &command.subcommands {
-            path.push(sub.name.clone());
-            self.collect(sub, path, paths);
-            path.pop();
+        for (index, sub) in command.subcommands.iter().enumerate() {
+            place.push(index);
+            self.collect(sub, place, entries);
+            place.pop();
         }
+    }
+
+    pub(crate) fn command_of(&self, entry: &CommandTool) -> &Command {
+        self.program.root.chain_to(&entry.place)[entry.place.len()]
     }
 
     /// A destructive command keeps its own tool, so that approving `call_command` does not cover it.
     pub(crate) fn stands_apart(&self, entry: &CommandTool) -> bool {
-        self.command(&entry.path).settings.annotations.destructive == Some(true)
+        self.command_of(entry).settings.annotations.destructive == Some(true)
     }
 
     pub(crate) fn command(&self, path: &[String]) -> &Command {
@@ -113,19 +126,18 @@ impl Catalog {
         [&self.prefix[..], path].concat().join(" ")
     }
 
-    pub(super) fn signature(&self, path: &[String]) -> Signature<'_> {
+    pub(super) fn signature(&self, entry: &CommandTool) -> Signature<'_> {
         let layout = self.serving.layout();
-        let process_parameters = layout.process_parameters && !self.serving.handles(path);
+        let process_parameters = layout.process_parameters && !self.serving.handles(&entry.path);
         Signature::new(
-            &self.program.root,
-            path,
+            self.program.root.chain_to(&entry.place),
             Layout { process_parameters, ..layout },
             &|chain, depth, option| self.policy.denials.denies(chain, depth, option),
         )
     }
 
     pub(crate) fn tool(&self, entry: &CommandTool) -> Tool {
-        let signature = self.signature(&entry.path);
+        let signature = self.signature(entry);
         let settings = &signature.command().settings;
         let (declared, enforced) = (&settings.annotations, self.serving.enforced());
         let annotations = Annotations {
@@ -159,7 +171,7 @@ impl Catalog {
             Index::new(
                 self.entries
                     .iter()
-                    .map(|entry| Document::new(&self.program.root.chain(&entry.path)))
+                    .map(|entry| Document::new(&self.program.root.chain_to(&entry.place)))
                     .collect(),
             )
         });

@@ -1,74 +1,65 @@
 //! A program's commands as a toolbox, from before they are learned until the server exits.
 
+use std::convert::Infallible;
+use std::future::pending;
 use std::sync::Arc;
 use std::time::Duration;
 
 use tokio::sync::watch;
 
-use super::builtin::{BuiltIn, find_command};
-use super::learning::{self, LearningState, Progress};
+use super::builtin::BuiltIn;
+use super::learning::{Learning, LearningState, Progress};
+use super::lookup;
+use super::request::ToolRequest;
 use super::served_program::ServedProgram;
 use super::serving::Serving;
 use super::toolset::Toolset;
 use crate::Error;
-use crate::config::CommandSettings;
+use crate::config::{CommandSettings, OwnerRules};
 use crate::refusal::Refusal;
 use crate::toolbox::{About, Arguments, BoxFuture, Context, Reply, Tool, Toolbox};
 
 const HEARTBEAT: Duration = Duration::from_secs(5);
-/// Well within the patience of clients, some of which give up on a call after a minute.
-const MAX_SEARCH_WAIT: Duration = Duration::from_secs(8);
 const MAX_NOTES_LOGGED: usize = 20;
 
 /// A program's commands, as a [`Toolbox`].
 pub(crate) struct Commands {
     serving: Arc<Serving>,
-    state: watch::Receiver<LearningState>,
-    changes: watch::Receiver<()>,
+    learning: Arc<Learning>,
 }
 
 impl Commands {
-    /// Begins to learn `served`, and returns without waiting for that.
+    /// Begins to learn `served`, and returns without waiting for that. Without `works_ahead`, it
+    /// learns only what is asked for.
     ///
     /// # Errors
     /// If a setting cannot be enforced. A rule that turns out to match nothing is
     /// reported later, through [`Toolbox::checked`].
-    pub fn start(served: ServedProgram, settings: CommandSettings) -> Result<Arc<Self>, Error> {
+    pub fn start(
+        served: ServedProgram,
+        settings: CommandSettings,
+        works_ahead: bool,
+    ) -> Result<Arc<Self>, Error> {
         let serving = Arc::new(Serving::new(served, settings)?);
-        let (state, changes) = learning::start(serving.clone());
-        Ok(Arc::new(Self { serving, state, changes }))
+        Ok(Arc::new(Self { learning: Learning::start(serving.clone(), works_ahead), serving }))
     }
 
-    /// Waits for the whole model, telling `progress` how many of the known commands are learned.
-    pub(crate) async fn toolset_with(
+    /// Waits for the commands that `request` needs, or for all.
+    pub(crate) async fn toolset_for(
         &self,
-        mut progress: impl FnMut(Progress),
+        request: Option<ToolRequest<'_>>,
     ) -> Result<Arc<Toolset>, Error> {
-        let mut state = self.state.clone();
-        let is_done = |state: &LearningState| {
+        lookup::toolset_for(&self.learning, request).await
+    }
+
+    /// Tells `progress` how many of the known commands are learned, until this is dropped.
+    pub(crate) async fn report_progress(&self, mut progress: impl FnMut(Progress)) -> Infallible {
+        let report = |state: &LearningState| {
             progress(state.progress);
-            state.toolset.is_some()
+            false
         };
-        let toolset = state.wait_for(is_done).await.ok().and_then(|state| state.toolset.clone());
-        toolset.unwrap_or_else(|| Err(Error::new("learning the program failed unexpectedly")))
-    }
-
-    pub(crate) async fn toolset(&self) -> Result<Arc<Toolset>, Error> {
-        self.toolset_with(|_| {}).await
-    }
-
-    /// Answers a search from the commands learned so far, once it has waited long enough for all.
-    async fn search_draft(
-        &self,
-        name: &str,
-        arguments: &Arguments,
-    ) -> Option<Result<Reply, Refusal>> {
-        tokio::time::sleep(MAX_SEARCH_WAIT).await;
-        let draft = self.state.borrow().draft.clone()?;
-        let caveat = "\nThe program is still being learned, so commands or details may be missing.";
-        let is_search = draft.built_in(name) == Some(BuiltIn::FindCommand);
-        let found = is_search.then(|| find_command::answer(&draft.catalog, arguments))?;
-        Some(found.map(|found| Reply::text(self.serving.runner.redact(&found) + caveat)))
+        self.learning.wait_for(report).await;
+        pending().await
     }
 }
 
@@ -82,21 +73,7 @@ impl Toolbox for Commands {
     }
 
     fn list(&self) -> BoxFuture<'_, Result<Arc<[Tool]>, String>> {
-        Box::pin(async move {
-            let mut state = self.state.clone();
-            let is_listed =
-                |state: &LearningState| state.listing.is_some() || state.toolset.is_some();
-            let early =
-                state.wait_for(is_listed).await.ok().and_then(|state| state.listing.clone());
-            match early {
-                Some(listing) => Ok(listing),
-                None => self
-                    .toolset()
-                    .await
-                    .map(|toolset| toolset.listing.tools.clone())
-                    .map_err(|e| e.to_string()),
-            }
-        })
+        Box::pin(async { self.learning.listing().await.map_err(|error| error.to_string()) })
     }
 
     fn call<'a>(
@@ -122,11 +99,12 @@ impl Toolbox for Commands {
             };
             let recorded = context.record().withhold_arguments();
             context.started();
+            let lookup = self.toolset_for(Some(ToolRequest { name, arguments: &arguments }));
             let toolset = tokio::select! {
                 biased;
                 () = context.cancelled() => return Err(Refusal::unavailable("The call was cancelled.")),
-                toolset = context.with_heartbeat(HEARTBEAT, waiting, self.toolset()) => toolset,
-                Some(found) = self.search_draft(name, &arguments) => return found,
+                toolset = context.with_heartbeat(HEARTBEAT, waiting, lookup) => toolset,
+
             };
             let toolset = toolset.map_err(|error| Refusal::unavailable(error.to_string()))?;
             context.record().arguments = recorded;
@@ -140,18 +118,24 @@ impl Toolbox for Commands {
     }
 
     fn skips_queue(&self, name: &str) -> bool {
-        let state = self.state.borrow();
-        matches!(&state.toolset, Some(Ok(toolset)) if toolset.catalog.built_in.of(BuiltIn::ReadOutput) == name)
+        self.learning.now(|state| {
+            let mut toolsets =
+                state.whole.iter().flatten().chain(state.parts.iter().map(|(_, part)| part));
+            toolsets.next().is_some_and(|it| it.catalog.built_in.of(BuiltIn::ReadOutput) == name)
+        })
     }
 
     fn changes(&self) -> Option<watch::Receiver<()>> {
-        // An app's own commands cannot change while it runs.
-        self.serving.served.in_process.is_none().then(|| self.changes.clone())
+        self.serving.may_change().then(|| self.learning.changes.subscribe())
     }
 
     fn checked(&self) -> BoxFuture<'_, Result<(), Error>> {
         Box::pin(async move {
-            let catalog = &self.toolset().await?.catalog;
+            // A mistaken rule should end the server soon, and no listing is made until all match.
+            if self.serving.settings.rules != OwnerRules::default() {
+                drop(self.list().await);
+            }
+            let catalog = &self.learning.find(|state| state.whole.clone()).await?.catalog;
             let notes = &catalog.program.notes;
             for note in notes.iter().take(MAX_NOTES_LOGGED) {
                 eprintln!("note: {}: {}", catalog.spelling(&note.path), note.message);

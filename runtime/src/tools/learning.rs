@@ -1,6 +1,8 @@
-//! Learns the program beside the server, so that the handshake never waits for it.
+//! Learns the program beside the server, so that the handshake never waits for it, and again when it changes.
 
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
+use std::thread;
 use std::time::{Duration, Instant};
 
 use tokio::sync::watch;
@@ -9,22 +11,33 @@ use super::listing::outgrows_listing;
 use super::serving::Serving;
 use super::toolset::Toolset;
 use crate::Error;
-use crate::config::{ListingMode, OwnerRules};
+use crate::config::ListingMode;
 use crate::model::Program;
-use crate::source::Learned;
+use crate::source::{Check, Demand, Focus, Hold, Learned};
 use crate::toolbox::Tool;
 
 /// A draft costs a copy of the model, so it is renewed no more often than this.
 const DRAFT_PERIOD: Duration = Duration::from_millis(500);
+/// How long the first listing and calls have the machine to themselves.
+const CHECK_DELAY: Duration = Duration::from_secs(1);
 
 /// What is known so far.
-#[derive(Clone, Default)]
+#[derive(Default)]
 pub(super) struct LearningState {
+    /// How often the program has changed. What was learned before that is dropped.
+    pub generation: u64,
     /// The listing, which may be settled long before the commands are.
     pub listing: Option<Arc<[Tool]>>,
+    /// While a client waits for the listing. It ends with that, before another probe can start.
+    listing_wait: Option<Hold>,
+    /// The latest listing of any generation, which a client may hold.
+    offered: Option<Arc<[Tool]>>,
     /// The commands so far, to search until all are learned. No call is planned from it.
     pub draft: Option<Arc<Toolset>>,
-    pub toolset: Option<Result<Arc<Toolset>, Error>>,
+    /// Until the whole is learned, a call can have a part learned for it.
+    pub is_on_demand: bool,
+    pub parts: Vec<(Focus, Arc<Toolset>)>,
+    pub whole: Option<Result<Arc<Toolset>, Error>>,
     pub progress: Progress,
 }
 
@@ -35,84 +48,188 @@ pub(crate) struct Progress {
     pub named: usize,
 }
 
-/// Starts the thread that learns. It is never joined: it may go on checking a cached model.
-pub(super) fn start(
-    serving: Arc<Serving>,
-) -> (watch::Receiver<LearningState>, watch::Receiver<()>) {
-    let (state, known) = watch::channel(LearningState::default());
-    let (changes, changed) = watch::channel(());
-    std::thread::spawn(move || {
-        let source = serving.served.source.clone();
-        let mut publisher = Publisher { serving, state, changes, drafted: None };
-        let outcome = source.learn(&mut |learned| match learned {
-            Learned::Partial(program) => publisher.take_partial(program),
-            Learned::Complete(program) => publisher.take_complete(program),
-        });
-        if let Err(error) = outcome {
-            publisher.state.send_modify(|state| state.toolset = Some(Err(error)));
-        }
-    });
-    (known, changed)
-}
-
-struct Publisher {
-    serving: Arc<Serving>,
+pub(super) struct Learning {
+    pub serving: Arc<Serving>,
+    pub demand: Arc<Demand>,
+    pub started: Instant,
+    /// Tells of each new listing but the first.
+    pub changes: watch::Sender<()>,
     state: watch::Sender<LearningState>,
-    changes: watch::Sender<()>,
-    drafted: Option<Instant>,
 }
 
-impl Publisher {
-    fn take_partial(&mut self, program: &Program) {
-        let will_search = match self.serving.settings.tools.listing {
+impl Learning {
+    /// Starts a thread that learns. With `works_ahead`, it learns what nobody waits for too.
+    pub fn start(serving: Arc<Serving>, works_ahead: bool) -> Arc<Self> {
+        let learning = Arc::new(Self {
+            serving,
+            demand: Demand::new(works_ahead),
+            started: Instant::now(),
+            changes: watch::Sender::default(),
+            state: watch::Sender::default(),
+        });
+        learning.learn(0);
+        if works_ahead && learning.serving.may_change() {
+            let checker = Arc::clone(&learning);
+            thread::spawn(move || {
+                thread::sleep(CHECK_DELAY);
+                checker.confirm(0, &Check::Start);
+            });
+        }
+        learning
+    }
+
+    pub fn now<T>(&self, read: impl FnOnce(&LearningState) -> T) -> T {
+        read(&self.state.borrow())
+    }
+
+    pub async fn wait_for(&self, holds: impl FnMut(&LearningState) -> bool) {
+        drop(self.state.subscribe().wait_for(holds).await);
+    }
+
+    /// Waits until `read` finds something.
+    pub async fn find<T>(&self, read: impl Fn(&LearningState) -> Option<T>) -> T {
+        loop {
+            self.wait_for(|state| read(state).is_some()).await;
+            if let Some(found) = self.now(&read) {
+                return found;
+            }
+        }
+    }
+
+    /// Has the program learned at full speed until its listing is settled.
+    pub async fn listing(&self) -> Result<Arc<[Tool]>, Error> {
+        let listed = |state: &LearningState| match &state.whole {
+            Some(Err(error)) => Some(Err(error.clone())),
+            _ => state.listing.clone().map(Ok),
+        };
+        self.state.send_if_modified(|state| {
+            state.listing_wait = listed(state).is_none().then(|| self.demand.for_whole());
+            false
+        });
+        self.find(listed).await
+    }
+
+    /// Has the whole program learned at full speed, for as long as this is awaited.
+    pub async fn whole(&self) -> Result<Arc<Toolset>, Error> {
+        let _waiting = self.demand.for_whole();
+        self.find(|state| state.whole.clone()).await
+    }
+
+    /// Whether what was learned in `generation` passes `check`. If not, learning starts again. It blocks.
+    pub fn confirm(self: &Arc<Self>, generation: u64, check: &Check) -> bool {
+        if self.serving.served.source.is_current(check) {
+            return self.now(|state| state.generation == generation);
+        }
+        let next = generation + 1;
+        let restart = |state: &mut LearningState| {
+            *state = LearningState {
+                generation: next,
+
+                // A client that holds a listing is as good as waiting for the right one.
+                listing_wait: (state.offered.is_some() || state.listing_wait.is_some())
+                    .then(|| self.demand.for_whole()),
+                offered: state.offered.take(),
+                ..LearningState::default()
+            };
+        };
+        if self.update(generation, restart) {
+            self.learn(next);
+        }
+        false
+    }
+
+    /// Changes the state, unless `generation` is over. Returns whether it did.
+    pub fn update(&self, generation: u64, change: impl FnOnce(&mut LearningState)) -> bool {
+        self.state.send_if_modified(|state| {
+            if state.generation != generation {
+                return false;
+            }
+            change(state);
+            if state.listing.is_some() || state.whole.is_some() {
+                state.listing_wait = None;
+                let before = std::mem::replace(&mut state.offered, state.listing.clone());
+                if before.is_some() && before != state.listing {
+                    self.changes.send_replace(());
+                }
+            }
+            true
+        })
+    }
+
+    /// Its thread is never joined, since a server may exit long before a large program is learned.
+    fn learn(self: &Arc<Self>, generation: u64) {
+        let learning = Arc::clone(self);
+        thread::spawn(move || {
+            let started = Instant::now();
+            let whole = catch_unwind(AssertUnwindSafe(|| learning.learn_whole(generation)));
+            let whole = whole.unwrap_or_else(|_| Err(unexpected_failure())).map(Arc::new);
+            // A cached model may only lack what the owner has named.
+            let is_final = whole.is_ok()
+                || learning.confirm(generation, &Check::Rules(learning.serving.ruled(), started));
+            if is_final {
+                learning.update(generation, |state| {
+                    state.listing = whole.as_ref().ok().map(|whole| whole.listing.tools.clone());
+                    (state.whole, state.draft, state.parts) = (Some(whole), None, Vec::new());
+                });
+            }
+        });
+    }
+
+    fn learn_whole(&self, generation: u64) -> Result<Toolset, Error> {
+        let (mut whole, mut drafted) = (None, None);
+        self.serving.served.source.learn(&self.demand, &mut |learned| match learned {
+            Learned::OnDemand => drop(self.update(generation, |state| state.is_on_demand = true)),
+            Learned::Partial(program) => self.take_partial(generation, program, &mut drafted),
+            Learned::Complete(program) => whole = Some(program),
+        })?;
+        enforceable(Toolset::new(self.serving.clone(), whole.ok_or_else(unexpected_failure)?)?)
+    }
+
+    fn take_partial(&self, generation: u64, program: &Program, drafted: &mut Option<Instant>) {
+        let offered = || program.root.offered();
+        let progress = Progress {
+            learned: offered().filter(|it| !it.unexplored).count(),
+            named: offered().count(),
+        };
+        let may_search = match self.serving.settings.tools.listing {
             ListingMode::All => false,
-            ListingMode::Auto => outgrows_listing(&program.root),
+            // Weighing the tools takes long, so that waits until only their types are missing.
+            ListingMode::Auto => {
+                outgrows_listing(&program.root) || progress.learned == progress.named
+            }
             ListingMode::Search => true,
         };
-        let is_due = self.drafted.is_none_or(|at| at.elapsed() >= DRAFT_PERIOD);
-        let mut draft = None;
-        if will_search && is_due && self.serving.settings.rules == OwnerRules::default() {
-            draft = Toolset::new(self.serving.clone(), Arc::new(program.clone())).ok();
-            self.drafted = Some(Instant::now());
+        let draft = (may_search && drafted.is_none_or(|at| at.elapsed() >= DRAFT_PERIOD))
+            .then(|| Toolset::new(self.serving.clone(), Arc::new(program.clone())).ok())
+            .flatten()
+            // What does not fit a listing now will not fit once there is more.
+            .filter(|draft| draft.listing.searches);
+        if draft.is_some() {
+            *drafted = Some(Instant::now());
         }
-        self.state.send_modify(|state| {
-            let offered = || program.root.offered();
-            state.progress = Progress {
-                learned: offered().filter(|it| !it.unexplored).count(),
-                named: offered().count(),
-            };
+        self.update(generation, |state| {
+            state.progress = progress;
             if let Some(draft) = draft {
                 state.listing.get_or_insert_with(|| draft.listing.tools.clone());
                 state.draft = Some(Arc::new(draft));
             }
         });
     }
+}
 
-    fn take_complete(&self, program: Arc<Program>) {
-        let toolset =
-            Toolset::new(self.serving.clone(), program).and_then(Self::enforceable).map(Arc::new);
-        let listing = toolset.as_ref().ok().map(|toolset| toolset.listing.tools.clone());
-        let before = self.state.send_replace(LearningState {
-            listing: listing.clone(),
-            draft: None,
-            toolset: Some(toolset),
-            progress: Progress::default(),
-        });
-        if before.listing.is_some() && before.listing != listing {
-            self.changes.send_replace(());
-        }
-    }
+fn unexpected_failure() -> Error {
+    Error::new("learning the program failed unexpectedly")
+}
 
-    fn enforceable(toolset: Toolset) -> Result<Toolset, Error> {
-        let catalog = &toolset.catalog;
-        let handled = catalog.entries.iter().find(|entry| catalog.serving.handles(&entry.path));
-        match (catalog.serving.settings.process_limit(), handled) {
-            (Some(flag), Some(entry)) => Err(Error::new(format!(
-                "{flag} cannot be enforced: `{}` runs inside the server's own process",
-                catalog.spelling(&entry.path)
-            ))
-            .hint(format!("leave {flag} out, or --exclude the commands that have handlers"))),
-            _ => Ok(toolset),
-        }
+fn enforceable(toolset: Toolset) -> Result<Toolset, Error> {
+    let catalog = &toolset.catalog;
+    let handled = catalog.entries.iter().find(|entry| catalog.serving.handles(&entry.path));
+    match (catalog.serving.settings.process_limit(), handled) {
+        (Some(flag), Some(entry)) => Err(Error::new(format!(
+            "{flag} cannot be enforced: `{}` runs inside the server's own process",
+            catalog.spelling(&entry.path)
+        ))
+        .hint(format!("leave {flag} out, or --exclude the commands that have handlers"))),
+        _ => Ok(toolset),
     }
 }

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::builtin::{call_command, find_command, help, read_output, run};
 use super::catalog::Catalog;
 use crate::config::ListingMode;
+
 use crate::model::Command;
 use crate::toolbox::Tool;
 
@@ -18,6 +19,16 @@ pub(crate) struct Listing {
 }
 
 impl Listing {
+    /// For a part of a program, of which nothing tells whether the whole will fit.
+    pub(super) fn of_part(catalog: &Catalog) -> Self {
+        match catalog.serving.settings.tools.listing {
+            ListingMode::All => Self::of(catalog),
+            ListingMode::Auto | ListingMode::Search => {
+                Self { tools: with_search(catalog).into(), searches: true }
+            }
+        }
+    }
+
     pub(super) fn of(catalog: &Catalog) -> Self {
         match whole(catalog) {
             Some(tools) => Self { tools: tools.into(), searches: false },
@@ -66,8 +77,9 @@ fn in_every_listing(catalog: &Catalog) -> Vec<Tool> {
 }
 
 /// Whether there are already too many commands to list, however many more are still to be learned.
-pub(crate) fn outgrows_listing(root: &Command) -> bool {
-    root.offered().filter(|command| command.is_callable()).count() > MAX_TOOLS
+pub(super) fn outgrows_listing(root: &Command) -> bool {
+    // Our own tools are listed too.
+    root.offered().filter(|command| command.is_callable()).count() + 3 > MAX_TOOLS
 }
 
 pub(crate) fn json_size(value: &impl serde::Serialize) -> usize {

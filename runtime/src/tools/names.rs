@@ -43,6 +43,12 @@ pub(super) fn settle_tool_names(wanted: Vec<(String, String)>, taken: &[&str]) -
     wanted.iter().map(settle).collect()
 }
 
+/// Whether [`settle_tool_names`] may have changed this name, which then does not tell its command.
+pub(super) fn may_be_changed(name: &str) -> bool {
+    let is_hash = |end: &str| end.len() == 8 && end.bytes().all(|byte| byte.is_ascii_hexdigit());
+    name.rsplit_once('_').is_some_and(|(_, end)| is_hash(end))
+}
+
 /// `{app}_{suffix}`, with the app's part cut to fit.
 pub(super) fn built_in_name(app: &str, suffix: &str) -> String {
     let app = joined([app]);

@@ -25,7 +25,7 @@ impl Plan {
         order: &KeyOrder,
         context: &Context,
     ) -> Result<Self, Refusal> {
-        let signature = catalog.signature(&entry.path);
+        let signature = catalog.signature(entry);
         if let Some(recorded) = &mut context.record().arguments {
             *recorded = masking::typed_arguments(&signature, arguments);
         }

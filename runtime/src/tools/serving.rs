@@ -3,9 +3,10 @@
 use super::served_program::ServedProgram;
 use crate::Error;
 use crate::argv::Layout;
-use crate::config::{CommandSettings, KernelLimits};
+use crate::config::{CommandSettings, KernelLimits, OwnerRules};
 use crate::jobs::Runner;
 use crate::model::Annotations;
+use crate::source::Focus;
 
 pub(super) struct Serving {
     pub served: ServedProgram,
@@ -20,6 +21,17 @@ impl Serving {
         let app = settings.tools.name.clone().unwrap_or_else(|| served.name.clone());
         let runner = Runner::new(served.launcher.clone(), &settings.jobs)?;
         Ok(Self { served, settings, app, runner })
+    }
+
+    /// The commands that the owner's rules name.
+    pub fn ruled(&self) -> Focus {
+        let OwnerRules { groups, exclude, confirm, deny_option, .. } = &self.settings.rules;
+        Focus::default().and([groups, exclude, confirm, deny_option].into_iter().flatten())
+    }
+
+    /// An app's own commands cannot change while it runs.
+    pub fn may_change(&self) -> bool {
+        self.served.in_process.is_none()
     }
 
     pub fn has_hatches(&self) -> bool {

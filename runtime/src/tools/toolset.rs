@@ -16,12 +16,20 @@ use crate::toolbox::{Arguments, Context, Reply};
 pub(crate) struct Toolset {
     pub catalog: Catalog,
     pub listing: Listing,
+    /// Some of its commands are still to be learned.
+    is_part: bool,
 }
 
 impl Toolset {
     pub(super) fn new(serving: Arc<Serving>, program: Arc<Program>) -> Result<Self, Error> {
         let catalog = Catalog::new(serving, program)?;
-        Ok(Self { listing: Listing::of(&catalog), catalog })
+        Ok(Self { listing: Listing::of(&catalog), catalog, is_part: false })
+    }
+
+    /// For calls to the commands that `part` has learned. No client is shown its listing.
+    pub(super) fn of_part(serving: Arc<Serving>, part: Program) -> Result<Self, Error> {
+        let catalog = Catalog::new(serving, Arc::new(part))?;
+        Ok(Self { listing: Listing::of_part(&catalog), catalog, is_part: true })
     }
 
     /// The name of one of our own tools, if it is listed.
@@ -69,7 +77,12 @@ impl Toolset {
             Some(BuiltIn::ReadOutput) => {
                 return read_output::answer(&self.catalog, &arguments, &context).await;
             }
-            Some(BuiltIn::FindCommand) => find_command::answer(&self.catalog, &arguments)?,
+            Some(BuiltIn::FindCommand) => {
+                let caveat =
+                    "\nThe program is still being learned, so commands or details may be missing.";
+                find_command::answer(&self.catalog, &arguments)?
+                    + if self.is_part { caveat } else { "" }
+            }
             Some(BuiltIn::Help) => {
                 let asked =
                     tokio::task::spawn_blocking(move || help::answer(&self.catalog, &arguments));

@@ -6,23 +6,27 @@ use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use serde::{Deserialize, Serialize};
 
-use super::digest;
+use super::digest::digest;
 
 /// The longest tick of a file system's clock, which is FAT's.
 const COARSEST_TICK: Duration = Duration::from_secs(2);
 
 /// Some files, and what they were like.
-#[derive(Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Hash, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Stamp {
     files: Vec<PathBuf>,
     identity: u64,
 }
 
 impl Stamp {
+    pub(crate) fn of(files: Vec<PathBuf>) -> Self {
+        Self { identity: digest(&identities(&files)), files }
+    }
+
     /// Stamps files that were read after `since`. `None` if one of them changed so late that the
     /// model may stem from its earlier content, or that a further change could go unseen.
     pub(crate) fn of_settled(files: Vec<PathBuf>, since: SystemTime) -> Option<Self> {
-        let identities: Vec<_> = files.iter().map(|file| Identity::of(file)).collect();
+        let identities = identities(&files);
         let now = SystemTime::now();
         let settled = identities.iter().flatten().all(|file| is_settled(file.changed, since, now));
         settled.then(|| Self { identity: digest(&identities), files })
@@ -30,9 +34,12 @@ impl Stamp {
 
     /// Whether every file is as it was.
     pub(crate) fn holds(&self) -> bool {
-        let identities: Vec<_> = self.files.iter().map(|file| Identity::of(file)).collect();
-        digest(&identities) == self.identity
+        digest(&identities(&self.files)) == self.identity
     }
+}
+
+fn identities(files: &[PathBuf]) -> Vec<Option<Identity>> {
+    files.iter().map(|file| Identity::of(file)).collect()
 }
 
 fn is_settled(changed: SystemTime, since: SystemTime, now: SystemTime) -> bool {

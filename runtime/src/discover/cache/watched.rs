@@ -9,12 +9,12 @@ use crate::process::Launcher;
 const SOURCE_EXTENSIONS: &[&str] = &["cjs", "js", "mjs", "pl", "pm", "py", "rb", "sh"];
 const MAX_NEIGHBOURS: usize = 1000;
 
-/// Our own executable, the program's, its interpreter, and any script that it is told to run.
+/// The program's executable, its interpreter, and any script that it is told to run.
 pub(crate) fn starting_files(launcher: &Launcher, fixed_args: &[String]) -> Vec<PathBuf> {
     let interpreter = shebang(&launcher.executable).and_then(|words| {
         which::which_in(words.first()?, launcher.variable("PATH"), env::current_dir().ok()?).ok()
     });
-    let executables = [env::current_exe().ok(), Some(launcher.executable.clone()), interpreter];
+    let executables = [Some(launcher.executable.clone()), interpreter];
     executables.into_iter().flatten().chain(named_scripts(launcher, fixed_args)).collect()
 }
 

@@ -26,6 +26,8 @@ pub(crate) struct ParserModel {
     pub program: Program,
     /// The files that define it: its interpreter, its script and the modules that it imported.
     pub files: Vec<PathBuf>,
+    /// The hash of the report on its root.
+    pub digest: u64,
 }
 
 /// What a further run showed about a command.
@@ -60,6 +62,7 @@ impl<'a> Explorer<'a> {
 
     pub fn learn(self) -> Result<ParserModel, Error> {
         let report = self.reader.read(self.fixed_args)?;
+        let digest = report.digest();
         let mut fixed_path =
             guess_commands(&self.fixed_args[..report.words_before.min(self.fixed_args.len())]);
         let Rooted { command: mut root, path, words_used: fixed_path_len } =
@@ -75,7 +78,7 @@ impl<'a> Explorer<'a> {
         let (files, mut notes) = self.found.into_inner().unwrap_or_else(PoisonError::into_inner);
         notes.sort_by(|a, b| a.path.cmp(&b.path));
         let program = Program { root, fixed_path_len, fixed_path, notes, ..Program::default() };
-        Ok(ParserModel { program, files: files.into_iter().collect() })
+        Ok(ParserModel { program, files: files.into_iter().collect(), digest })
     }
 
     /// The command at `path` from a report on it or on an ancestor, and the number of the report's

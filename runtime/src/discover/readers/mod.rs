@@ -37,3 +37,9 @@ pub(crate) fn learn(
     let reader = injection::Reader::new(prober, start);
     explorer::Explorer::new(&reader, name, fixed_args, excluded).learn().map(Some)
 }
+
+/// The hash of the report on the root as it is now, to compare with [`ParserModel::digest`].
+pub(crate) fn observe(prober: &Prober, fixed_args: &[String]) -> Option<u64> {
+    let start = interpreter::how_to_start(prober.launcher(), fixed_args)?;
+    injection::Reader::new(prober, start).read(fixed_args).ok().map(|report| report.digest())
+}

@@ -6,6 +6,7 @@ use serde::Deserialize;
 
 use super::inputs::Inputs;
 use super::{reported_command, tidy};
+use crate::discover::cache::digest;
 use crate::model::{Command, Note, Origin};
 use crate::process::Answer;
 use crate::secrets::parser::defaults;
@@ -35,6 +36,13 @@ pub(super) struct Report {
     pub notes: Vec<Note>,
     pub files: Vec<PathBuf>,
     inputs: Inputs,
+}
+
+impl Report {
+    /// A hash of what it says of the parser.
+    pub fn digest(&self) -> u64 {
+        digest(&format!("{:?}", (&self.root, &self.gaps)))
+    }
 }
 
 #[derive(Debug, Deserialize)]

@@ -1,42 +1,15 @@
 //! Asks a program for one command's help, in the ways that programs offer it.
 
-use std::path::PathBuf;
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
-use std::time::Duration;
+use std::sync::{Mutex, PoisonError};
 
+use super::printer::Printer;
 use crate::Error;
-use crate::discover::own_files::installed_paths;
+use crate::discover::observations::{Observation, Subject};
+use crate::discover::pace::Pace;
+use crate::discover::timeout::ProbeTimeout;
 use crate::frameworks::{self, Framework};
-use crate::help::{Dialect, HelpRoute, Page, PageContext, Pointer, has_any};
+use crate::help::{Dialect, HelpRoute, Page, PageContext, Pointer};
 use crate::model::{Command, CommandPath, PathSet};
-use crate::process::{Answer, Attempt, Probe, Prober};
-use crate::secrets::{HelpSecrets, OwnDefaults};
-use crate::text::clean;
-
-const MAX_HELP_BYTES: usize = 2 << 20;
-/// Wide enough that no library cuts a flag's name.
-const PAGE_WIDTH: &str = "400";
-
-/// How long a probe may take.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(super) enum ProbeTimeout {
-    /// The root may have a runtime to warm up.
-    #[default]
-    Long,
-    Usual,
-    /// One of many minor commands must hold up neither the walk nor its caching.
-    Brief,
-}
-
-impl ProbeTimeout {
-    fn timeout(self) -> Duration {
-        Duration::from_secs(match self {
-            Self::Long => 20,
-            Self::Usual => 15,
-            Self::Brief => 2,
-        })
-    }
-}
 
 /// The arguments that ask for the help of the command at `words`.
 fn help_args(route: HelpRoute, words: &[String]) -> Vec<String> {
@@ -89,60 +62,46 @@ pub(super) enum HelpAnswer {
     Failed(String),
 }
 
-/// Runs the probes for one program, and remembers what worked.
-pub(super) struct Asker {
-    prober: Arc<Prober>,
-    program: String,
-    fixed_args: Vec<String>,
+/// Finds the pages of one program, and remembers which way of asking worked.
+pub(super) struct Asker<'a> {
+    printer: &'a Printer,
+    program: &'a str,
+    /// How many of the fixed arguments go in front.
+    fixed: usize,
     /// The commands that must not be run, even to print help.
     excluded: PathSet,
-    secrets: HelpSecrets,
-    pub own_defaults: Option<OwnDefaults>,
-    installed: OnceLock<Arc<[PathBuf]>>,
+
+    pace: Pace<'a>,
     route: Mutex<HelpRoute>,
 }
 
-impl Asker {
-    pub fn new(
-        prober: Arc<Prober>,
-        program: String,
-        fixed_args: Vec<String>,
-        excluded: PathSet,
-    ) -> Self {
-        let secrets = HelpSecrets::with(&prober.launcher().env);
-        Self {
-            prober,
-            program,
-            fixed_args,
-            excluded,
-            secrets,
-            own_defaults: Some(OwnDefaults::default()),
-            installed: OnceLock::new(),
-            route: Mutex::new(HelpRoute::Long),
-        }
+impl<'a> Asker<'a> {
+    pub fn new(printer: &'a Printer, program: &'a str, excluded: PathSet, pace: Pace<'a>) -> Self {
+        let fixed = printer.fixed_args.len();
+        Self { printer, program, fixed, excluded, pace, route: Mutex::new(HelpRoute::Long) }
     }
 
-    /// The same, with other arguments in front.
-    pub fn with_fixed_args(&self, fixed_args: &[String]) -> Self {
-        Self::new(
-            Arc::clone(&self.prober),
-            self.program.clone(),
-            fixed_args.to_vec(),
-            PathSet::default(),
-        )
+    /// The same, with only `fixed` of the fixed arguments in front.
+    pub fn after(&self, fixed: usize) -> Self {
+        Self { fixed, ..Self::new(self.printer, self.program, PathSet::default(), self.pace) }
     }
 
     pub fn fixed_args(&self) -> &[String] {
-        &self.fixed_args
+        &self.printer.fixed_args[..self.fixed]
     }
 
     pub fn is_sandboxed(&self) -> bool {
-        self.prober.is_sandboxed()
+        self.printer.prober.is_sandboxed()
+    }
+
+    /// The times of all probes so far, added up.
+    pub fn time_spent(&self) -> std::time::Duration {
+        self.printer.prober.time_spent()
     }
 
     /// Whether a program may be asked when nothing shows that it will only print help.
     pub fn may_experiment(&self) -> bool {
-        self.prober.may_experiment()
+        self.printer.prober.may_experiment()
     }
 
     pub fn excluded(&self) -> &PathSet {
@@ -154,12 +113,13 @@ impl Asker {
         self.excluded.covers(&Command::default(), args)
     }
 
-    /// The help of `request`, completed by any fuller help that it points to.
-    pub fn ask(&self, request: &HelpRequest) -> HelpAnswer {
+    /// The help of `request`, completed by any fuller help that it points to. Each probe joins
+    /// `observed`, and the one that gave the page goes first.
+    pub fn ask(&self, request: &HelpRequest, observed: &mut Vec<Observation>) -> HelpAnswer {
         let mut outcome = HelpAnswer::Failed("it printed nothing that reads as help".into());
         for route in self.routes(request) {
             let args = help_args(route, &request.words);
-            let text = match self.text(&args, request.timeout) {
+            let text = match self.observed_text(&args, request.timeout, observed) {
                 Ok(text) => text,
                 Err(_) if matches!(outcome, HelpAnswer::Help(..) | HelpAnswer::Repeated) => break,
                 Err(why) => return HelpAnswer::Failed(why.to_string()),
@@ -194,7 +154,9 @@ impl Asker {
             }
         }
         if let HelpAnswer::Help(page, args) = &mut outcome {
-            self.follow_pointers(page, args, request);
+            self.follow_pointers(page, args, request, observed);
+            let main = Subject::Help { fixed: self.fixed, args: args.clone() };
+            observed.sort_by_key(|observation| observation.subject != main);
         }
         outcome
     }
@@ -227,6 +189,7 @@ impl Asker {
         page: &mut Page,
         asked_with: &mut Vec<String>,
         request: &HelpRequest,
+        observed: &mut Vec<Observation>,
     ) {
         for pointer in std::mem::take(&mut page.pointers) {
             let is_known_to_help = !page.dialect.is_handwritten
@@ -253,7 +216,7 @@ impl Asker {
                 | Pointer::GlobalOptions(words)
                 | Pointer::Commands(words) => [&request.words[..], words].concat(),
             };
-            let Ok(text) = self.text(&args, request.timeout) else { continue };
+            let Ok(text) = self.observed_text(&args, request.timeout, observed) else { continue };
             match pointer {
                 Pointer::ValueCount(flag) => page.set_value_count(&flag, &text),
                 Pointer::Choices(names) => page.promote_choices(&names, &self.read(&text, request)),
@@ -270,8 +233,8 @@ impl Asker {
         }
     }
 
-    fn context<'a>(&'a self, request: &'a HelpRequest) -> PageContext<'a> {
-        PageContext { program: &self.program, path: &request.path, aliases: &request.aliases }
+    fn context<'r>(&'r self, request: &'r HelpRequest) -> PageContext<'r> {
+        PageContext { program: self.program, path: &request.path, aliases: &request.aliases }
     }
 
     fn read(&self, text: &str, request: &HelpRequest) -> Page {
@@ -298,65 +261,25 @@ impl Asker {
     /// What the program prints for `args`, plain and free of secrets.
     ///
     /// # Errors
-    /// Why it printed nothing usable, in which case asking again is pointless.
+    /// Why it printed nothing usable.
     pub fn text(&self, args: &[String], timeout: ProbeTimeout) -> Result<String, Error> {
+        self.observed_text(args, timeout, &mut Vec::new())
+    }
+
+    fn observed_text(
+        &self,
+        args: &[String],
+        timeout: ProbeTimeout,
+        observed: &mut Vec<Observation>,
+    ) -> Result<String, Error> {
         if self.is_excluded(args) {
             return Ok(String::new());
         }
-        let own_widths = frameworks::ALL.iter().filter_map(|it| it.dialect.width_variable);
-        let probe = Probe {
-            args: [&self.fixed_args, args].concat(),
-            env: own_widths
-                .chain(["COLUMNS"])
-                .map(|name| (name.into(), PAGE_WIDTH.into()))
-                .collect(),
-            timeout: timeout.timeout(),
-            may_time_out: timeout == ProbeTimeout::Brief,
-            max_bytes: MAX_HELP_BYTES,
-            ..Probe::default()
-        };
-        let judge = |answer: &Answer| match answer.code {
-            Some(0) => Attempt::Succeeded,
-            _ if self.is_sandboxed() && was_denied_a_write(answer) => Attempt::MayNeedHome,
-            _ => Attempt::Failed,
-        };
-        let text =
-            self.page_in(&self.prober.run_or_retry_in_scratch_home(&probe, judge)?, &probe)?;
-        Ok(match &self.own_defaults {
-            Some(defaults) => {
-                defaults.keep(&text, || self.isolated_text(probe).unwrap_or_default())
-            }
-            None => text,
-        })
-    }
-
-    /// What `probe` prints without the user's files and variables, where those can be kept from it.
-    fn isolated_text(&self, probe: Probe) -> Option<String> {
-        let launcher = Some(self.prober.launcher()).filter(|launcher| !launcher.is_remote())?;
-        let installed =
-            self.installed.get_or_init(|| installed_paths(launcher, &self.fixed_args).into());
-        let isolated = Probe { isolated: Some(Arc::clone(installed)), may_time_out: true, ..probe };
-        self.page_in(&self.prober.run(&isolated).ok()?, &isolated).ok()
-    }
-
-    fn page_in(&self, answer: &Answer, probe: &Probe) -> Result<String, Error> {
-        if answer.timed_out {
-            return Err(Error::new(format!("it gave no answer in {} s", probe.timeout.as_secs())));
-        } else if answer.cut {
-            return Err(Error::new(format!("it printed more than {} MiB", MAX_HELP_BYTES >> 20)));
-        }
-        // Help may be on either stream, and the other holds at most warnings.
-        let longer = std::cmp::max_by_key(&answer.stderr, &answer.stdout, |bytes| bytes.len());
-        let mentions_usage =
-            |bytes: &[u8]| bytes.windows(5).any(|word| word.eq_ignore_ascii_case(b"usage"));
-        let text = match (mentions_usage(&answer.stdout), mentions_usage(&answer.stderr)) {
-            (true, _) => clean(&answer.stdout),
-            (false, true) => clean(&[&answer.stderr[..], &answer.stdout].concat()),
-            (false, false) => clean(longer),
-        };
-        // The scratch folder differs on each run, and is no default that a call would meet.
-        let text = text.replace(&*answer.scratch.to_string_lossy(), "…");
-        Ok(self.secrets.remove(&text))
+        // Every request needs the root.
+        let pace = if timeout == ProbeTimeout::Long { Pace::Full } else { self.pace };
+        let (text, observation) = self.printer.text((self.fixed, args), timeout, pace);
+        observed.push(observation);
+        text
     }
 }
 
@@ -382,13 +305,4 @@ fn denies_command(text: &str, request: &HelpRequest) -> bool {
     text.lines().take(3).any(|line| {
         line.contains(name) && denials.iter().any(|denial| line.to_lowercase().contains(denial))
     })
-}
-
-fn was_denied_a_write(answer: &Answer) -> bool {
-    let denials =
-        ["permission denied", "eacces", "read-only file system", "operation not permitted"];
-    let has_denial =
-        |stream: &Vec<u8>| has_any(&String::from_utf8_lossy(stream).to_lowercase(), &denials);
-    !(answer.timed_out || answer.cut)
-        && [&answer.stdout, &answer.stderr].into_iter().any(has_denial)
 }

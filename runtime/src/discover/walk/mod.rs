@@ -1,50 +1,44 @@
-//! Learns a program from its help. `ask` gets one command's page, `walker` follows the subcommands
-//! that pages list, and `tree` joins the pages into one model.
+//! Learns a program from its help. `printer` gets a text, `ask` one command's page, `walker` follows
+//! the subcommands that pages list, and `tree` joins the pages into one model.
 
 mod ask;
+mod printer;
 mod root;
 mod tree;
 mod walker;
 
-use std::sync::Arc;
-
+use super::observations::Observations;
+use super::pace::Pace;
+use super::timeout::ProbeTimeout;
 use crate::help::{self, PageContext};
 use crate::model::{Command, PathSet, Program};
-use crate::process::Prober;
 use crate::secrets::HelpSecrets;
+use crate::source::Focus;
 use crate::{Error, frameworks};
-use ask::{Asker, ProbeTimeout};
+use ask::Asker;
+pub(super) use printer::Printer;
 
 /// Asks a program, and each of its commands, for help.
-pub(crate) struct HelpWalk {
-    asker: Asker,
-    name: String,
+pub(super) struct HelpWalk<'a> {
+    asker: Asker<'a>,
+    name: &'a str,
 }
 
-impl HelpWalk {
-    /// The model's root is the command that `fixed_args` lead to. What is `excluded` below that root
-    /// is never probed.
-    pub fn new(
-        prober: Arc<Prober>,
-        name: &str,
-        fixed_args: Vec<String>,
-        excluded: PathSet,
-    ) -> Self {
-        Self {
-            asker: Asker::new(prober, name.to_owned(), fixed_args, excluded),
-            name: name.to_owned(),
-        }
+impl<'a> HelpWalk<'a> {
+    /// The model's root is the command that the printer's fixed arguments lead to. What is
+    /// `excluded` below that root is never probed.
+    pub fn new(printer: &'a Printer, name: &'a str, excluded: PathSet, pace: Pace<'a>) -> Self {
+        Self { asker: Asker::new(printer, name, excluded, pace), name }
     }
 
-    /// Leaves defaults in the pages, for a caller that knows which of them may be shown.
-    pub fn with_all_defaults(mut self) -> Self {
-        self.asker.own_defaults = None;
-        self
-    }
-
-    /// Learns the program, and shows `progress` the model as it grows.
-    pub fn learn(&self, progress: &mut dyn FnMut(&Program)) -> Program {
-        walker::learn(&self.asker, &self.name, progress)
+    /// Learns the commands in `focus`, or all, and shows `progress` the model as it grows.
+    pub fn learn(
+        &self,
+        focus: Option<&Focus>,
+        observations: &Observations,
+        progress: &mut dyn FnMut(&Program),
+    ) -> Program {
+        walker::learn(&self.asker, self.name, focus, observations, progress)
     }
 
     /// The page of the command at `path`, for a model to read.

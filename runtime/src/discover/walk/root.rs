@@ -1,6 +1,7 @@
 //! Finds the command that the fixed arguments lead to, which becomes the root of the model.
 
 use super::ask::{Asker, HelpAnswer, HelpRequest};
+use crate::discover::observations::Observation;
 use crate::frameworks;
 use crate::help::Page;
 use crate::model::{fixed_command, guess_commands, read_tail};
@@ -15,12 +16,12 @@ pub(super) struct Root {
     pub names: Vec<String>,
 }
 
-pub(super) fn find_root(asker: &Asker) -> Root {
+pub(super) fn find_root(asker: &Asker<'_>, observed: &mut Vec<Observation>) -> Root {
     let fixed = asker.fixed_args();
     let Some(last_word) = fixed.iter().rposition(|word| !word.starts_with('-')) else {
         let request = HelpRequest::default();
         return Root {
-            outcome: asker.ask(&request),
+            outcome: asker.ask(&request, observed),
             request,
             fixed_path_len: 0,
             names: Vec::new(),
@@ -28,7 +29,7 @@ pub(super) fn find_root(asker: &Asker) -> Root {
     };
     let mut root = Root {
         request: HelpRequest::default(),
-        outcome: asker.with_fixed_args(&[]).ask(&HelpRequest::default()),
+        outcome: asker.after(0).ask(&HelpRequest::default(), observed),
         fixed_path_len: 0,
         names: Vec::new(),
     };
@@ -46,8 +47,7 @@ pub(super) fn find_root(asker: &Asker) -> Root {
             ancestors: [above.ancestors, page.fingerprints.to_vec()].concat(),
             ..HelpRequest::default()
         };
-        root.outcome = match asker.with_fixed_args(&fixed[..root.fixed_path_len]).ask(&root.request)
-        {
+        root.outcome = match asker.after(root.fixed_path_len).ask(&root.request, observed) {
             HelpAnswer::Repeated => {
                 HelpAnswer::Help(Box::new(Page { command: stub, ..Page::default() }), Vec::new())
             }
@@ -68,7 +68,7 @@ pub(super) fn find_root(asker: &Asker) -> Root {
     if let HelpAnswer::Help(page, _) = &root.outcome {
         request.ancestors.extend(page.fingerprints);
     }
-    match asker.ask(&request) {
+    match asker.ask(&request, observed) {
         HelpAnswer::Help(page, args)
             if page.has_usage || !matches!(root.outcome, HelpAnswer::Help(..)) =>
         {
@@ -77,7 +77,7 @@ pub(super) fn find_root(asker: &Asker) -> Root {
                 HelpRequest { path: request.path.child(&fixed[last_word]), ..request.clone() };
             let mut names = root.names;
             names.extend(guess_commands(&fixed[root.fixed_path_len..=last_word]));
-            match asker.ask(&named) {
+            match asker.ask(&named, observed) {
                 HelpAnswer::Help(page, args) if !page.is_foreign => Root {
                     request: named,
                     outcome: HelpAnswer::Help(page, args),

@@ -5,16 +5,20 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use super::ask::{Asker, HelpAnswer, HelpRequest, ProbeTimeout};
+use super::ask::{Asker, HelpAnswer, HelpRequest};
 use super::root::find_root;
 use super::tree;
+use crate::discover::observations::Observations;
+use crate::discover::timeout::ProbeTimeout;
 use crate::frameworks;
 use crate::help::{Dialect, Page};
 use crate::model::{Arity, Command, CommandPath, DoubleDash, MAX_DEPTH, Note, Program, Syntax};
 use crate::pool::Pool;
+use crate::source::Focus;
 
 const MAX_COMMANDS: usize = 10_000;
-const MAX_WALK: Duration = Duration::from_secs(600);
+/// For the probes of one walk together, however many run at once.
+const MAX_PROBE_TIME: Duration = Duration::from_secs(40 * 60);
 /// Partial models are published no more often than this, nor than ten times what publishing takes.
 const PUBLISH_INTERVAL: Duration = Duration::from_millis(20);
 
@@ -28,7 +32,10 @@ struct Pending {
 }
 
 struct Walk<'a> {
-    asker: &'a Asker,
+    asker: &'a Asker<'a>,
+    /// With one, only the commands in it are asked.
+    focus: Option<&'a Focus>,
+    observations: &'a Observations,
     program: Program,
     queue: VecDeque<Pending>,
     queued: usize,
@@ -37,15 +44,25 @@ struct Walk<'a> {
 }
 
 /// Learns the program, and shows `progress` the model as it grows.
-pub(super) fn learn(asker: &Asker, name: &str, progress: &mut dyn FnMut(&Program)) -> Program {
-    let deadline = Instant::now() + MAX_WALK;
-    let root = find_root(asker);
+pub(super) fn learn(
+    asker: &Asker<'_>,
+    name: &str,
+    focus: Option<&Focus>,
+    observations: &Observations,
+    progress: &mut dyn FnMut(&Program),
+) -> Program {
+    let spent_by = asker.time_spent() + MAX_PROBE_TIME;
+    let mut observed = Vec::new();
+    let root = find_root(asker, &mut observed);
+    observations.record(&CommandPath::default(), observed);
     let stub = Command {
         unexplored: true,
         ..Command::named(root.request.path.last().map_or(name, String::as_str))
     };
     let mut walk = Walk {
         asker,
+        focus,
+        observations,
         program: Program {
             root: stub,
             fixed_path_len: root.fixed_path_len,
@@ -60,7 +77,7 @@ pub(super) fn learn(asker: &Asker, name: &str, progress: &mut dyn FnMut(&Program
         Pending { path: CommandPath::default(), request: root.request, parent_help: Vec::new() },
         root.outcome,
     );
-    walk.drain(deadline, progress);
+    walk.drain(spent_by, progress);
     let dialect =
         frameworks::of(&walk.program.root).map_or(&Dialect::HANDWRITTEN, |it| &it.dialect);
     tree::finish(&mut walk.program.root, dialect);
@@ -70,19 +87,31 @@ pub(super) fn learn(asker: &Asker, name: &str, progress: &mut dyn FnMut(&Program
 
 impl Walk<'_> {
     /// Probes until the queue is empty or the time is up.
-    fn drain(&mut self, deadline: Instant, progress: &mut dyn FnMut(&Program)) {
+    fn drain(&mut self, spent_by: Duration, progress: &mut dyn FnMut(&Program)) {
         let (mut is_news, mut due) = (true, Instant::now());
-        let asker = self.asker;
+        let Self { asker, observations, .. } = *self;
         thread::scope(|scope| {
             let mut pool = Pool::new(scope);
             loop {
+                // First, since that may settle the listing and so end the hurry.
+                let now = Instant::now();
+                if is_news && now >= due {
+                    progress(&self.program);
+                    (is_news, due) =
+                        (false, Instant::now() + PUBLISH_INTERVAL.max(now.elapsed() * 10));
+                }
                 while pool.has_room()
-                    && Instant::now() < deadline
+                    && asker.time_spent() < spent_by
                     && let Some(job) = self.queue.pop_front()
                 {
                     pool.start(move || {
                         // A fault in reading one page must not lose the others.
-                        let answer = catch_unwind(AssertUnwindSafe(|| asker.ask(&job.request)));
+                        let answer = catch_unwind(AssertUnwindSafe(|| {
+                            let mut observed = Vec::new();
+                            let answer = asker.ask(&job.request, &mut observed);
+                            observations.record(&job.path, observed);
+                            answer
+                        }));
                         (
                             job,
                             answer
@@ -91,15 +120,14 @@ impl Walk<'_> {
                     });
                 }
                 if pool.is_idle() {
+                    if is_news {
+                        progress(&self.program);
+                    }
                     break;
                 }
                 let now = Instant::now();
-                if is_news && now >= due {
-                    progress(&self.program);
-                    (is_news, due) =
-                        (false, Instant::now() + PUBLISH_INTERVAL.max(now.elapsed() * 10));
-                }
-                let timeout = if is_news { due.saturating_duration_since(now) } else { MAX_WALK };
+                let timeout =
+                    if is_news { due.saturating_duration_since(now) } else { MAX_PROBE_TIME };
                 if let Some((job, answer)) = pool.next_result(timeout) {
                     is_news = true;
                     self.settle(job, answer);
@@ -107,10 +135,12 @@ impl Walk<'_> {
             }
         });
         if !self.queue.is_empty() {
-            let (left, minutes) = (self.queue.len(), MAX_WALK.as_secs() / 60);
+            let (left, minutes) = (self.queue.len(), MAX_PROBE_TIME.as_secs() / 60);
             self.note(
                 &[],
-                format!("{left} commands were not asked for help within {minutes} minutes"),
+                format!(
+                    "{left} commands were not asked for help within {minutes} minutes of probes"
+                ),
             );
         }
     }
@@ -221,8 +251,10 @@ impl Walk<'_> {
                 aliases: sub.aliases.clone(),
                 ..job.request.clone()
             };
-            let is_wanted =
-                !sub.hidden && refusal.is_none() && !self.asker.excluded().covers(root, &path);
+            let is_wanted = !sub.hidden
+                && refusal.is_none()
+                && !self.asker.excluded().covers(root, &path)
+                && self.focus.is_none_or(|focus| focus.holds(root, &path));
             jobs.push((Pending { path, request, parent_help: job.parent_help.clone() }, is_wanted));
         }
         let Some(parent) = self.program.root.find_mut(&job.path) else { return };

@@ -1,7 +1,5 @@
 //! Repeats and the ends of lists, from how clap judges sample lines.
 
-use std::sync::atomic::{AtomicIsize, Ordering};
-
 use crate::enrich::{
     Questions, Reaction, SAMPLE_NUMBER, answers_long_help, ask_about_options, can_be_tried, offer,
 };
@@ -9,29 +7,27 @@ use crate::model::{Command, Opt, Origin, Repeat};
 
 /// Finds out which options repeat, by giving each twice.
 pub(crate) fn find_repeats(root: &mut Command, questions: &Questions<'_>) {
-    // A program may also let the later value replace the earlier, and then does so for most options.
-    let refused_less_accepted = AtomicIsize::new(0);
     let ask = |path: &[String], option: &Opt| {
         let value = option.value.choices.first().map_or(SAMPLE_NUMBER, |choice| &choice.value);
-        let (repeat, vote) = match offer(questions, path, option, &[value, value])? {
-            Reaction::Accepted => (Repeat::Yes, -1),
-            Reaction::Complained(complaint) if complaint.contains("multiple times") => {
-                (Repeat::No, 1)
+        match offer(questions, path, option, &[value, value])? {
+            Reaction::Accepted => Some(Repeat::Yes),
+            Reaction::Complained(complaint) => {
+                complaint.contains("multiple times").then_some(Repeat::No)
             }
-            Reaction::Complained(_) => return None,
-        };
-        refused_less_accepted.fetch_add(vote, Ordering::Relaxed);
-        Some(repeat)
+        }
     };
     let wanted = |command: &Command, option: &Opt| {
         can_be_tried(command, option) && option.repeat == Repeat::Unknown
     };
-    let apply = |option: &mut Opt, repeat: &Repeat| {
-        if *repeat == Repeat::No || refused_less_accepted.load(Ordering::Relaxed) > 0 {
+    let answers = ask_about_options(root, questions, "repeats", wanted, ask);
+    // A program may also let the later value replace the earlier, and then does so for most options.
+    let refused = answers.iter().filter(|repeat| **repeat == Repeat::No).count();
+    let mostly_refuses = refused * 2 > answers.iter().count();
+    answers.apply(root, &Origin::Errors, |option, repeat| {
+        if *repeat == Repeat::No || mostly_refuses {
             option.repeat = *repeat;
         }
-    };
-    ask_about_options(root, &Origin::Errors, wanted, ask, apply);
+    });
 }
 
 /// Finds out which lists end at a flag, by asking for help after one.
@@ -55,5 +51,5 @@ pub(crate) fn find_list_ends(root: &mut Command, questions: &Questions<'_>) {
     let apply = |option: &mut Opt, ends_at_flag: &bool| {
         (option.runs_on, option.takes_dashed_values) = (false, !ends_at_flag);
     };
-    ask_about_options(root, &Origin::Errors, wanted, ask, apply);
+    ask_about_options(root, questions, "list end", wanted, ask).apply(root, &Origin::Errors, apply);
 }

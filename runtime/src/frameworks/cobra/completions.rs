@@ -1,6 +1,8 @@
 //! What cobra's hidden `__complete` command tells about flags. It parses a command line and lists
 //! the flags that may follow, without running the command.
 
+use serde::{Deserialize, Serialize};
+
 use crate::enrich::{Questions, ask_about_options, credit, is_known};
 use crate::model::{Arity, Command, Delimiter, Kind, Opt, Origin, Program, Repeat, ValueType};
 use crate::pool;
@@ -11,7 +13,9 @@ const TYPE_NAMES: &[&str] = &["", "string", "strings", "stringArray", "duration"
 /// Finds the required flags, and the lists, numbers and switches that hide behind a placeholder.
 pub(super) fn enrich(program: &mut Program, questions: &Questions<'_>) {
     let root = &mut program.root;
-    if complete(questions, &[], &[]).is_none() {
+    // One question saves a program without `__complete` from many. A call's are few, and each tells by itself.
+    let completes = || questions.once(&"completes", || complete(questions, &[], &[]).map(|_| true));
+    if !questions.is_awaited && completes().is_none() {
         return;
     }
     let hides_type = |_: &Command, option: &Opt| {
@@ -23,7 +27,8 @@ pub(super) fn enrich(program: &mut Program, questions: &Questions<'_>) {
                 || option.value.delimiter == Some(Delimiter::PerhapsCsv))
     };
     let ask = |path: &[String], option: &Opt| type_of(questions, path, option.key());
-    ask_about_options(root, &Origin::Completions, hides_type, ask, Type::apply);
+    let types = ask_about_options(root, questions, "hidden type", hides_type, ask);
+    types.apply(root, &Origin::Completions, Type::apply);
     mark_required(root, questions);
 }
 
@@ -69,6 +74,7 @@ fn complete_after<'a>(
     complete(questions, path, &flags.map(|flag| format!("{flag}=1")).collect::<Vec<_>>())
 }
 
+#[derive(Serialize, Deserialize)]
 enum Type {
     /// Repeats, and splits each value at commas.
     Slice,
@@ -123,7 +129,9 @@ fn mark_required(root: &mut Command, questions: &Questions<'_>) {
             leaves.push(path.to_vec());
         }
     });
-    let answers = pool::map(&leaves, |path| required(questions, path).unwrap_or_default());
+    let answers = pool::map(&leaves, |path| {
+        questions.once(&("required", path), || required(questions, path)).unwrap_or_default()
+    });
     for (path, flags) in leaves.iter().zip(answers) {
         let Some(command) = root.find_mut(path) else { continue };
         let mut told = false;

@@ -44,18 +44,23 @@ pub(crate) fn plan(
         return Err(Refusal::forbidden("That command is destructive.")
             .hint(format!("Call its own tool, `{}`.", entry.name)));
     }
-    let inner = match arguments.get("arguments").filter(|sent| !sent.is_null() && *sent != "") {
-        None => Some(Arguments::new()),
-        Some(Value::String(json)) => serde_json::from_str(json).ok(),
-        Some(sent) => sent.as_object().cloned(),
-    };
-    let inner = inner.ok_or_else(|| Refusal::invalid("`arguments` must be an object."))?;
+    let inner = inner_arguments(arguments)
+        .ok_or_else(|| Refusal::invalid("`arguments` must be an object."))?;
     let plan = Plan::typed(catalog, entry, &inner, &order.into_member("arguments"), context);
     if let Some(recorded) = &mut context.record().arguments {
         let inner = ("arguments".to_owned(), std::mem::take(recorded).into());
         *recorded = Arguments::from_iter([("command".to_owned(), written.into()), inner]);
     }
     plan
+}
+
+/// The command's own arguments; `None` if they are no object.
+pub(crate) fn inner_arguments(arguments: &Arguments) -> Option<Arguments> {
+    match arguments.get("arguments").filter(|sent| !sent.is_null() && *sent != "") {
+        None => Some(Arguments::new()),
+        Some(Value::String(json)) => serde_json::from_str(json).ok(),
+        Some(sent) => sent.as_object().cloned(),
+    }
 }
 
 fn unknown_command(catalog: &Catalog, written: &str) -> Refusal {

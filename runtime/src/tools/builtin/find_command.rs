@@ -1,5 +1,6 @@
 //! The tool that searches the commands, for a program with too many to list.
 
+use std::collections::HashSet;
 use std::fmt::Write;
 
 use serde_json::{Value, json};
@@ -22,9 +23,9 @@ const MAX_ANSWER_BYTES: usize = 15_000;
 const MAX_LINE_BYTES: usize = 120;
 
 pub(crate) fn tool(catalog: &Catalog) -> Tool {
-    let is_offered = |group: &&Command| {
-        catalog.entries.iter().any(|entry| entry.path.first() == Some(&group.name))
-    };
+    let offered: HashSet<_> =
+        catalog.entries.iter().filter_map(|entry| entry.path.first()).collect();
+    let is_offered = |group: &&Command| offered.contains(&group.name);
     let groups: Vec<_> = catalog.program.root.subcommands.iter().filter(is_offered).collect();
     let description = format!(
         "Find the `{}` command for a task. Returns the best matches with their input schemas; run one with {}.{}",
@@ -71,7 +72,7 @@ pub(crate) fn answer(catalog: &Catalog, arguments: &Arguments) -> Result<String,
     }
     let mut answer = String::from("Best matches first:\n");
     for entry in matches.iter().take(MAX_MATCHES) {
-        let command = catalog.command(&entry.path);
+        let command = catalog.command_of(entry);
         let summary = shorten(
             command.settings.description.as_ref().unwrap_or(&command.summary),
             MAX_LINE_BYTES,

@@ -8,3 +8,5 @@ pub(crate) mod run;
 mod shared;
 
 pub(crate) use names::{BuiltIn, BuiltInNames};
+
+pub(crate) use shared::text_argument;

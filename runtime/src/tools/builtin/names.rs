@@ -39,6 +39,14 @@ impl BuiltInNames {
         }))
     }
 
+    /// The tool of ours that may have this name, whatever commands the program turns out to have.
+    pub fn guess(app: &str, name: &str) -> Option<BuiltIn> {
+        let is_named = |suffix: &str| {
+            [suffix, &format!("{suffix}_cli")].iter().any(|it| built_in_name(app, it) == name)
+        };
+        SUFFIXES.iter().find(|(_, suffix)| is_named(suffix)).map(|(tool, _)| *tool)
+    }
+
     pub fn of(&self, tool: BuiltIn) -> &str {
         &self.0[tool as usize]
     }

@@ -38,7 +38,7 @@ pub(super) fn only(arguments: &Arguments, known: &[&str]) -> Result<(), Refusal>
 }
 
 /// A list of words counts as those words with spaces between.
-pub(super) fn text_argument(arguments: &Arguments, name: &str) -> Result<Option<String>, Refusal> {
+pub(crate) fn text_argument(arguments: &Arguments, name: &str) -> Result<Option<String>, Refusal> {
     let text = |sent: &Value| match sent {
         Value::Array(_) => argv::words(sent).map(|words| words.join(" ")),
         _ => argv::text(sent),

@@ -1,0 +1,131 @@
+//! What a model was learned from, as hashes, so that one probe can tell whether a command has changed.
+
+use std::collections::BTreeMap;
+use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::time::Instant;
+
+use serde::{Deserialize, Serialize};
+
+use super::timeout::ProbeTimeout;
+use crate::model::{Command, CommandPath};
+use crate::source::Check;
+
+/// Each start asks again for this many of the pages that never came.
+const MAX_RETRIES: usize = 3;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(super) enum Subject {
+    /// What `args` print after the first `fixed` of the fixed arguments, which may be secret.
+    Help { fixed: usize, args: Vec<String> },
+    /// The report on the root's parser.
+    Report,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(super) struct Observation {
+    pub subject: Subject,
+    pub timeout: ProbeTimeout,
+    /// `None` if there was no answer.
+    pub digest: Option<u64>,
+    /// When this process last asked.
+    #[serde(skip)]
+    pub asked: Option<Instant>,
+}
+
+/// For each command that was asked about, its observations, the main one first.
+#[derive(Default)]
+pub(super) struct Observations(Mutex<Table>);
+
+#[derive(Default)]
+struct Table {
+    /// From the cache, until someone looks.
+    unparsed: Option<String>,
+    by_path: BTreeMap<CommandPath, Vec<Observation>>,
+}
+
+impl Observations {
+    /// Keeps the first that are recorded for a command.
+    pub fn record(&self, path: &CommandPath, observed: Vec<Observation>) {
+        if !observed.is_empty() {
+            self.table().by_path.entry(path.clone()).or_insert(observed);
+        }
+    }
+
+    pub fn to_json(&self) -> String {
+        serde_json::to_string(&Vec::from_iter(&self.table().by_path)).unwrap_or_default()
+    }
+
+    pub fn load(&self, json: String) {
+        self.table().unparsed = Some(json);
+    }
+
+    /// Whether `observe` still gives what was observed, as far as `check` goes.
+    pub fn hold(
+        &self,
+        check: &Check,
+        observe: impl Fn(&Subject, ProbeTimeout) -> Option<u64>,
+    ) -> bool {
+        self.due(check).into_iter().all(|(path, index, before)| {
+            // A call does not wait long for what has hung before.
+            let is_patient = before.digest.is_some() || matches!(check, Check::Start);
+            let timeout = if is_patient { before.timeout } else { ProbeTimeout::Brief };
+            let (asked, now) = (Instant::now(), observe(&before.subject, timeout));
+            // Help that shows the time, or a random tip, differs from itself too.
+            let has_changed = now.is_some()
+                && now != before.digest
+                && (before.digest.is_none() || now == observe(&before.subject, timeout));
+            if !has_changed && let Some(observed) = self.table().by_path.get_mut(&path) {
+                observed[index].asked = Some(asked);
+            }
+            !has_changed
+        })
+    }
+
+    /// What `check` asks for again, each with its command and its index there.
+    fn due(&self, check: &Check) -> Vec<(CommandPath, usize, Observation)> {
+        let main = |(path, observed): (&CommandPath, &Vec<Observation>)| {
+            observed[0].asked.is_none().then(|| (path.clone(), 0, observed[0].clone()))
+        };
+        match check {
+            Check::Files => Vec::new(),
+            Check::Start => {
+                let by_path = &self.table().by_path;
+                let never_came = by_path.iter().filter(|(_, observed)| {
+                    observed[0].digest.is_none() && observed[0].timeout == ProbeTimeout::Usual
+                });
+                let root = by_path.get_key_value(&CommandPath::default());
+                root.into_iter().chain(never_came.take(MAX_RETRIES)).filter_map(main).collect()
+            }
+            Check::Used(path) => {
+                // A command that was not asked about is described by the nearest one that was.
+                let by_path = &self.table().by_path;
+                let mut paths =
+                    (0..=path.len()).rev().map(|depth| CommandPath::from(&path[..depth]));
+                paths
+                    .find_map(|path| by_path.get_key_value(&path))
+                    .and_then(main)
+                    .into_iter()
+                    .collect()
+            }
+            Check::Again(focus, moment) | Check::Rules(focus, moment) => {
+                let mut due = Vec::new();
+                for (path, observed) in &self.table().by_path {
+                    if focus.holds(&Command::default(), path) {
+                        let older =
+                            observed.iter().enumerate().filter(|(_, it)| it.asked < Some(*moment));
+                        due.extend(older.map(|(index, it)| (path.clone(), index, it.clone())));
+                    }
+                }
+                due
+            }
+        }
+    }
+
+    fn table(&self) -> MutexGuard<'_, Table> {
+        let mut table = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(json) = table.unparsed.take() {
+            table.by_path.extend(serde_json::from_str::<Vec<_>>(&json).unwrap_or_default());
+        }
+        table
+    }
+}

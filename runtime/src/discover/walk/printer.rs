@@ -1,0 +1,177 @@
+//! Gets the text that a program prints for a request for help, free of secrets.
+
+use std::path::PathBuf;
+use std::sync::{Arc, OnceLock};
+use std::thread;
+
+use serde_json::json;
+
+use crate::discover::answers::{Answers, Recalled};
+use crate::discover::cache::digest;
+use crate::discover::observations::{Observation, Subject};
+use crate::discover::own_files::installed_paths;
+use crate::discover::pace::Pace;
+use crate::discover::timeout::ProbeTimeout;
+use crate::help::has_any;
+use crate::process::{Answer, Attempt, Probe, Prober};
+use crate::secrets::{HelpSecrets, OwnDefaults};
+use crate::text::clean;
+use crate::{Error, frameworks};
+
+const MAX_HELP_BYTES: usize = 2 << 20;
+/// Wide enough that no library cuts a flag's name.
+const PAGE_WIDTH: &str = "400";
+/// How much of a stream is searched for the signs of a page.
+const PAGE_START_BYTES: usize = 16 << 10;
+
+/// Runs the probes for help of one program.
+pub(in crate::discover) struct Printer {
+    pub prober: Arc<Prober>,
+    /// All the words in front of a request, of which one may use only the first few.
+    pub fixed_args: Vec<String>,
+    answers: Arc<Answers>,
+    secrets: HelpSecrets,
+    own_defaults: Option<OwnDefaults>,
+    installed: Arc<OnceLock<Arc<[PathBuf]>>>,
+}
+
+impl Printer {
+    pub fn new(prober: Arc<Prober>, fixed_args: Vec<String>, answers: Arc<Answers>) -> Self {
+        let secrets = HelpSecrets::with(&prober.launcher().env);
+        let own_defaults = Some(OwnDefaults::default());
+        Self { prober, fixed_args, answers, secrets, own_defaults, installed: Arc::default() }
+    }
+
+    /// Leaves defaults in the pages, for a caller that knows which of them may be shown.
+    pub fn with_all_defaults(self) -> Self {
+        Self { own_defaults: None, answers: Arc::default(), ..self }
+    }
+
+    /// What the program prints for `args`, after `fixed` of the fixed arguments. An error says why
+    /// it printed nothing usable, in which case asking again is pointless.
+    pub fn text(
+        &self,
+        (fixed, args): (usize, &[String]),
+        timeout: ProbeTimeout,
+        pace: Pace<'_>,
+    ) -> (Result<String, Error>, Observation) {
+        let probe = self.probe(fixed, args, timeout);
+        let Recalled { answer, asked } =
+            self.answers.recall(&(&probe.args, self.prober.folder_files()), pace.demand(), || {
+                let low_priority = pace.is_gentle();
+                let probe = Probe { low_priority, ..probe.clone() };
+                let mut isolated = self.isolated(&probe);
+                if matches!(pace, Pace::Awaited) {
+                    let ahead = thread::spawn(isolated);
+                    isolated = Box::new(|| ahead.join().ok()?);
+                }
+                let text = self.printed(&probe)?;
+                let digest = digest_of(&text);
+                Ok(json!((
+                    self.without_users_defaults(text, || self.page_in(&isolated()?, &probe).ok()),
+                    digest
+                )))
+            });
+        let digest = answer.as_ref().ok().and_then(|answer| answer[1].as_u64());
+        let subject = Subject::Help { fixed, args: args.to_vec() };
+        let text = answer.map(|answer| answer[0].as_str().unwrap_or_default().to_owned());
+        (text, Observation { subject, timeout, digest, asked })
+    }
+
+    /// The hash of what the program prints now, to compare with an [`Observation`].
+    pub fn observe(&self, (fixed, args): (usize, &[String]), timeout: ProbeTimeout) -> Option<u64> {
+        self.printed(&self.probe(fixed, args, timeout)).ok().map(|text| digest_of(&text))
+    }
+
+    fn probe(&self, fixed: usize, args: &[String], timeout: ProbeTimeout) -> Probe {
+        let own_widths = frameworks::ALL.iter().filter_map(|it| it.dialect.width_variable);
+        Probe {
+            args: [&self.fixed_args[..fixed], args].concat(),
+            env: own_widths
+                .chain(["COLUMNS"])
+                .map(|name| (name.into(), PAGE_WIDTH.into()))
+                .collect(),
+            timeout: timeout.duration(),
+            may_time_out: timeout == ProbeTimeout::Brief,
+            is_answer: Some(has_page),
+            max_bytes: MAX_HELP_BYTES,
+            ..Probe::default()
+        }
+    }
+
+    fn printed(&self, probe: &Probe) -> Result<String, Error> {
+        let judge = |answer: &Answer| match answer.code {
+            Some(0) => Attempt::Succeeded,
+            _ if self.prober.is_sandboxed() && was_denied_a_write(answer) => Attempt::MayNeedHome,
+            _ => Attempt::Failed,
+        };
+        self.page_in(&self.prober.run_or_retry_in_scratch_home(probe, judge)?, probe)
+    }
+
+    fn without_users_defaults(
+        &self,
+        text: String,
+        isolated: impl FnOnce() -> Option<String>,
+    ) -> String {
+        match &self.own_defaults {
+            Some(own) => own.keep(&text, || isolated().unwrap_or_default()),
+            None => text,
+        }
+    }
+
+    /// Runs `probe` without the user's files and variables, where those can be kept from it.
+    fn isolated(&self, probe: &Probe) -> Box<dyn FnOnce() -> Option<Answer> + Send> {
+        let (prober, installed) = (Arc::clone(&self.prober), Arc::clone(&self.installed));
+        let (probe, fixed_args) = (probe.clone(), self.fixed_args.clone());
+        Box::new(move || {
+            let launcher = Some(prober.launcher()).filter(|launcher| !launcher.is_remote())?;
+            let installed = installed.get_or_init(|| installed_paths(launcher, &fixed_args).into());
+            prober
+                .run(&Probe { isolated: Some(Arc::clone(installed)), may_time_out: true, ..probe })
+                .ok()
+        })
+    }
+
+    fn page_in(&self, answer: &Answer, probe: &Probe) -> Result<String, Error> {
+        if answer.timed_out {
+            return Err(Error::new(format!("it gave no answer in {} s", probe.timeout.as_secs())));
+        } else if answer.cut {
+            return Err(Error::new(format!("it printed more than {} MiB", MAX_HELP_BYTES >> 20)));
+        }
+        // Help may be on either stream, and the other holds at most warnings.
+        let longer = std::cmp::max_by_key(&answer.stderr, &answer.stdout, |bytes| bytes.len());
+        let text = match (mentions_usage(&answer.stdout), mentions_usage(&answer.stderr)) {
+            (true, _) => clean(&answer.stdout),
+            (false, true) => clean(&[&answer.stderr[..], &answer.stdout].concat()),
+            (false, false) => clean(longer),
+        };
+        // The scratch folder differs on each run, and is no default that a call would meet.
+        let text = text.replace(&*answer.scratch.to_string_lossy(), "…");
+        Ok(self.secrets.remove(&text))
+    }
+}
+
+/// Without any default, since those follow the user's settings and may be secret.
+fn digest_of(page: &str) -> u64 {
+    digest(&OwnDefaults::default().keep(page, String::new))
+}
+
+fn mentions_usage(printed: &[u8]) -> bool {
+    printed.windows(5).any(|word| word.eq_ignore_ascii_case(b"usage"))
+}
+
+/// Whether a usage line and an option's entry have come. Some programs then look for an update.
+fn has_page(printed: &[u8]) -> bool {
+    let start = clean(&printed[..printed.len().min(PAGE_START_BYTES)]);
+    let is_entry = |line: &str| line.starts_with([' ', '\t']) && line.trim_start().starts_with('-');
+    mentions_usage(start.as_bytes()) && start.lines().any(is_entry)
+}
+
+fn was_denied_a_write(answer: &Answer) -> bool {
+    let denials =
+        ["permission denied", "eacces", "read-only file system", "operation not permitted"];
+    let has_denial =
+        |stream: &Vec<u8>| has_any(&String::from_utf8_lossy(stream).to_lowercase(), &denials);
+    !(answer.timed_out || answer.cut)
+        && [&answer.stdout, &answer.stderr].into_iter().any(has_denial)
+}

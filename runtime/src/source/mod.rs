@@ -1,0 +1,74 @@
+//! Where a model comes from: another program, an app itself, or a spec file over either.
+
+mod demand;
+mod focus;
+
+use std::sync::Arc;
+use std::time::Instant;
+
+use crate::Error;
+use crate::model::{CommandPath, Program};
+use crate::policy::HelpPath;
+pub(crate) use demand::{Demand, Hold};
+pub(crate) use focus::Focus;
+
+/// What a source has to tell.
+pub(crate) enum Learned<'a> {
+    /// The whole model will take a while, and [`Source::learn_part`] answers until then.
+    OnDemand,
+    /// The model so far, in which the commands still to learn are marked `unexplored`, or missing.
+    Partial(&'a Program),
+    /// The whole model.
+    Complete(Arc<Program>),
+}
+
+/// How much of what was learned to compare with the program. Its files are always compared.
+#[derive(Clone, Debug)]
+pub(crate) enum Check {
+    Files,
+    /// The root, and the commands that gave no answer in time.
+    Start,
+    /// This command, unless this process has already asked about it.
+    Used(CommandPath),
+    /// All that was asked about these commands before this moment.
+    Again(Focus, Instant),
+    /// The same, for every command that the owner has named, once a rule or an entry has not matched.
+    Rules(Focus, Instant),
+}
+
+/// Produces a model. Its methods block, and are called on threads of their own.
+pub(crate) trait Source: Send + Sync {
+    /// Learns the program at the pace of `demand` and tells `publish`, last with
+    /// [`Learned::Complete`]. Calling it again abandons the earlier call.
+    ///
+    /// # Errors
+    /// Only for the owner's mistakes. What cannot be understood goes into [`Program::notes`].
+    fn learn(
+        &self,
+        demand: &Arc<Demand>,
+        publish: &mut dyn FnMut(Learned<'_>),
+    ) -> Result<(), Error>;
+
+    /// A model in which the commands in `focus` are learned, and others may be `unexplored`.
+    /// `None` if only the whole will do.
+    fn learn_part(&self, _focus: &Focus) -> Option<Program> {
+        None
+    }
+
+    /// Whether the program is still the one that was learned. If not, it must be learned again.
+    fn is_current(&self, _check: &Check) -> bool {
+        true
+    }
+
+    /// The help of the command at `path`, which holds names from `program`, free of secrets.
+    ///
+    /// # Errors
+    /// Why there is none, for a model to read.
+    fn help(&self, program: &Program, path: &HelpPath) -> Result<String, Error>;
+
+    /// Whether [`help`](Self::help) asks inside a sandbox, and so may be given a path that is not
+    /// in the model.
+    fn confines_help(&self) -> bool {
+        false
+    }
+}

@@ -1,0 +1,120 @@
+"""A request waits only for the commands that it needs, and the rest is learned once."""
+
+import collections
+
+import pytest
+from support.log import PROBE, probes
+from support.place import eventually
+
+# One group, and whatever commands the file beside it names. The help of `stuck` never comes.
+TOOL = """\
+page() { printf 'Usage: tool %s\\n\\n%s:\\n' "$1" "$2"; }
+case "$*" in
+  --help) page COMMAND Commands
+          printf '  disk      Manage storage volumes\\n'
+          for name in $(cat "$0.groups"); do printf '  %-9s Other work\\n' "$name"; done;;
+  stuck*--help) exec sleep 60;;
+  "disk --help") page "disk COMMAND" Commands
+          printf '  list      Show the volumes\\n  resize    Grow a volume\\n  wipe      Erase one\\n';;
+  "disk list --help") printf 'Aliases:\\n  list, ls\\n\\n'; page "disk list [OPTIONS]" Options
+          echo '  -a, --all   Hidden ones too';;
+  *--help) page "${*% --help} [OPTIONS]" Options; echo '  -f, --force   Do not ask';;
+  *) echo "ran $*";;
+esac"""
+MANY = [f"job{number}" for number in range(70)]
+
+
+@pytest.fixture
+def tool(place):
+    def make(*groups):
+        place.shell("tool", TOOL)
+        (place.bin / "tool.groups").write_text(" ".join(groups))
+
+    return make
+
+
+def about_help(asked):
+    return [probe for probe in asked if probe.endswith("--help")]
+
+
+@pytest.mark.parametrize(
+    ("name", "arguments"),
+    [
+        ("tool_disk_list", {"all": True}),
+        ("tool_call_command", {"command": "disk list", "arguments": {"all": True}}),
+        ("tool_run", {"args": ["disk", "list", "--all"]}),
+    ],
+)
+def test_a_call_does_not_wait_for_other_commands(place, tool, name, arguments):
+    tool("stuck", *MANY)
+    client = place.wrap("tool", "-v")
+    client.tools()
+    assert "ran disk list --all" in client.text(name, arguments)
+    assert "Hidden ones" in client.text("tool_help", {"path": "disk list"})
+    assert "stuck --help" not in probes(client)
+
+
+@pytest.mark.parametrize("verb", [["call", "tool", "disk list"], ["inspect", "tool", "tool_disk_list"]])
+def test_a_verb_learns_only_its_command_and_only_once(place, tool, verb):
+    tool("stuck", "other")
+    first, second = (place.run("cli2mcp", *verb, "-v") for _ in range(2))
+    assert first.returncode == 0 and first.stdout == second.stdout
+    assert PROBE.findall(first.stderr) == ["--help", "disk --help", "disk list --help"]
+    assert PROBE.findall(second.stderr) == ["disk list --help"]
+
+
+def test_an_alias_that_only_its_own_help_names_is_found(place, tool):
+    tool("other")
+    assert "ran disk list" in place.run("cli2mcp", "call", "tool", "disk ls").stdout
+
+
+@pytest.mark.parametrize(
+    ("rule", "refused"),
+    [
+        (["--exclude", "disk wipe"], ["disk", "wipe"]),
+        (["--confirm", "disk wipe"], ["disk", "wipe"]),
+        (["--deny-option=disk wipe --force"], ["disk", "wipe", "-f"]),
+    ],
+)
+def test_a_rule_holds_before_the_rest_is_learned(place, tool, rule, refused):
+    tool(*MANY, "stuck")
+    client = place.wrap("tool", "-v", *rule)
+    assert "ran" not in client.refusal("tool_run", {"args": refused})
+    assert "ran disk list" in client.text("tool_disk_list")
+    assert "tool_find_command" in client.tools() and "stuck --help" not in probes(client)
+
+
+def test_a_rule_that_only_another_command_can_match_waits_for_it(place, tool):
+    tool("other")
+    client = place.wrap("tool", "--deny-option=--force")
+    assert "ran disk list" in client.text("tool_disk_list")
+    assert "does not allow" in client.refusal("tool_run", {"args": ["other", "-f"]})
+
+
+def test_a_search_opens_the_groups_that_look_promising(place, tool):
+    tool(*(f"stuck{number}" for number in range(70)))
+    found = place.wrap("tool").text("tool_find_command", {"query": "grow a storage volume"})
+    assert found.splitlines()[1].startswith("- disk resize") and '"force"' in found
+    assert "still being learned" in found
+
+
+def test_servers_share_the_work_and_what_one_leaves_is_kept(place, tool):
+    tool(*MANY)
+    brief = place.wrap("tool", "-v")
+    brief.text("tool_disk_list")
+    brief.close()
+    clients = [place.wrap("tool", "-v") for _ in range(3)]
+    assert eventually(lambda: any((place.home / ".cache/cli2mcp/models").glob("[0-9a-f]*")))
+    asked = collections.Counter(probe for client in clients for probe in about_help(probes(client)))
+    assert "disk list --help" not in asked
+    assert sum(asked[f"{name} --help"] for name in MANY) in range(60, 71)
+
+
+def test_a_probe_that_lingers_after_its_page_is_ended(place):
+    place.shell("tool", "printf 'Usage: tool [OPTIONS]\\n\\nOptions:\\n  --fast   Hurry\\n'; exec sleep 60")
+    assert "fast" in place.wrap("tool", "--source", "help").properties("tool")
+
+
+def test_a_probe_that_is_slow_after_its_banner_is_awaited(place):
+    place.shell("tool", "echo tool 1.0; sleep 2; printf 'Usage: tool [OPTIONS]\\n\\nOptions:\\n  --fast   Hurry\\n'")
+    assert "fast" in place.wrap("tool", "--source", "help").properties("tool")
