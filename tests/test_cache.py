@@ -3,6 +3,7 @@
 import os
 import re
 import stat
+import time
 
 import pytest
 from support.log import PROBE, probes
@@ -293,3 +294,39 @@ def test_an_unfinished_walk_still_speeds_up_the_next_listing(place, tool):
     assert "tool_find_command" in listing and second.tools() == listing
     assert eventually(lambda: second.notified(LIST_CHANGED))
     assert commands(second) == {"build", "clean"}
+
+
+# `item add`, whose options and whose group's come from files that no stamp covers.
+NESTED = """\
+case "$*" in
+  --help) printf 'Usage: tool COMMAND\\n\\nCommands:\\n  item   Keep the items\\n';;
+  "item --help") printf 'Usage: tool item [OPTIONS] COMMAND\\n\\nOptions:\\n  %s   Insist\\n' "$(cat "$0.group")"
+                 printf '\\nAliases:\\n  item, i\\n\\nCommands:\\n  add   Add one\\n';;
+  *--help) printf 'Usage: tool item add [OPTIONS]\\n\\nAs of %s\\n\\n' "$(date +%T)"
+           printf 'Options:\\n  %s   Hurry\\n' "$(cat "$0.leaf")";;
+  *) echo "ran $*";;
+esac"""
+
+
+@pytest.fixture
+def nested(place):
+    place.shell("tool", NESTED)
+    (place.bin / "tool.group").write_text("--force")
+    (place.bin / "tool.leaf").write_text("--fast")
+    assert first_listing(place) == {"item_add"}
+
+
+def test_a_rule_covers_a_spelling_that_a_group_has_gained(place, nested):
+    (place.bin / "tool.group").write_text("-y, --force")
+    client = place.wrap("tool", "--deny-option=--force")
+    assert "does not allow" in client.refusal("tool_item_add", {"extra_args": ["-y"]})
+
+
+def test_a_command_that_is_called_by_an_alias_is_looked_up_again(place, nested):
+    (place.bin / "tool.leaf").write_text("--fresh")
+    assert "--fresh" in place.run("cli2mcp", "call", "tool", "i add", '{"fresh": true}').stdout
+
+
+def test_the_time_of_day_in_help_is_no_change(place, nested):
+    time.sleep(1.1)
+    assert PROBE.findall(place.run("cli2mcp", "call", "tool", "item add", "-v").stderr) == ["item add --help"]

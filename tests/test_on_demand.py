@@ -12,7 +12,7 @@ page() { printf 'Usage: tool %s\\n\\n%s:\\n' "$1" "$2"; }
 case "$*" in
   --help) page COMMAND Commands
           printf '  disk      Manage storage volumes\\n'
-          for name in $(cat "$0.groups"); do printf '  %-9s Other work\\n' "$name"; done;;
+          for name in $(cat "$0.groups"); do printf '  %-9s  Other work\\n' "$name"; done;;
   stuck*--help) exec sleep 60;;
   "disk --help") page "disk COMMAND" Commands
           printf '  list      Show the volumes\\n  resize    Grow a volume\\n  wipe      Erase one\\n';;
@@ -118,3 +118,30 @@ def test_a_probe_that_lingers_after_its_page_is_ended(place):
 def test_a_probe_that_is_slow_after_its_banner_is_awaited(place):
     place.shell("tool", "echo tool 1.0; sleep 2; printf 'Usage: tool [OPTIONS]\\n\\nOptions:\\n  --fast   Hurry\\n'")
     assert "fast" in place.wrap("tool", "--source", "help").properties("tool")
+
+
+def test_a_page_that_pauses_is_read_whole(place):
+    place.shell(
+        "tool",
+        """[ "$1" = --help ] || exit
+printf 'Usage: tool [OPTIONS] COMMAND\\n\\nOptions:\\n  --fast   Hurry\\n'; sleep 1.5
+printf '\\nCommands:\\n  one   The first\\n'""",
+    )
+    assert "tool_one" in place.wrap("tool", "--source", "help").tools()
+
+
+@pytest.mark.parametrize("printed", ["printf 'keys:\\n  - CANARY\\n'", 'printf "Usage: tool token\\n\\nAt $2\\n"'])
+def test_neither_other_output_nor_a_fixed_value_is_kept(place, printed):
+    root = "printf 'Usage: tool [OPTIONS] COMMAND\\n\\nOptions:\\n  --key KEY   Yours\\n\\nCommands:\\n'"
+    commands = "printf '  token   Show it\\n  other   Do it\\n'"
+    place.shell("tool", f'case "$*" in *token*) {printed};; *) {root}; {commands};; esac')
+    assert place.run("cli2mcp", "call", "tool", "token", "--dry-run", "--", "--key", "CANARY").returncode == 0
+    kept = "".join(file.read_text() for file in (place.home / ".cache/cli2mcp").glob("*/*"))
+    assert "Show it" in kept and "CANARY" not in kept
+
+
+def test_a_shortened_name_finds_its_command(place, tool):
+    tool("synchronise-all-the-remote-repositories-now")
+    name = next(name for name in place.wrap("tool").tools() if "synchronise" in name)
+    client = place.wrap("tool", "--refresh", "--tools", "search")
+    assert "--force" in client.text("tool_call_command", {"command": name, "arguments": {"force": True}})

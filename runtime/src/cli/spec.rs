@@ -55,6 +55,10 @@ impl Source for Recorder {
         self.source.is_current(check)
     }
 
+    fn must_probe_for(&self, check: &Check) -> bool {
+        self.source.must_probe_for(check)
+    }
+
     fn help(&self, program: &Program, path: &HelpPath) -> Result<String, Error> {
         self.source.help(program, path)
     }

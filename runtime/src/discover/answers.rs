@@ -23,7 +23,7 @@ pub(super) struct Recalled {
     pub asked: Option<Instant>,
 }
 
-/// The answers from one program. They must be free of secrets, since the journal keeps them.
+/// The answers from one program.
 #[derive(Default)]
 pub(super) struct Answers {
     /// A question's place is filled by whoever asks it first, while the others wait.
@@ -40,11 +40,12 @@ impl Answers {
     }
 
     /// The answer to `question`, from `ask` unless it is known. With a `pace`, asking waits for its
-    /// turn. A failure is kept only in this process.
+    /// turn. A failure, and what `may_be_stored` refuses, is kept only in this process.
     pub fn recall(
         &self,
         question: &impl Hash,
         pace: Option<&Arc<Demand>>,
+        may_be_stored: impl FnOnce(&Value) -> bool,
         ask: impl FnOnce() -> Result<Value, Error>,
     ) -> Recalled {
         let question = digest(question);
@@ -56,7 +57,7 @@ impl Answers {
         let find_out = || {
             let journalled = self.journalled().remove(&question);
             journalled.map_or_else(
-                || self.ask(question, ask),
+                || self.ask(question, may_be_stored, ask),
                 |answer| Recalled { answer: Ok(answer), asked: None },
             )
         };
@@ -84,12 +85,19 @@ impl Answers {
         None
     }
 
-    fn ask(&self, question: u64, ask: impl FnOnce() -> Result<Value, Error>) -> Recalled {
+    fn ask(
+        &self,
+        question: u64,
+        may_be_stored: impl FnOnce(&Value) -> bool,
+        ask: impl FnOnce() -> Result<Value, Error>,
+    ) -> Recalled {
         if self.is_abandoned.load(Ordering::Relaxed) {
             return Recalled { answer: Err(Error::new("the program has changed")), asked: None };
         }
         let (asked, answer) = (Some(Instant::now()), ask());
-        if let (Some(journal), Ok(answer)) = (&self.journal, &answer) {
+        if let (Some(journal), Ok(answer)) = (&self.journal, &answer)
+            && may_be_stored(answer)
+        {
             // Without it the next start is slower, and that is all.
             let _ = journal.add(question, answer);
         }

@@ -185,6 +185,10 @@ impl Source for Discovery {
         self.knowledge().holds(&self.learner, check)
     }
 
+    fn must_probe_for(&self, check: &Check) -> bool {
+        self.knowledge().observations.has_due(check)
+    }
+
     fn help(&self, program: &Program, path: &HelpPath) -> Result<String, Error> {
         let Learner { name, excluded, .. } = &self.learner;
         let profile = program.profile.as_deref().and_then(Profile::for_name);

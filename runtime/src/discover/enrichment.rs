@@ -103,14 +103,19 @@ impl Probes for EnrichingProbes<'_> {
     }
 
     fn recall(&self, question: &str, conclude: &mut dyn FnMut() -> Value) -> Option<Value> {
-        let recalled = self.answers.recall(&question, self.pace.demand(), || {
-            let conclusion = conclude();
-            if self.prober.failures() == 0 {
-                Ok(conclusion)
-            } else {
-                Err(Error::new("a probe failed"))
-            }
-        });
+        let recalled = self.answers.recall(
+            &question,
+            self.pace.demand(),
+            |_| true,
+            || {
+                let conclusion = conclude();
+                if self.prober.failures() == 0 {
+                    Ok(conclusion)
+                } else {
+                    Err(Error::new("a probe failed"))
+                }
+            },
+        );
         self.has_gaps.fetch_or(recalled.answer.is_err(), Ordering::Relaxed);
         recalled.answer.ok()
     }

@@ -43,6 +43,9 @@ struct Table {
     by_path: BTreeMap<CommandPath, Vec<Observation>>,
 }
 
+/// An observation, with its command and its index there.
+type Due = (CommandPath, usize, Observation);
+
 impl Observations {
     /// Keeps the first that are recorded for a command.
     pub fn record(&self, path: &CommandPath, observed: Vec<Observation>) {
@@ -70,7 +73,7 @@ impl Observations {
             let is_patient = before.digest.is_some() || matches!(check, Check::Start);
             let timeout = if is_patient { before.timeout } else { ProbeTimeout::Brief };
             let (asked, now) = (Instant::now(), observe(&before.subject, timeout));
-            // Help that shows the time, or a random tip, differs from itself too.
+            // Help that shows a random tip differs from itself too.
             let has_changed = now.is_some()
                 && now != before.digest
                 && (before.digest.is_none() || now == observe(&before.subject, timeout));
@@ -81,8 +84,12 @@ impl Observations {
         })
     }
 
-    /// What `check` asks for again, each with its command and its index there.
-    fn due(&self, check: &Check) -> Vec<(CommandPath, usize, Observation)> {
+    pub fn has_due(&self, check: &Check) -> bool {
+        !self.due(check).is_empty()
+    }
+
+    /// What `check` asks for again.
+    fn due(&self, check: &Check) -> Vec<Due> {
         let main = |(path, observed): (&CommandPath, &Vec<Observation>)| {
             observed[0].asked.is_none().then(|| (path.clone(), 0, observed[0].clone()))
         };
@@ -107,16 +114,23 @@ impl Observations {
                     .into_iter()
                     .collect()
             }
+            Check::Guarded(path) => {
+                let by_path = &self.table().by_path;
+                let on_the_way = (0..=path.len())
+                    .filter_map(|depth| by_path.get_key_value(&path[..depth].into()));
+                on_the_way
+                    .flat_map(|(path, observed)| those(path, observed, |it| it.asked.is_none()))
+                    .collect()
+            }
             Check::Again(focus, moment) | Check::Rules(focus, moment) => {
-                let mut due = Vec::new();
-                for (path, observed) in &self.table().by_path {
-                    if focus.holds(&Command::default(), path) {
-                        let older =
-                            observed.iter().enumerate().filter(|(_, it)| it.asked < Some(*moment));
-                        due.extend(older.map(|(index, it)| (path.clone(), index, it.clone())));
-                    }
-                }
-                due
+                let by_path = &self.table().by_path;
+                let in_focus =
+                    by_path.iter().filter(|(path, _)| focus.holds(&Command::default(), path));
+                in_focus
+                    .flat_map(|(path, observed)| {
+                        those(path, observed, |it| it.asked < Some(*moment))
+                    })
+                    .collect()
             }
         }
     }
@@ -128,4 +142,13 @@ impl Observations {
         }
         table
     }
+}
+
+fn those(
+    path: &CommandPath,
+    observed: &[Observation],
+    is_due: impl Fn(&Observation) -> bool,
+) -> Vec<Due> {
+    let due = observed.iter().enumerate().filter(|(_, it)| is_due(it));
+    due.map(|(index, it)| (path.clone(), index, it.clone())).collect()
 }

@@ -21,7 +21,9 @@ use crate::text::quote;
 use crate::toolbox::Context;
 
 /// How long a probe that has answered may be silent, beyond twice the time that its answer took.
-const SILENCE: Duration = Duration::from_secs(1);
+const SILENCE: Duration = Duration::from_secs(4);
+/// The same, once the program has shown that it lingers, and does not merely pause.
+const SILENCE_OF_LINGERER: Duration = Duration::from_secs(1);
 
 /// One run of a program.
 #[derive(Clone, Debug)]
@@ -125,6 +127,8 @@ pub(crate) struct Prober {
     spent_millis: AtomicU64,
     /// The program has shown that it answers only with a home that it can write to.
     needs_home: AtomicBool,
+    /// One of its probes went on after its answer until it was ended.
+    lingers: AtomicBool,
     /// If there are any, probes start in a scratch folder that holds these files.
     folder_files: Vec<(String, String)>,
     /// The words that the owner gave. Nothing is known yet of which are secret, so the log shows no value among them.
@@ -142,6 +146,7 @@ impl Prober {
             unconfined,
             failures: AtomicUsize::new(0),
             needs_home: AtomicBool::new(false),
+            lingers: AtomicBool::new(false),
             spent_millis: AtomicU64::new(0),
             folder_files: Vec::new(),
             owners_words: [&launcher.args, fixed_args].concat(),
@@ -280,7 +285,10 @@ impl Prober {
             if probe.low_priority {
                 process.lower_priority();
             }
-            Ok(Answer { scratch: folder.to_owned(), ..collect(process, probe).await })
+            Ok(Answer {
+                scratch: folder.to_owned(),
+                ..collect(process, probe, &self.lingers).await
+            })
         })
     }
 }
@@ -309,9 +317,10 @@ fn environment(probe: &Probe, folder: &Path, remote: bool) -> Vec<(OsString, OsS
     in_scratch.chain([repeatable]).chain(asked).collect()
 }
 
-async fn collect(process: Process, probe: &Probe) -> Answer {
+async fn collect(process: Process, probe: &Probe, lingers: &AtomicBool) -> Answer {
     let (mut answer, started) = (Answer::default(), tokio::time::Instant::now());
     let mut has_answered = false;
+    let silence = if lingers.load(Ordering::Relaxed) { SILENCE_OF_LINGERER } else { SILENCE };
     let keep = |stream, bytes: &[u8]| {
         let kept = match stream {
             Stream::Stdout => &mut answer.stdout,
@@ -323,12 +332,16 @@ async fn collect(process: Process, probe: &Probe) -> Answer {
         has_answered = has_answered || probe.is_answer.is_some_and(|is_answer| is_answer(kept));
         match (answer.cut, has_answered) {
             (true, _) => Wanted::NoMore,
-            (false, true) => Wanted::Until(started + started.elapsed() * 3 + SILENCE),
+            (false, true) => Wanted::Until(started + started.elapsed() * 3 + silence),
             (false, false) => Wanted::More,
         }
     };
     match process.run(Some(probe.timeout), &Context::terminal(STOP.clone()), keep).await {
         Ending::Exited(code) => Answer { code: Some(code), ..answer },
+        Ending::Stopped if !answer.cut => {
+            lingers.store(true, Ordering::Relaxed);
+            answer
+        }
         ending => Answer { timed_out: matches!(ending, Ending::TimedOut(_)), ..answer },
     }
 }

@@ -30,6 +30,8 @@ pub(crate) enum Check {
     Start,
     /// This command, unless this process has already asked about it.
     Used(CommandPath),
+    /// The same for each command on the way to it, since a rule reaches their options too.
+    Guarded(CommandPath),
     /// All that was asked about these commands before this moment.
     Again(Focus, Instant),
     /// The same, for every command that the owner has named, once a rule or an entry has not matched.
@@ -58,6 +60,11 @@ pub(crate) trait Source: Send + Sync {
     /// Whether the program is still the one that was learned. If not, it must be learned again.
     fn is_current(&self, _check: &Check) -> bool {
         true
+    }
+
+    /// Whether [`is_current`](Self::is_current) would run the program, and so take long.
+    fn must_probe_for(&self, _check: &Check) -> bool {
+        false
     }
 
     /// The help of the command at `path`, which holds names from `program`, free of secrets.

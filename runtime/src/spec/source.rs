@@ -77,6 +77,10 @@ impl Source for SpecSource {
         }
     }
 
+    fn must_probe_for(&self, check: &Check) -> bool {
+        self.learner.must_probe_for(check)
+    }
+
     fn help(&self, program: &Program, path: &HelpPath) -> Result<String, Error> {
         let described = || {
             let command =

@@ -26,6 +26,8 @@ pub(crate) struct Catalog {
     pub(super) serving: Arc<Serving>,
     pub(crate) program: Arc<Program>,
     pub(super) policy: Policy,
+    /// Something is ruled out, pinned or to be confirmed.
+    pub(super) is_restricted: bool,
     /// The program's name, and the commands among the fixed arguments.
     pub(super) prefix: Vec<String>,
     pub(crate) entries: Vec<CommandTool>,
@@ -41,6 +43,7 @@ impl Catalog {
             Policy::establish(&mut program, &prefix, fixed, &serving.settings.rules)?;
         let built_in = BuiltInNames::new(&serving.app, &program.root);
         let mut catalog = Self {
+            is_restricted: policy.restricts(&program.root),
             serving,
             program,
             policy,

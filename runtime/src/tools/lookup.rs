@@ -43,8 +43,13 @@ pub(super) async fn toolset_for(
             (Ok(_), None) => Check::Again(Focus::default(), learning.started),
             (Err(_), _) => Check::Files,
         };
-        let checker = Arc::clone(learning);
-        if spawn_blocking(move || checker.confirm(generation, &check)).await.unwrap_or(false) {
+        let is_current = if learning.serving.served.source.must_probe_for(&check) {
+            let checker = Arc::clone(learning);
+            spawn_blocking(move || checker.confirm(generation, &check)).await.unwrap_or(false)
+        } else {
+            learning.confirm(generation, &check)
+        };
+        if is_current {
             return found;
         }
     }
@@ -75,7 +80,7 @@ async fn enough_for(
     let Some(part) = part else { return learning.whole().await };
     match request.target(&part) {
         // It may be an alias, which often only the command's own help tells.
-        Target::UnknownCommand => {
+        Target::UnknownCommand(_) => {
             timeout(MAX_OPTIONAL_WAIT, learning.whole()).await.unwrap_or(Ok(part))
         }
         target if target.may_escape_rules(&part.catalog) => learning.whole().await,

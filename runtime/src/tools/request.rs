@@ -22,16 +22,14 @@ pub(crate) struct ToolRequest<'a> {
 pub(super) enum Target {
     /// It starts nothing.
     Nothing,
-    UnknownCommand,
+    /// It names no command, though it may start with this one.
+    UnknownCommand(CommandPath),
     /// It has an argument that this command lacks.
-    UnknownParameter,
+    UnknownParameter(CommandPath),
     /// A typed call to this command.
     Typed(CommandPath),
     /// The caller's own words, which lead this far. With `is_certain`, they lead no further.
-    Line {
-        path: CommandPath,
-        is_certain: bool,
-    },
+    Line { path: CommandPath, is_certain: bool },
 }
 
 impl ToolRequest<'_> {
@@ -39,7 +37,9 @@ impl ToolRequest<'_> {
     pub(super) fn naming(&self, app: &str) -> Option<Vec<String>> {
         let inner = match BuiltInNames::guess(app, self.name) {
             None if may_be_changed(self.name) => return None,
-            Some(BuiltIn::CallCommand) => self.text("command"),
+            Some(BuiltIn::CallCommand) => {
+                Some(self.text("command")).filter(|name| !may_be_changed(name.trim()))?
+            }
             Some(BuiltIn::FindCommand) => self.query(),
             Some(BuiltIn::Help) => self.text("path"),
             Some(BuiltIn::Run) => {
@@ -83,15 +83,15 @@ impl ToolRequest<'_> {
     pub(super) fn check(&self, toolset: &Toolset, moment: Instant) -> Check {
         let catalog = &toolset.catalog;
         match self.target(toolset) {
-            Target::Typed(path) => Check::Used(path),
-            Target::Line { path, .. } if catalog.policy.restricts(&catalog.program.root) => {
-                Check::Used(path)
+            Target::Typed(path) | Target::Line { path, .. } if catalog.is_restricted => {
+                Check::Guarded(path)
             }
+            Target::Typed(path) => Check::Used(path),
             Target::Line { .. } | Target::Nothing => Check::Files,
-            Target::UnknownCommand | Target::UnknownParameter => {
+            Target::UnknownCommand(path) | Target::UnknownParameter(path) => {
                 let texts =
                     self.naming(&catalog.serving.app).unwrap_or_else(|| vec![self.name.to_owned()]);
-                Check::Again(Focus::default().and(texts), moment)
+                Check::Again(Focus::default().and(texts).and([path.to_string()]), moment)
             }
         }
     }
@@ -117,19 +117,23 @@ impl Target {
                 is_known_end(part.command(path)) && part.command(path).subcommands.is_empty()
             }
             Self::Line { is_certain, .. } => *is_certain,
-            Self::Nothing | Self::UnknownCommand | Self::UnknownParameter => true,
+            Self::Nothing | Self::UnknownCommand(_) | Self::UnknownParameter(_) => true,
         };
-        !is_certain && part.policy.restricts(&part.program.root)
+        !is_certain && part.is_restricted
     }
 }
 
 fn typed(catalog: &Catalog, written: &str, arguments: &Arguments) -> Target {
-    let Some(entry) = catalog.entry(written) else { return Target::UnknownCommand };
+    let Some(entry) = catalog.entry(written) else {
+        return Target::UnknownCommand(CommandPath::of(
+            &catalog.program.root.chain(&CommandPath::parse(written)),
+        ));
+    };
     let signature = catalog.signature(entry);
     if arguments.keys().all(|sent| signature.names().any(|name| name == sent)) {
         Target::Typed(entry.path.clone())
     } else {
-        Target::UnknownParameter
+        Target::UnknownParameter(entry.path.clone())
     }
 }
 

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 use std::thread;
 
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::discover::answers::{Answers, Recalled};
 use crate::discover::cache::digest;
@@ -21,6 +21,8 @@ use crate::{Error, frameworks};
 const MAX_HELP_BYTES: usize = 2 << 20;
 /// Wide enough that no library cuts a flag's name.
 const PAGE_WIDTH: &str = "400";
+/// A shorter value would be found in any page.
+const MIN_SECRET_BYTES: usize = 4;
 /// How much of a stream is searched for the signs of a page.
 const PAGE_START_BYTES: usize = 16 << 10;
 
@@ -56,8 +58,13 @@ impl Printer {
         pace: Pace<'_>,
     ) -> (Result<String, Error>, Observation) {
         let probe = self.probe(fixed, args, timeout);
-        let Recalled { answer, asked } =
-            self.answers.recall(&(&probe.args, self.prober.folder_files()), pace.demand(), || {
+        let may_be_stored =
+            |answer: &Value| answer[0].as_str().is_some_and(|text| self.may_be_stored(text));
+        let Recalled { answer, asked } = self.answers.recall(
+            &(&probe.args, self.prober.folder_files()),
+            pace.demand(),
+            may_be_stored,
+            || {
                 let low_priority = pace.is_gentle();
                 let probe = Probe { low_priority, ..probe.clone() };
                 let mut isolated = self.isolated(&probe);
@@ -71,7 +78,8 @@ impl Printer {
                     self.without_users_defaults(text, || self.page_in(&isolated()?, &probe).ok()),
                     digest
                 )))
-            });
+            },
+        );
         let digest = answer.as_ref().ok().and_then(|answer| answer[1].as_u64());
         let subject = Subject::Help { fixed, args: args.to_vec() };
         let text = answer.map(|answer| answer[0].as_str().unwrap_or_default().to_owned());
@@ -81,6 +89,17 @@ impl Printer {
     /// The hash of what the program prints now, to compare with an [`Observation`].
     pub fn observe(&self, (fixed, args): (usize, &[String]), timeout: ProbeTimeout) -> Option<u64> {
         self.printed(&self.probe(fixed, args, timeout)).ok().map(|text| digest_of(&text))
+    }
+
+    /// A command that ignores `--help` may print anything, and a page may repeat the owner's values.
+    fn may_be_stored(&self, text: &str) -> bool {
+        let words = [&self.prober.launcher().args[..], &self.fixed_args].concat();
+        let after_flags =
+            words.windows(2).filter(|pair| pair[0].starts_with('-') && !pair[1].starts_with('-'));
+        let attached = words.iter().filter_map(|word| Some(word.split_once('=')?.1));
+        let mut values = after_flags.map(|pair| pair[1].as_str()).chain(attached);
+        (text.lines().any(is_option_entry) || text.lines().any(is_usage_heading))
+            && !values.any(|value| value.len() >= MIN_SECRET_BYTES && text.contains(value))
     }
 
     fn probe(&self, fixed: usize, args: &[String], timeout: ProbeTimeout) -> Probe {
@@ -151,9 +170,13 @@ impl Printer {
     }
 }
 
-/// Without any default, since those follow the user's settings and may be secret.
+/// Without the time of day, and without any default, since those follow the user's settings and may be secret.
 fn digest_of(page: &str) -> u64 {
-    digest(&OwnDefaults::default().keep(page, String::new))
+    let is_time = |word: &str| {
+        word.as_bytes().windows(3).any(|it| matches!(it, [b'0'..=b'9', b':', b'0'..=b'9']))
+    };
+    let page = OwnDefaults::default().keep(page, String::new);
+    digest(&page.split(' ').filter(|word| !is_time(word)).collect::<Vec<_>>())
 }
 
 fn mentions_usage(printed: &[u8]) -> bool {
@@ -163,8 +186,16 @@ fn mentions_usage(printed: &[u8]) -> bool {
 /// Whether a usage line and an option's entry have come. Some programs then look for an update.
 fn has_page(printed: &[u8]) -> bool {
     let start = clean(&printed[..printed.len().min(PAGE_START_BYTES)]);
-    let is_entry = |line: &str| line.starts_with([' ', '\t']) && line.trim_start().starts_with('-');
-    mentions_usage(start.as_bytes()) && start.lines().any(is_entry)
+    mentions_usage(start.as_bytes()) && start.lines().any(is_option_entry)
+}
+
+fn is_option_entry(line: &str) -> bool {
+    let flag = line.strip_prefix([' ', '\t']).and_then(|rest| rest.trim_start().strip_prefix('-'));
+    flag.is_some_and(|name| name.trim_start_matches('-').starts_with(char::is_alphanumeric))
+}
+
+fn is_usage_heading(line: &str) -> bool {
+    line.trim_start().get(..5).is_some_and(|start| start.eq_ignore_ascii_case("usage"))
 }
 
 fn was_denied_a_write(answer: &Answer) -> bool {

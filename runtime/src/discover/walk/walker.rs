@@ -20,7 +20,7 @@ const MAX_COMMANDS: usize = 10_000;
 /// For the probes of one walk together, however many run at once.
 const MAX_PROBE_TIME: Duration = Duration::from_secs(40 * 60);
 /// Partial models are published no more often than this, nor than ten times what publishing takes.
-const PUBLISH_INTERVAL: Duration = Duration::from_millis(20);
+const PUBLISH_INTERVAL: Duration = Duration::from_millis(1);
 
 /// A command that waits for its help.
 struct Pending {
