@@ -110,6 +110,21 @@ def test_servers_share_the_work_and_what_one_leaves_is_kept(place, tool):
     assert sum(asked[f"{name} --help"] for name in MANY) in range(60, 71)
 
 
+def test_a_half_learned_program_is_listed_without_asking_it(place, tool):
+    place.shell("tool", f'[ -e "$0.mute" ] && exec sleep 60\n{TOOL}')
+    (place.bin / "tool.groups").write_text(" ".join(["stuck", *MANY]))
+    first = place.wrap("tool")
+    listed = first.tools()
+    assert eventually(lambda: any((place.home / ".cache/cli2mcp/unfinished").glob("*-outline")))
+    first.close()
+    for journal in (place.home / ".cache/cli2mcp/unfinished").glob("*[0-9a-f]"):
+        if not journal.name.endswith("-outline"):
+            journal.unlink()
+    (place.bin / "tool.mute").touch()
+    assert place.wrap("tool").tools() == listed
+
+
+
 def test_a_probe_that_lingers_after_its_page_is_ended(place):
     place.shell("tool", "printf 'Usage: tool [OPTIONS]\\n\\nOptions:\\n  --fast   Hurry\\n'; exec sleep 60")
     assert "fast" in place.wrap("tool", "--source", "help").properties("tool")

@@ -2,8 +2,8 @@
 
 use std::cell::LazyCell;
 use std::sync::{Arc, Mutex, PoisonError};
-use std::time::{Instant, SystemTime};
-use std::{env, mem};
+use std::time::{Duration, Instant, SystemTime};
+use std::{env, mem, thread};
 
 use super::answers::Answers;
 use super::cache::{Cache, Stamp, digest, likely_imports, starting_files};
@@ -24,6 +24,9 @@ use crate::process::{Launcher, Prober, probes_stopped, why_unconfined};
 use crate::secrets::without_withheld_defaults;
 use crate::source::{Check, Demand, Focus, Learned, Source};
 use crate::spec::Profile;
+
+/// How long a listing from a kept outline has the machine to itself.
+const OUTLINE_HEAD_START: Duration = Duration::from_millis(20);
 
 /// The model of another program: from the cache, else from its parser objects, else from its help
 /// and whatever fills the gaps in that.
@@ -80,8 +83,19 @@ impl Discovery {
         let with_own = |files| [files, learner.files.clone()].concat();
         let likely = with_own(likely_imports(&learner.launcher, &learner.fixed_args));
         knowledge.watch(Stamp::of(learner.files.clone()));
+        // A brief server may never finish the walk, so what settled its listing is kept meanwhile.
+        let outlines = cache.map(Cache::outlines);
+        let outline = outlines.as_ref().and_then(|outlines| outlines.load(&mut |_| {}));
+        let mut is_listed = false;
+        if let Some(outline) = outline {
+            publish(Learned::Partial(&outline.program, &mut is_listed));
+        }
+        if is_listed {
+            thread::sleep(OUTLINE_HEAD_START);
+        }
         let settled = Stamp::of_settled(likely.clone(), started);
-        let journal = cache.zip(settled).and_then(|(cache, stamp)| cache.journal(&stamp).ok());
+        let journal =
+            cache.zip(settled.as_ref()).and_then(|(cache, stamp)| cache.journal(stamp).ok());
         let answers = Arc::new(Answers::new(journal));
         let first = learner.printer(None, Arc::clone(&answers));
         let profile = learner.profile(&first);
@@ -107,7 +121,16 @@ impl Discovery {
                     (&source, profile.as_ref()),
                     Extent::Whole(demand),
                     &knowledge.observations,
-                    &mut |so_far| publish(Learned::Partial(so_far)),
+                    &mut |so_far| {
+                        let was_listed = is_listed;
+                        publish(Learned::Partial(so_far, &mut is_listed));
+                        if let Some((outlines, stamp)) = outlines.as_ref().zip(settled.as_ref())
+                            && is_listed
+                            && !was_listed
+                        {
+                            let _ = outlines.store(so_far, stamp, "");
+                        }
+                    },
                 );
                 knowledge.set_help(None);
                 (program, likely, is_answered)
@@ -148,8 +171,9 @@ impl Source for Discovery {
             let is_unconfined = !self.learner.trust_help && why_unconfined().is_some();
             is_unconfined.then(|| Cache::open(&(&self.learner, "unconfined")))?
         });
-        let mut load =
-            |cache: &Option<Cache>| cache.as_ref()?.load(&mut |it| publish(Learned::Partial(it)));
+        let mut load = |cache: &Option<Cache>| {
+            cache.as_ref()?.load(&mut |it| publish(Learned::Partial(it, &mut false)))
+        };
         if self.refresh || earlier.is_refuted() {
             usual.iter().chain(&*poorer).for_each(Cache::forget);
         } else if let Some(hit) = load(&usual).or_else(|| load(&poorer)) {

@@ -17,7 +17,8 @@ pub(crate) enum Learned<'a> {
     /// The whole model will take a while, and [`Source::learn_part`] answers until then.
     OnDemand,
     /// The model so far, in which the commands still to learn are marked `unexplored`, or missing.
-    Partial(&'a Program),
+    /// The flag is for the receiver to set if that is enough for a listing.
+    Partial(&'a Program, &'a mut bool),
     /// The whole model.
     Complete(Arc<Program>),
 }

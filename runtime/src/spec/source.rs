@@ -48,11 +48,11 @@ impl Source for SpecSource {
         let mut verdict = Ok(());
         self.learner.learn(demand, &mut |learned| match learned {
             Learned::OnDemand => publish(Learned::OnDemand),
-            Learned::Partial(program) => {
+            Learned::Partial(program, is_listed) => {
                 if self.covers_entries(program)
                     && let Ok(amended) = self.amended(program)
                 {
-                    publish(Learned::Partial(&amended));
+                    publish(Learned::Partial(&amended, is_listed));
                 }
             }
             Learned::Complete(program) => {

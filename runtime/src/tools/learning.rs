@@ -179,7 +179,10 @@ impl Learning {
         let (mut whole, mut drafted) = (None, None);
         self.serving.served.source.learn(&self.demand, &mut |learned| match learned {
             Learned::OnDemand => drop(self.update(generation, |state| state.is_on_demand = true)),
-            Learned::Partial(program) => self.take_partial(generation, program, &mut drafted),
+            Learned::Partial(program, is_listed) => {
+                self.take_partial(generation, program, &mut drafted);
+                *is_listed = drafted.is_some();
+            }
             Learned::Complete(program) => whole = Some(program),
         })?;
         enforceable(Toolset::new(self.serving.clone(), whole.ok_or_else(unexpected_failure)?)?)

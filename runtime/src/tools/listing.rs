@@ -9,7 +9,7 @@ use crate::config::ListingMode;
 use crate::model::Command;
 use crate::toolbox::Tool;
 
-const MAX_TOOLS: usize = 64;
+const MAX_TOOLS: usize = 48;
 const MAX_BYTES: usize = 100_000;
 
 pub(crate) struct Listing {

@@ -62,6 +62,12 @@ impl Cache {
         }
     }
 
+    /// Where this directory's model so far is kept. It goes when the journals do.
+    pub(crate) fn outlines(&self) -> Self {
+        let (folder, own) = (|| Folder(self.journals.0.clone()), format!("{}-outline", self.own));
+        Self { models: folder(), journals: folder(), prefix: own.clone(), own }
+    }
+
     fn entry(&self) -> PathBuf {
         self.models.0.join(&self.own)
     }
@@ -94,7 +100,7 @@ impl Cache {
         file.write_all(body.as_bytes())?;
         file.persist(self.entry())?;
         self.models.prune();
-        self.journals.remove(&self.own);
+        self.journals.remove(&format!("{}-", self.own));
         Ok(())
     }
 

@@ -33,8 +33,12 @@ pub(super) struct Inputs {
 }
 
 impl Inputs {
-    /// The defaults below `root` that may be the user's, as text. `modules` are the loaded files.
-    pub fn doubtful_defaults(&self, root: &mut Command, modules: &[PathBuf]) -> HashSet<String> {
+    /// The defaults below `roots` that may be the user's, as text. `modules` are the loaded files.
+    pub fn doubtful_defaults<'a>(
+        &self,
+        roots: impl Iterator<Item = &'a Command>,
+        modules: &[PathBuf],
+    ) -> HashSet<String> {
         let modules = modules.iter().filter(|file| **file != self.interpreter);
         // What the program loads from the folder that it was started in is that folder's.
         let here =
@@ -60,7 +64,7 @@ impl Inputs {
             return HashSet::new();
         }
         let mut values = Vec::new();
-        root.visit_mut(&mut |_, command| {
+        let mut collect = |_: &[String], command: &Command| {
             // An author may write a setting straight into the help. Words of prose are left alone.
             let helps = command
                 .options
@@ -88,7 +92,8 @@ impl Inputs {
                         .cloned(),
                 );
             }
-        });
+        };
+        roots.for_each(|root| root.visit(&mut collect));
         let texts: Vec<_> =
             values.iter().map(text_of).collect::<HashSet<_>>().into_iter().collect();
         let Ok(finder) = AhoCorasick::new(&texts) else { return texts.into_iter().collect() };

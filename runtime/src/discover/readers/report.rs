@@ -9,7 +9,7 @@ use super::{reported_command, tidy};
 use crate::discover::cache::digest;
 use crate::model::{Command, Note, Origin};
 use crate::process::Answer;
-use crate::secrets::parser::defaults;
+use crate::secrets::parser::defaults::PrivateDefaults;
 use crate::text::clean;
 use crate::{Error, frameworks};
 
@@ -89,9 +89,7 @@ pub(super) fn parse(answer: &Answer) -> Result<Vec<Report>, Error> {
             continue;
         };
         match serde_json::from_slice(json) {
-            Ok(Message::Read(report)) => {
-                reports.push(report.finished(&answer.stdout[..printed_len]))
-            }
+            Ok(Message::Read(report)) => reports.push(*report),
             Ok(Message::Failed(reason)) => {
                 return Err(Error::new(format!("reading it failed: {reason}")));
             }
@@ -99,7 +97,11 @@ pub(super) fn parse(answer: &Answer) -> Result<Vec<Report>, Error> {
             Err(error) => return Err(Error::new(format!("its description is malformed: {error}"))),
         }
     }
-    if reports.is_empty() { Err(Error::new(why_none(answer))) } else { Ok(reports) }
+    // They come from one process, so the last has seen all that the others have.
+    let last = reports.last().ok_or_else(|| Error::new(why_none(answer)))?;
+    let doubtful = last.inputs.doubtful_defaults(reports.iter().map(|it| &it.root), &last.files);
+    let private = PrivateDefaults::new(&last.inputs.variables, doubtful);
+    Ok(reports.into_iter().map(|it| it.finished(&answer.stdout[..printed_len], &private)).collect())
 }
 
 fn why_none(answer: &Answer) -> String {
@@ -114,9 +116,7 @@ fn why_none(answer: &Answer) -> String {
 }
 
 impl Report {
-    fn finished(mut self, printed: &[u8]) -> Self {
-        let doubtful = self.inputs.doubtful_defaults(&mut self.root, &self.files);
-        let private = defaults::PrivateDefaults::new(&self.inputs.variables, doubtful);
+    fn finished(mut self, printed: &[u8], private: &PrivateDefaults) -> Self {
         let origin = Origin::Parser(self.framework.clone());
         self.root.visit_mut(&mut |_, command| {
             private.withhold(command);
