@@ -10,8 +10,12 @@ use crate::refusal::Refusal;
 
 /// The words of an option that is pinned on `command`, for a line that a caller wrote.
 pub(crate) fn pinned_words(command: &Command, option: &Opt) -> Result<Vec<Word>, Refusal> {
-    let parameter =
-        Parameter { name: option.key().to_owned(), depth: 0, target: Declared::Option(option) };
+    let parameter = Parameter {
+        name: option.key().to_owned(),
+        depth: 0,
+        target: Declared::Option(option),
+        is_listed: true,
+    };
     let Some(pinned) = &option.pinned else { return Ok(Vec::new()) };
     let Some(setting) = coerce::setting(&parameter, &command.syntax, pinned)? else {
         return Ok(Vec::new());
@@ -32,7 +36,7 @@ pub(crate) fn check_pin(
     command: &Command,
     pin: &Value,
 ) -> Result<(), Refusal> {
-    let parameter = &Parameter { name: String::new(), depth: 0, target };
+    let parameter = &Parameter { name: String::new(), depth: 0, target, is_listed: true };
     match (coerce::setting(parameter, &command.syntax, pin)?, target) {
         (Some(setting), Declared::Option(option)) => {
             flags::spell(&setting, option, command).map(drop)

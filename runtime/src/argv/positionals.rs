@@ -83,13 +83,17 @@ impl<'b, 's, 'a> Places<'b, 's, 'a> {
             let refusal = |problem| set.refusal(problem);
             let is_behind = index >= separator;
             for (place, value) in spell(positional, set).map_err(refusal)?.into_iter().enumerate() {
-                if !(place > 0 && self.passes_rest_on(positional)) {
+                let is_free = self.is_free(positional);
+                if !(is_free || place > 0 && self.passes_rest_on(positional)) {
                     check_lone_word(&self.command.syntax, &value).map_err(refusal)?;
                     operands.needs_double_dash |= !is_behind
                         && self.needs_double_dash(positional, &value).map_err(refusal)?;
                 }
-                let author =
-                    if positional.pinned.is_some() { Author::Owner } else { Author::Typed };
+                let author = match positional.pinned {
+                    Some(_) => Author::Owner,
+                    None if is_free => Author::Caller,
+                    None => Author::Typed,
+                };
                 let word =
                     Word { is_secret: set.parameter.is_secret(), ..Word::new(value, author) };
                 match (is_behind, positional.before_options) {
@@ -118,10 +122,14 @@ impl<'b, 's, 'a> Places<'b, 's, 'a> {
     /// Whether the words after its first go unread. A parser that has no `--` could run no command
     /// otherwise, while one that has may well rely on it.
     fn passes_rest_on(&self, positional: &Positional) -> bool {
-        positional.takes_rest
+        (positional.takes_rest && !positional.stand_in)
             || (positional.runs_command && self.command.syntax.double_dash == DoubleDash::Unknown)
     }
 
+    /// Whether it holds the caller's own words, which only a server with escape hatches takes.
+    fn is_free(&self, positional: &Positional) -> bool {
+        positional.is_word_list() && self.signature.extra_args().is_some()
+    }
     fn needs_double_dash(&self, positional: &Positional, value: &str) -> Result<bool, Refusal> {
         let syntax = &self.command.syntax;
         let may_write_it = self.allows_double_dash() && !positional.before_options;

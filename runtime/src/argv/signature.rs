@@ -11,6 +11,8 @@ use crate::model::{
 use crate::secrets::{is_secret, is_secret_option};
 use crate::text::camel_case;
 
+/// No listing repeats more inherited options than this in each tool.
+const MAX_INHERITED_LISTED: usize = 200;
 /// Whether an option, declared at some depth of a chain, is ruled out for its last command.
 pub(crate) type IsDenied<'a> = &'a dyn Fn(&[&Command], usize, &Opt) -> bool;
 
@@ -19,6 +21,8 @@ pub(crate) type IsDenied<'a> = &'a dyn Fn(&[&Command], usize, &Opt) -> bool;
 pub(crate) struct Layout {
     pub camel_case: bool,
     pub inherit: bool,
+    /// Rare options are listed too.
+    pub lists_all: bool,
     pub process_parameters: bool,
     pub extra_args: bool,
 }
@@ -36,6 +40,8 @@ pub(crate) struct Parameter<'a> {
     /// The index, in the chain, of the command that declares it.
     pub depth: usize,
     pub target: Declared<'a>,
+    /// The schema shows it. The others are accepted all the same.
+    pub is_listed: bool,
 }
 
 /// A parameter that concerns the process rather than the program's parser.
@@ -55,8 +61,6 @@ pub(crate) struct Signature<'a> {
     /// The ordered lists, under the names that callers know them by.
     pub sequences: Vec<(String, &'a Sequence)>,
     pub process_parameters: Vec<(String, ProcessParameter)>,
-    /// The ancestors have too many options to offer.
-    pub omits_inherited: bool,
 }
 
 impl<'a> Signature<'a> {
@@ -67,19 +71,35 @@ impl<'a> Signature<'a> {
         let is_optional_heir = |option: &Parameter<'_>| {
             option.depth < leaf && !option.is_required() && option.pinned().is_none()
         };
-        let heirs = options.iter().filter(|option| is_optional_heir(option)).count();
-        let omits_inherited = layout.inherit && heirs > MAX_INHERITED;
-        if omits_inherited || !layout.inherit {
-            for dropped in options.extract_if(.., |option| is_optional_heir(option)) {
-                names.taken.remove(&dropped.name);
-            }
+        let heirs = options.iter().filter(|it| is_optional_heir(it) && !it.is_rare()).count();
+        let is_late = |option: &Parameter<'_>| {
+            option.is_rare()
+                || (is_optional_heir(option) && (heirs > MAX_INHERITED || !layout.inherit))
+        };
+        let mut late: Vec<_> = options.extract_if(.., |option| is_late(option)).collect();
+        for option in &late {
+            names.taken.remove(&option.name);
         }
+        late.retain(|option| layout.inherit || !is_optional_heir(option));
+        // A command with no option of its own is one mode of its parent's parser.
+        let shows_heirs = heirs <= MAX_INHERITED_LISTED
+            && (layout.lists_all || options.iter().all(|option| option.depth < leaf));
         let mut parameters = positionals(&chain, &mut names);
         parameters.append(&mut options);
         let name = |it: &'a Sequence| (names.claim(names.cased(it.name.clone()), "list"), it);
         let sequences = chain[leaf].sequences.iter().map(name).collect();
         let process = process_parameters(layout, &mut names);
-        Self { chain, parameters, sequences, process_parameters: process, omits_inherited }
+        // These take their names last, so that they displace no other parameter.
+        for option in late {
+            let is_listed =
+                (layout.lists_all || !option.is_rare()) && (option.depth == leaf || shows_heirs);
+            parameters.push(Parameter {
+                name: names.claim(option.name.clone(), "option"),
+                is_listed,
+                ..option
+            });
+        }
+        Self { chain, parameters, sequences, process_parameters: process }
     }
 
     /// The parameters of the run tool, beside its `args`.
@@ -107,7 +127,7 @@ impl<'a> Signature<'a> {
             .map(|(name, _)| name.as_str())
     }
 
-    /// The parameters that callers see.
+    /// The parameters that callers may send.
     pub fn offered(&self) -> impl Iterator<Item = &Parameter<'a>> {
         self.parameters.iter().filter(|parameter| parameter.pinned().is_none())
     }
@@ -148,7 +168,12 @@ fn options<'a>(
                 .unwrap_or_else(|| names.cased(parameter_names::option_name(option)));
             if is_pinned || !inner.contains(&name) {
                 let (name, depth) = (names.claim(name, "2"), option.written_at.unwrap_or(depth));
-                parameters.push(Parameter { name, depth, target: Declared::Option(option) });
+                parameters.push(Parameter {
+                    name,
+                    depth,
+                    target: Declared::Option(option),
+                    is_listed: true,
+                });
             }
         }
     }
@@ -168,6 +193,7 @@ fn positionals<'a>(chain: &[&'a Command], names: &mut Names) -> Vec<Parameter<'a
                     name,
                     depth,
                     target: Declared::Positional(positional),
+                    is_listed: true,
                 });
             }
         }
@@ -212,6 +238,10 @@ impl Names {
 }
 
 impl<'a> Parameter<'a> {
+    fn is_rare(&self) -> bool {
+        matches!(self.target, Declared::Option(it) if it.rare && !it.required && it.pinned.is_none())
+    }
+
     pub fn is_secret(&self) -> bool {
         match self.target {
             Declared::Option(option) => is_secret_option(option),

@@ -28,8 +28,13 @@ fn check(framework: &str, model: Value, cases: &[(&str, Expect)]) {
     let below =
         std::iter::successors(root.subcommands.first(), |command| command.subcommands.first());
     let path: Vec<_> = below.map(|command| command.name.clone()).collect();
-    let layout =
-        Layout { camel_case: false, inherit: true, process_parameters: true, extra_args: true };
+    let layout = Layout {
+        camel_case: false,
+        inherit: true,
+        lists_all: false,
+        process_parameters: true,
+        extra_args: true,
+    };
     let signature = Signature::new(root.chain(&path), layout, &|_, _, _| false);
     for (sent, expected) in cases {
         let call = read_arguments(

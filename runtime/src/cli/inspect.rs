@@ -10,6 +10,7 @@ use serde_json::{Value, json};
 use super::call::unknown_tool;
 use super::print::print;
 use super::served::{Prepared, Ready};
+use super::understanding::{Understanding, advice, tally};
 use crate::Error;
 use crate::model::Command;
 use crate::text::shorten;
@@ -55,9 +56,8 @@ impl InspectArgs {
         if self.json {
             return Ok(format!("{:#}\n", json!(tool)));
         }
-        let source = found.map(|(catalog, entry)| {
-            format!("\nLearned from: {}\n", origins(catalog, entry).join(", "))
-        });
+        let source =
+            found.map(|(catalog, entry)| format!("\nLearned: {}\n", verdict(catalog, entry)));
         Ok(detail(&tool) + &source.unwrap_or_default())
     }
 }
@@ -66,14 +66,22 @@ fn origins(catalog: &Catalog, entry: &CommandTool) -> Vec<String> {
     catalog.command_of(entry).origins.iter().map(ToString::to_string).collect()
 }
 
+/// How well the command is known, with any sources that this does not imply.
+fn verdict(catalog: &Catalog, entry: &CommandTool) -> String {
+    let label = Understanding::of(catalog.command_of(entry)).label();
+    let mut sources = origins(catalog, entry);
+    sources.retain(|source| !label.ends_with(source));
+    if sources.is_empty() { label.to_owned() } else { format!("{label} ({})", sources.join(", ")) }
+}
 fn everything_as_json(toolset: Option<&Toolset>, listing: &[Tool]) -> Value {
     let mut report = json!({"tools": listing, "bytes": json_size(&listing)});
     if let Some(Toolset { catalog, listing, .. }) = toolset {
-        let command = |entry: &CommandTool| json!({"path": entry.path, "sources": origins(catalog, entry), "tool": catalog.tool(entry)});
+        let command = |entry: &CommandTool| json!({"path": entry.path, "understanding": Understanding::of(catalog.command_of(entry)).label(), "sources": origins(catalog, entry), "tool": catalog.tool(entry)});
         report["search"] = listing.searches.into();
         report["commands"] = catalog.entries.iter().map(command).collect();
         report["profile"] = json!(catalog.program.profile);
         report["notes"] = json!(catalog.program.notes);
+        report["advice"] = json!(advice(catalog));
     }
     report
 }
@@ -101,6 +109,7 @@ fn overview(toolset: Option<&Toolset>, listing: &[Tool]) -> String {
         let _ = write!(text, "; {} commands are reached through search", catalog.entries.len());
     }
     text.push('\n');
+    let _ = writeln!(text, "Commands: {}", tally(catalog));
     if let Some(profile) = &catalog.program.profile {
         let _ = writeln!(text, "Profile: {profile} (--no-profile leaves it out)");
     }
@@ -110,6 +119,7 @@ fn overview(toolset: Option<&Toolset>, listing: &[Tool]) -> String {
     for note in &catalog.program.notes {
         let _ = writeln!(text, "  {}: {}", catalog.spelling(&note.path), note.message);
     }
+    text.extend(advice(catalog).map(|advice| format!("\n{advice}\n")));
     text
 }
 
@@ -144,7 +154,7 @@ fn tree(
             format!("{}{}", "  ".repeat(path.len()), command.name)
         },
         entry.map(|entry| entry.name.clone()).unwrap_or_default(),
-        entry.map(|entry| origins(catalog, entry).join(", ")).unwrap_or_default(),
+        entry.map(|entry| verdict(catalog, entry)).unwrap_or_default(),
         shorten(&command.summary, MAX_SUMMARY_BYTES),
     ]);
     for sub in &command.subcommands {

@@ -11,6 +11,7 @@ mod request;
 mod served;
 mod skill;
 mod spec;
+mod understanding;
 #[cfg(feature = "wrap")]
 mod wrap;
 

@@ -97,7 +97,10 @@ impl Front for Wrapper {
     fn make(self, request: &Request, settings: &CommandSettings) -> Result<Served, Error> {
         let ServerConfig { fixed_args, wrap, .. } = &request.setup;
         let program = program_of(request)?;
-        let launcher = Launcher::find(program, wrap.launcher.as_deref(), &settings.environment)?;
+        let launcher = Launcher {
+            has_directory: request.setup.options.directory.is_some(),
+            ..Launcher::find(program, wrap.launcher.as_deref(), &settings.environment)?
+        };
         let name = program_name(program);
         let skipped = request.spec.iter().flat_map(|spec| spec.skipped());
         let rules = settings.rules.exclude.iter().map(String::as_str).chain(skipped);

@@ -14,7 +14,7 @@ use crate::model::is_default;
 )]
 #[serde(rename_all = "kebab-case")]
 pub(crate) enum ListingMode {
-    /// Every command while that fits 64 tools and 100 kB, and search past that
+    /// Every command while that fits 48 tools and 100 kB, and search past that
     #[default]
     Auto,
     /// Every command

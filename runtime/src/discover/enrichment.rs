@@ -10,7 +10,7 @@ use super::installation::Installation;
 use super::manual;
 use crate::Error;
 use crate::discover::pace::Pace;
-use crate::enrich::{Printed, Probes, Questions, find_types};
+use crate::enrich::{Printed, Probes, Questions, find_types, settle_doubts, test_examples};
 use crate::frameworks;
 use crate::model::{LongValue, PathSet, Program};
 use crate::process::{Probe, Prober};
@@ -44,11 +44,18 @@ pub(super) fn enrich(
 }
 
 fn fill_gaps(program: &mut Program, probes: &EnrichingProbes<'_>, questions: &Questions<'_>) {
-    if let Some(enrich) = frameworks::of(&program.root).and_then(|framework| framework.enrich) {
+    let framework = frameworks::of(&program.root);
+    let enrich = framework.and_then(|framework| framework.enrich);
+    let installation = probes.installation.as_ref().filter(|_| enrich.is_none());
+    if let Some(installation) = installation {
+        manual::enrich(program, probes.prober.launcher(), installation);
+    }
+    let is_usage_exact = framework.is_some_and(|it| it.dialect.generates_usage);
+    test_examples(program, is_usage_exact, |root| settle_doubts(root, questions));
+    if let Some(enrich) = enrich {
         return enrich(program, questions);
     }
-    let Some(installation) = &probes.installation else { return };
-    manual::enrich(program, probes.prober.launcher(), installation);
+    let Some(installation) = installation else { return };
     // Samples are written `--x=v --help`. They are not tried on a parser that takes `--x=false`, whose
     // help names its types, nor on a script, which may look for `--help` only in first place.
     let syntax = &program.root.syntax;
@@ -74,6 +81,7 @@ impl EnrichingProbes<'_> {
         if !self.prober.is_sandboxed() || self.prober.failures() > 0 {
             return None;
         }
+        // Without UTF-8, quotes in a complaint are plain.
         let env = vec![("LC_ALL".into(), "C".into())];
         let low_priority = self.pace.is_gentle();
         let answer = self

@@ -15,7 +15,8 @@ const MAX_BYTES: u64 = 4 << 20;
 
 /// The folders that may hold the pages of one executable.
 pub(super) struct ManPath {
-    program: String,
+    /// The name of the file that runs, and then a shorter one by which it is started.
+    names: Vec<String>,
     installed_with_it: Vec<PathBuf>,
     on_manpath: Vec<PathBuf>,
 }
@@ -23,6 +24,8 @@ pub(super) struct ManPath {
 /// The source of a page.
 pub(super) struct Found {
     pub(super) source: String,
+    /// The name by which it calls the program.
+    pub(super) program: String,
     /// It was installed with the executable, so it is for the same version.
     pub(super) is_own: bool,
 }
@@ -41,18 +44,30 @@ impl ManPath {
         let manpath = launcher.variable("MANPATH").unwrap_or_default();
         let on_manpath =
             std::env::split_paths(&manpath).filter(|path| path.is_absolute()).collect();
-        Self { program: installation.name(), installed_with_it, on_manpath }
+        // `cc-12` may be started as `cc`, but BusyBox as `ls` is no GNU program.
+        let started_as =
+            launcher.executable.file_name().unwrap_or_default().to_string_lossy().into_owned();
+        let mut names = vec![installation.name()];
+        names.extend(
+            Some(started_as)
+                .filter(|it| *it != names[0] && names[0].split(['-', '.']).any(|part| part == it)),
+        );
+        Self { names, installed_with_it, on_manpath }
     }
 
     /// The page for the command at `path`, such as `git-log.1`.
     pub(super) fn page(&self, path: &[String]) -> Option<Found> {
-        let name = [std::slice::from_ref(&self.program), path].concat().join("-");
+        self.names.iter().find_map(|program| self.page_of(program, path))
+    }
+
+    fn page_of(&self, program: &String, path: &[String]) -> Option<Found> {
+        let name = [std::slice::from_ref(program), path].concat().join("-");
         if name.contains(std::path::is_separator) {
             return None;
         }
         let search = |folders: &[PathBuf], is_own| {
             let source = folders.iter().flat_map(|folder| places(folder, &name)).find_map(read)?;
-            Some(Found { source, is_own })
+            Some(Found { source, program: program.clone(), is_own })
         };
         search(&self.installed_with_it, true).or_else(|| search(&self.on_manpath, false))
     }

@@ -1,4 +1,4 @@
-//! Options and facts from manual pages, for programs whose help is only a summary.
+//! Options, commands and examples from manual pages, for programs whose help is only a summary.
 
 use std::cell::LazyCell;
 
@@ -7,8 +7,11 @@ use memchr::memmem;
 use super::installation::Installation;
 use super::man_path::ManPath;
 use crate::enrich::{credit, is_known};
-use crate::help::{documented_options, overlap};
-use crate::model::{Arity, Command, Opt, Origin, Program, Repeat};
+use crate::frameworks;
+use crate::help::{
+    Documented, PageContext, documented, documented_commands, overlap, stands_for_command,
+};
+use crate::model::{Arity, Command, Opt, Origin, Position, Positional, Program, Repeat};
 use crate::process::Launcher;
 
 /// A page from elsewhere must share this many flags with help to count as this program's.
@@ -22,9 +25,16 @@ pub(super) fn enrich(program: &mut Program, launcher: &Launcher, installation: &
     let executable = LazyCell::new(|| installation.contents(MAX_EXECUTABLE_BYTES));
     let base = program.fixed_path.clone();
     program.root.visit_mut(&mut |path, command| {
+        // It was asked in vain, or only a manual names it.
+        let has_no_help = (command.unexplored && !command.positionals.is_empty())
+            || command.origins == [Origin::Manual];
         let path = [&base, path].concat();
-        let Some(page) = is_known(command).then(|| man_path.page(&path)).flatten() else { return };
-        let documented = documented_options(&page.source);
+        let Some(page) = (is_known(command) || has_no_help).then(|| man_path.page(&path)).flatten()
+        else {
+            return;
+        };
+        let context = PageContext { program: &page.program, path: &path, aliases: &[] };
+        let documented = documented(&page.source, &context);
         // The page may be for another version, or describe what this build leaves out.
         let exists = |option: &Opt| match option.key().strip_prefix("--") {
             Some(name) => {
@@ -32,12 +42,66 @@ pub(super) fn enrich(program: &mut Program, launcher: &Launcher, installation: &
             }
             None => page.is_own,
         };
-        let describes_it = agrees_with_help(command, &documented, page.is_own)
-            || (page.is_own && agrees_with_executable(&documented, exists));
-        if describes_it && merge(command, documented, exists) {
+        let describes_it = agrees_with_help(command, &documented.options, page.is_own)
+            || (page.is_own && agrees_with_executable(&documented.options, exists));
+        if !describes_it {
+            return;
+        }
+        if has_no_help {
+            adopt_synopsis(command, &documented.usage, &context);
+        }
+        let commands = if page.is_own && may_have_commands(command) {
+            documented_commands(&page.source, command)
+        } else {
+            Vec::new()
+        };
+        if merge(command, documented, exists) || !commands.is_empty() {
             credit(command, &Origin::Manual);
         }
+        if !commands.is_empty() && command.is_callable() {
+            // Its positionals stood for these, and there may be more.
+            command.take_word_list();
+            command.runs_alone = true;
+        }
+        command.subcommands.extend(commands);
     });
+    let Program { root, notes, .. } = program;
+    notes.retain(|note| {
+        root.find(&note.path)
+            .is_none_or(|it| note.path.is_empty() || it.origins != [Origin::Manual])
+    });
+}
+
+fn adopt_synopsis(command: &mut Command, usage: &str, context: &PageContext<'_>) {
+    let page = frameworks::read_page(usage, context, None);
+    if !page.has_usage || page.is_foreign {
+        return;
+    }
+    let Command {
+        description, options, mut positionals, forms, mut subcommands, runs_alone, ..
+    } = page.command;
+    for sub in &mut subcommands {
+        (sub.unexplored, sub.origins) = (false, vec![Origin::Manual]);
+    }
+    if positionals.is_empty() && subcommands.is_empty() {
+        positionals.push(Positional::unnamed());
+    }
+    *command = Command {
+        description,
+        options,
+        positionals,
+        forms,
+        subcommands,
+        runs_alone,
+        unexplored: false,
+        ..std::mem::take(command)
+    };
+    credit(command, &Origin::Manual);
+}
+fn may_have_commands(command: &Command) -> bool {
+    !command.is_callable()
+        || command.subcommands.iter().any(|sub| !sub.hidden)
+        || command.positionals.first().is_some_and(|first| stands_for_command(&first.label))
 }
 
 /// Whether the page documents most of the options that help shows.
@@ -54,25 +118,36 @@ fn agrees_with_executable(documented: &[Opt], exists: impl Fn(&Opt) -> bool) -> 
     long.len() >= 10 && long.iter().filter(|option| !exists(option)).count() <= long.len() / 10
 }
 
-/// Help outranks the page wherever it says anything. Returns whether the command changed.
-fn merge(command: &mut Command, documented: Vec<Opt>, exists: impl Fn(&Opt) -> bool) -> bool {
+/// Help outranks the page wherever it says anything. Returns whether an option changed.
+fn merge(command: &mut Command, documented: Documented, exists: impl Fn(&Opt) -> bool) -> bool {
     let before = command.options.clone();
     let mut unlisted = Vec::new();
-    for option in documented {
+    for option in documented.options {
         match command.options.iter_mut().find(|known| overlap(known, &option)) {
             Some(known) => fill(known, option),
             None if option.hidden => {}
             None => unlisted.push(option),
         }
     }
-    // A few extra options are ones that help omits on purpose, and a group's page mixes in those
-    // of its commands.
-    let help_is_a_summary = unlisted.len() > before.len() && command.subcommands.is_empty();
-    if help_is_a_summary {
-        unlisted.retain(exists);
-        command.options.append(&mut unlisted);
+    // A group's page mixes in the options of its commands, unless they all share one parser.
+    let has_one_parser =
+        command.subcommands.iter().all(|sub| sub.hidden) || !before.iter().any(|it| !it.hidden);
+    if has_one_parser {
+        // A few extra options are ones that help omits on purpose.
+        let rare = unlisted.len() <= before.len();
+        command.options.extend(unlisted.into_iter().filter(exists).map(|it| Opt { rare, ..it }));
         command.fold_negations();
     }
+    let is_mode = |it: &&mut Opt| {
+        !it.hidden
+            && it.position == Position::AsSent
+            && documented.modes.iter().any(|mode| it.key() == mode)
+    };
+    command.options.iter_mut().filter(is_mode).for_each(|it| it.position = Position::First);
+    if command.summary.is_empty() {
+        command.summary = documented.summary;
+    }
+    command.examples.extend(documented.examples);
     command.options != before
 }
 

@@ -100,7 +100,7 @@ pub(crate) fn ask_about_options<T: Send + Serialize + DeserializeOwned>(
     let mut numbers = HashMap::new();
     let mut places = Vec::new();
     root.visit(&mut |path, command| {
-        // So many get no parameters in the commands below.
+        // So many are not listed in the commands below.
         if questions.is_awaited
             && command.options.len() > MAX_INHERITED
             && command.subcommands.iter().any(is_known)

@@ -56,6 +56,8 @@ pub(super) fn read(
             && dialect.has_custom_command_headings;
         let mut found = if dialect.command_rows == CommandRows::BelowPlaceholder {
             below_placeholder(section, is_expected, context, dialect)
+        } else if section.title == "topics" && dialect.is_handwritten && !is_expected {
+            continue;
         } else if section.topic == Topic::Commands {
             let is_doubtful = !is_expected && is_sentence(&section.title);
             bare_names(section).unwrap_or_else(|| table(section, context, dialect, is_doubtful))
@@ -175,7 +177,12 @@ fn bare_names(section: &Section<'_>) -> Option<Vec<Listed>> {
                     .collect()
             })
             .collect();
-        cells.iter().any(|row| row.len() > 2).then(|| cells.concat())?
+        // `item, i   Items` is one row with its summary.
+        let has_summary = cells.iter().any(|row| {
+            row.last().is_some_and(|it| it.starts_with(char::is_uppercase))
+                && row[0].starts_with(char::is_lowercase)
+        });
+        (cells.iter().any(|row| row.len() > 2) && !has_summary).then(|| cells.concat())?
     };
     let listed = |name: &&str| {
         is_command_name(name).then(|| Listed { command: stub(name), ..Listed::default() })

@@ -104,6 +104,8 @@ pub(crate) enum HelpRoute {
     Command,
     /// `PARENT help NAME`
     ParentsCommand,
+    /// `PATH help`
+    Trailing,
     /// `PATH` alone.
     Bare,
 }

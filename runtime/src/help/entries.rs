@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::brackets::{chunks, column_of, is_upper, split_at_gap};
+use super::brackets::{chunks, column_of, has_any, is_upper, split_at_gap};
 use super::dialect::Dialect;
 use super::layout::Line;
 use super::option_head::{Head, is_placeholder, starts_with_flag};
@@ -27,6 +27,7 @@ pub(crate) struct OptionEntry {
 
 pub(super) fn read(section: &Section<'_>, dialect: &Dialect) -> Vec<OptionEntry> {
     let column = usual_column(section.lines);
+    let is_unspaced = is_unspaced(section.lines);
     let mut entries: Vec<OptionEntry> = Vec::new();
     let mut is_open = false;
     for (index, line) in section.lines.iter().enumerate().filter(|(_, line)| !line.is_blank()) {
@@ -48,7 +49,19 @@ pub(super) fn read(section: &Section<'_>, dialect: &Dialect) -> Vec<OptionEntry>
         let row = if is_in_description {
             None
         } else {
-            own_row().or_else(|| split_row(line, column, is_in_list, previous))
+            let is_described_below =
+                section.lines.get(index + 1).is_some_and(|next| next.indent > line.indent);
+            let unspaced = || {
+                let row =
+                    split_after_placeholders(&line.text).filter(|_| is_in_list && has_no_gap(line));
+                row.filter(|row| {
+                    dialect.is_handwritten
+                        && !is_described_below
+                        && (is_unspaced || row.prose.contains(' '))
+                        && is_words(row.prose)
+                })
+            };
+            own_row().or_else(unspaced).or_else(|| split_row(line, column, is_in_list, previous))
         };
         match (row, current) {
             (Some(row), Some(entry)) if entry.open_head.is_some() => entry.extend_head(row),
@@ -61,7 +74,13 @@ pub(super) fn read(section: &Section<'_>, dialect: &Dialect) -> Vec<OptionEntry>
             }
             (None, Some(entry)) if entry.continues_with(line, previous.is_some()) => {
                 entry.column.get_or_insert(line.indent);
-                entry.prose.push(line.text.strip_prefix("# ").unwrap_or(&line.text).into());
+                entry.prose.push(
+                    ["# ", "= "]
+                        .iter()
+                        .find_map(|mark| line.text.strip_prefix(mark))
+                        .unwrap_or(&line.text)
+                        .into(),
+                );
             }
             (None, _) => is_open = false,
         }
@@ -125,6 +144,26 @@ impl EntryRow<'_> {
     }
 }
 
+fn has_no_gap(line: &Line) -> bool {
+    starts_with_flag(&line.text)
+        && !has_any(&line.text, &["  ", " : ", " - ", " = ", " # ", " -- "])
+}
+
+/// Whether `text` starts as a description does, unlike the `file, --out file` of `-o file, --out file`.
+fn is_words(text: &str) -> bool {
+    let first = text.split(' ').next().unwrap_or_default();
+    first.chars().all(|char| char.is_alphabetic() || char == '\'') && !text.ends_with("...")
+}
+
+/// Whether one space leads to most descriptions, so that even the one word of `-q quiet` is no placeholder.
+fn is_unspaced(lines: &[Line]) -> bool {
+    let rows = || lines.iter().filter(|line| starts_with_flag(&line.text));
+    let is_described = |line: &&Line| {
+        has_no_gap(line)
+            && split_after_placeholders(&line.text).is_some_and(|row| row.prose.contains(' '))
+    };
+    rows().filter(is_described).count() * 2 > rows().count()
+}
 /// The column at which most descriptions start.
 fn usual_column(lines: &[Line]) -> Option<usize> {
     let mut counts = BTreeMap::<usize, usize>::new();
@@ -146,6 +185,12 @@ fn split_row<'a>(
     // In a box, a star marks a required option: `│ *  --name  TEXT │`.
     let text =
         line.text.strip_prefix("* ").filter(|_| line.boxed).map_or(&*line.text, str::trim_start);
+    // A letter that needs no dash may come first: `f, --forest`.
+    let text = text
+        .get(1..)
+        .and_then(|rest| rest.strip_prefix(", "))
+        .filter(|rest| rest.starts_with("--") && !text.starts_with('-'))
+        .unwrap_or(text);
     if !starts_with_flag(text.strip_prefix('[').unwrap_or(text)) {
         return None;
     }
@@ -171,8 +216,10 @@ fn row<'a>(
 ) -> Option<EntryRow<'a>> {
     let head_text = head_text.trim_end_matches([' ', ':']);
     let head = Head::parse(head_text, plain_words).filter(|_| head_text.len() < MAX_HEAD_BYTES)?;
-    let prose =
-        [": ", "- ", "-- ", "# "].iter().find_map(|mark| rest.strip_prefix(mark)).unwrap_or(rest);
+    let prose = [": ", "- ", "-- ", "# ", "= "]
+        .iter()
+        .find_map(|mark| rest.strip_prefix(mark))
+        .unwrap_or(rest);
     Some(EntryRow {
         head,
         head_text: head_text.into(),
@@ -198,7 +245,8 @@ fn split_at_column(text: &str, offset: usize) -> Option<EntryRow<'_>> {
 fn split_columns(text: &str, boxed: bool) -> Option<EntryRow<'_>> {
     let (first, mut rest) = split_at_gap(text);
     // A mark may stand for the gap: `-q : say less`, `-q - say less`.
-    if let Some(at) = [" : ", " - ", " -- ", " # "].iter().filter_map(|mark| first.find(mark)).min()
+    if let Some(at) =
+        [" : ", " - ", " -- ", " # ", " = "].iter().filter_map(|mark| first.find(mark)).min()
     {
         return row(text, &first[..at], &text[at + 1..], true);
     }

@@ -12,9 +12,10 @@ use super::topic::Topic;
 use super::{commands, layout};
 use crate::model::{Command, Opt};
 
-/// In a list longer than this, plumbing and other authors' commands get no tools.
+/// In a list longer than this, other authors' commands get no tools.
 const LONG_LIST: usize = 64;
-const PLUMBING: &[&str] = &["low-level", "low level", "plumbing", "internal", "external"];
+const MAX_USUAL_OPTIONS: usize = 100;
+const FOREIGN: &[&str] = &["external", "third-party"];
 
 impl Page {
     /// How much it tells, to choose between two pages about one command.
@@ -33,18 +34,36 @@ impl Page {
         let brief = if fuller.has_usage {
             std::mem::replace(self, fuller).command.options
         } else {
+            (self.pointers, self.command.doubtful_options) =
+                (fuller.pointers, fuller.command.doubtful_options);
             std::mem::replace(&mut self.command.options, fuller.command.options)
         };
         let unknown = self.unknown_among(brief);
         self.command.options.extend(unknown);
     }
 
-    /// Adds a page that is nothing but lists of options, under headings of any kind.
-    pub fn add_global_options(&mut self, text: &str) {
+    /// The options that are new in a page which is nothing but lists of them, under headings of any kind.
+    fn new_options_in(&self, text: &str) -> Vec<Opt> {
         let lines = layout::lines(text);
         let whole =
             Section { title: String::new(), topic: Topic::Options, start: 0, lines: &lines };
-        let options = self.unknown_among(PageOptions::read(&[whole], self.dialect).finish());
+        self.unknown_among(PageOptions::read(&[whole], self.dialect).finish())
+    }
+
+    /// Adds the options of a help topic. They are rare if the command would otherwise drown in them.
+    pub fn add_topic(&mut self, text: &str) {
+        let options = self.new_options_in(text);
+        let listed = self.command.options.iter().filter(|it| !it.rare).count();
+        let rare = listed > 0 && listed + options.len() > MAX_USUAL_OPTIONS;
+        self.command.options.extend(options.into_iter().map(|option| Opt {
+            rare,
+            global: false,
+            ..option
+        }));
+    }
+
+    pub fn add_global_options(&mut self, text: &str) {
+        let options = self.new_options_in(text);
         self.global_options = options
             .into_iter()
             .map(|option| Opt { global: true, local: false, ..option })
@@ -64,9 +83,9 @@ impl Page {
             command.positionals.clear();
             command.forms.clear();
         } else if command.subcommands.len() + listed.len() > LONG_LIST {
-            let plumbing = read_lists(text, context, |title| has_any(title, PLUMBING));
-            let plumbing: HashSet<&String> = plumbing.iter().map(|known| &known.name).collect();
-            listed.iter_mut().for_each(|new| new.hidden |= plumbing.contains(&new.name));
+            let foreign = read_lists(text, context, |title| has_any(title, FOREIGN));
+            let foreign: HashSet<&String> = foreign.iter().map(|known| &known.name).collect();
+            listed.iter_mut().for_each(|new| new.hidden |= foreign.contains(&new.name));
             self.minor_commands.extend(listed.iter().map(|new| new.name.clone()));
         }
         command.subcommands.append(&mut listed);

@@ -1,14 +1,15 @@
 //! Reads what usage lines say about subcommands: whether there are any, and what precedes them.
 
-use super::brackets::{enclosed, is_command_name, is_upper};
+use super::brackets::{enclosed, is_command_name};
 use super::commands::{insert, stub};
+use super::definitions::Definitions;
 use super::dialect::{Dialect, DotsApart, GroupUsage};
-use super::labels::stands_for_command;
+use super::labels::{names_arguments, stands_for_command};
 use super::options::PageOptions;
 use super::positionals;
 use super::rows::Row;
 use super::usage::{Slot, UsageLine};
-use crate::model::Command;
+use crate::model::{Command, Origin};
 
 /// The place in `form` at which a subcommand is named.
 pub(super) fn command_place(form: &UsageLine, dialect: &Dialect) -> Option<usize> {
@@ -53,13 +54,16 @@ pub(super) fn apply(
         };
         if let Some(place) = command_place(form, dialect).or_else(last_with_dots) {
             may_omit |= !form.slots[place].required;
-            let mut form = UsageLine { has_remainder: false, ..form.clone() };
+            let mut form = form.clone();
+            form.has_remainder = false;
             let after = form.slots.split_off(place).split_off(1);
             if dialect.arguments_follow_command {
                 form.slots.extend(after);
                 alone.extend(Some(form).filter(|form| !form.slots.is_empty()));
             } else if dialect.generates_usage {
                 leading = leading.or(Some(form));
+            } else if dialect.is_handwritten && place == 0 {
+                share_with_stubs(command, form, after, options);
             }
         } else if !describe_stubs(command, form, options, dialect)
             && (dialect.is_groups_line)(form.flags.iter().any(|flag| flag.required))
@@ -83,6 +87,57 @@ pub(super) fn apply(
     command.runs_alone = !command.positionals.is_empty() || (dialect.runs_alone)(&usage);
 }
 
+/// In `shop COMMAND [switches] BOX FILE...`, what follows the command holds for each that has no page of its own.
+fn share_with_stubs(
+    group: &mut Command,
+    mut form: UsageLine,
+    slots: Vec<Slot>,
+    options: &PageOptions,
+) {
+    let is_telling = slots.first().is_some_and(|slot| {
+        slot.required && !names_arguments(&slot.label) && !stands_for_command(&slot.label)
+    });
+    let options_follow = form.options_after.is_some_and(|count| count > 0);
+    (form.slots, form.options_after) = (slots, None);
+    for stub in group.subcommands.iter_mut().filter(|stub| stub.unexplored && !stub.hidden) {
+        if is_telling && stub.positionals.is_empty() {
+            positionals::apply(
+                stub,
+                std::slice::from_ref(&form),
+                &[],
+                options,
+                &Dialect::HANDWRITTEN,
+            );
+        }
+        if is_telling && options_follow && stub.options.is_empty() {
+            stub.options.clone_from(&group.options);
+        }
+    }
+}
+
+/// Adds the commands of `shop OBJECT ...`, where the page defines `OBJECT` as a choice of words.
+pub(super) fn add_defined(command: &mut Command, forms: &[UsageLine], definitions: &Definitions) {
+    let Some([first, next, ..]) = forms.first().map(|form| &form.slots[..]) else { return };
+    if stands_for_command(&next.label) || stands_for_command(&first.label) {
+        for name in definitions.words(&first.label) {
+            insert(command, stub(name));
+        }
+    }
+}
+
+/// A grammar's keywords make no parameters, so the command, and each that its usage shows, takes words.
+pub(super) fn follow_grammar(command: &mut Command, forms: &[UsageLine]) {
+    positionals::take_word_list(command, forms);
+    command.runs_alone = true;
+    for sub in command.subcommands.iter_mut().filter(|sub| !sub.hidden) {
+        let names_it = |form: &&UsageLine| {
+            form.slots.first().is_some_and(|it| it.literals.contains(&sub.name))
+        };
+        let own: Vec<_> = forms.iter().filter(names_it).map(UsageLine::after_first_slot).collect();
+        positionals::take_word_list(sub, &own);
+        (sub.unexplored, sub.subcommands, sub.origins) = (false, Vec::new(), vec![Origin::Help]);
+    }
+}
 /// Gives the subcommands that `form` starts with what it shows of them; false if it names none.
 fn describe_stubs(
     group: &mut Command,
@@ -119,9 +174,9 @@ pub(super) fn from_usage(
     names.sort();
     names.dedup();
     // Where placeholders are marked, a plain word must be a literal one.
-    let is_marked = |slot: &Slot| slot.written.contains('<') || is_upper(&slot.label);
+
     let marks_placeholders = forms.iter().any(|form| {
-        form.slots.iter().any(is_marked)
+        form.slots.iter().any(Slot::is_marked)
             || form
                 .flags
                 .iter()
@@ -167,11 +222,6 @@ pub(super) fn from_usage(
     }
     // Usage lines may show only some commands, so the group stays callable.
     command.runs_alone = true;
-    Some(
-        forms
-            .iter()
-            .filter(|form| form.slots.first().is_none_or(|slot| slot.is_open))
-            .cloned()
-            .collect(),
-    )
+    let own = forms.iter().filter(|form| form.slots.first().is_none_or(|slot| slot.is_open));
+    Some(own.cloned().collect())
 }

@@ -8,7 +8,7 @@ use super::dialect::PageFacts;
 use super::pointer::Pointer;
 use crate::model::Arity;
 
-const MAX_POINTERS: usize = 3;
+const MAX_POINTERS: usize = 8;
 /// The words that may make up a request for a list of commands.
 const LISTING_WORDS: &[&str] = &[
     "help",
@@ -48,6 +48,9 @@ pub(super) fn find(
         }
     }
     pointers.extend(fuller_help_flag(page));
+    if !page.lists_commands {
+        pointers.extend(topics(text, page, context));
+    }
     pointers.truncate(MAX_POINTERS);
     pointers
 }
@@ -64,6 +67,7 @@ fn classify(
     words.drain(..usize::from(names_program));
     let owned = |words: &[&str]| words.iter().map(|word| (*word).to_owned()).collect();
     let is_call = (names_program || phrase.starts_with("--")) && context.path.is_empty();
+    let before = line.split(&phrase.to_lowercase()).next().unwrap_or_default();
     let lists_commands = line.contains("commands") && has_any(line, &["all ", "list", "available"]);
     match words.as_slice() {
         [help @ ("--help" | "-h" | "-help"), topic] => {
@@ -75,6 +79,15 @@ fn classify(
         ["--help=all" | "--help=full" | "--help-all"] => Some(Pointer::Fuller(owned(&words))),
         ["help", path @ ..] if !path.is_empty() && path.iter().eq(context.path) => {
             (!has_lists).then_some(Pointer::HelpCommand)
+        }
+        ["help", topic]
+            if names_program
+                && !page.lists_commands
+                && is_command_name(topic)
+                && !line.contains("global")
+                && [before, topic].iter().any(|it| has_any(it, &["flag", "option"])) =>
+        {
+            Some(Pointer::Topic(owned(&words)))
         }
         ["options" | "flags"] | ["help", _]
             if is_call && line.contains("global") && has_any(line, &["flags", "options"]) =>
@@ -102,4 +115,18 @@ fn fuller_help_flag(page: &PageFacts<'_>) -> Option<Pointer> {
             && matches!(&*rest, "all" | "long" | "full" | "more" | "advanced" | "verbose")
     })?;
     Some(Pointer::Fuller(vec![flag.clone()]))
+}
+
+/// The topics of `--help={common|warnings}`, or the usual one where a page lists no option but has topics.
+fn topics(text: &str, page: &PageFacts<'_>, context: &PageContext<'_>) -> Vec<Pointer> {
+    let topic = |words: &[&str]| Pointer::Topic(words.iter().map(|it| (*it).to_owned()).collect());
+    if let Some((_, list)) = text.split_once("  --help={").filter(|_| page.is_root) {
+        let names = list.split('|').take_while(|name| is_command_name(name));
+        return names.map(|name| topic(&[&format!("--help={name}")])).collect();
+    }
+    let has_topics = text.contains(&format!("{} help topics", context.program));
+    if page.is_root && has_topics && page.command.options.iter().all(|option| option.hidden) {
+        return vec![topic(&["help", "flags"]), topic(&["help", "options"])];
+    }
+    Vec::new()
 }

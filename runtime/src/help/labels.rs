@@ -104,3 +104,29 @@ pub(super) fn choices_with_default(help: &str, default: Option<&str>) -> Option<
     plain_choices(inside, ", ")
         .filter(|_| has_default && inside.contains(", ") && !inside.contains(".."))
 }
+
+/// A word that joins others in a sentence, and so is no placeholder.
+pub(super) fn is_function_word(word: &str) -> bool {
+    matches!(
+        word,
+        "and"
+            | "are"
+            | "as"
+            | "at"
+            | "by"
+            | "can"
+            | "for"
+            | "from"
+            | "if"
+            | "in"
+            | "into"
+            | "is"
+            | "of"
+            | "or"
+            | "the"
+            | "then"
+            | "to"
+            | "will"
+            | "with"
+    )
+}

@@ -37,6 +37,9 @@ pub(super) fn lines(page: &str) -> Vec<Line> {
             in_box = !title.is_empty();
             return Line::new(&if in_box { format!("{title}:") } else { String::new() }, in_box);
         }
+        if let Some(title) = marked_title(raw.trim_end()) {
+            return Line::new(&format!("{title}:"), false);
+        }
         match trimmed.strip_prefix(is_side).and_then(|row| row.strip_suffix(is_side)) {
             Some(row) if in_box => Line::new(&format!(" {row}"), true),
             _ => Line::new(&raw, false),
@@ -54,6 +57,13 @@ pub(super) fn lines(page: &str) -> Vec<Line> {
     lines
 }
 
+/// A heading at the margin, written `<Commands>`, `### Commands` or `== Commands ==`.
+fn marked_title(line: &str) -> Option<&str> {
+    let inside = |open, close| line.strip_prefix(open)?.strip_suffix(close);
+    let title = inside("<", ">").or(inside("### ", "")).or(inside("== ", " =="))?;
+    let is_name = title.starts_with(char::is_uppercase) && title.contains(char::is_lowercase);
+    (is_name && !title.contains(['<', '>', '['])).then_some(title)
+}
 fn underlines(rule: &Line, title: &Line) -> bool {
     rule.text.len() > 3
         && rule.text.len() == title.text.len()

@@ -2,8 +2,10 @@
 mod brackets;
 mod commands;
 mod context;
+mod definitions;
 mod dialect;
 mod entries;
+mod examples;
 mod further_pages;
 mod groups;
 mod hints;
@@ -42,7 +44,7 @@ pub(crate) use labels::{
     stands_for_command, stands_for_options, type_name,
 };
 pub(crate) use layout::tidy;
-pub(crate) use manual::{documented_options, overlap};
+pub(crate) use manual::{Documented, documented, documented_commands, overlap};
 pub(crate) use notation::Notation;
 pub(crate) use option_entry::read_placeholders;
 pub(crate) use option_head::Head;

@@ -29,9 +29,11 @@ impl Head {
         for chunk in chunks(text) {
             let word = chunk.trim_end_matches(',');
             // Each flag may stand in brackets: `-f, [--force]`.
-            let word = enclosed(word, '[')
-                .filter(|inside| starts_with_flag(inside) && !inside.contains('|'))
-                .unwrap_or(word);
+            let bracketed = enclosed(word, '[')
+                .filter(|inside| starts_with_flag(inside) && !inside.contains('|'));
+            // `--changelist [--cl] ARG`
+            separated |= bracketed.is_some_and(|it| it.starts_with("--")) && head.values.is_empty();
+            let word = bracketed.unwrap_or(word);
             if matches!(word, "/" | "|" | "or" | "") && !head.flags.is_empty() {
                 negating |= word == "/";
                 separated = true;
@@ -119,7 +121,9 @@ impl Head {
             self.optional = true;
             self.equals |= inside.starts_with('=');
             inside.trim_start_matches('=')
-        } else if rest.starts_with('<') {
+        } else if rest.starts_with('<')
+            || (rest.starts_with('{') && self.flags.iter().all(|flag| flag.len() == 2))
+        {
             rest
         } else {
             return None;

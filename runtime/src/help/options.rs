@@ -2,10 +2,12 @@
 
 use std::collections::HashMap;
 
+use super::brackets::unwrap_lines;
 use super::dialect::{Dialect, OptionsInProse};
 use super::entries;
 use super::notation::Notation;
-use super::option_entry::build;
+use super::option_entry::{build, option_entry};
+use super::option_head::Head;
 use super::sections::Section;
 use super::topic::Topic;
 use super::usage::UsageFlag;
@@ -65,7 +67,10 @@ impl PageOptions {
         if let Some(&index) = self.by_spelling.get(&key) {
             let known = &mut self.all[index];
             // `--color` in one entry and `--color=WHEN` in another.
-            if known.arity == Arity::Switch && option.arity == Arity::One && known.key() == key {
+            if known.arity == Arity::Switch
+                && matches!(option.arity, Arity::One | Arity::Optional)
+                && known.key() == key
+            {
                 (known.arity, known.attached_only) = (Arity::Optional, true);
                 known.negations.clear();
             }
@@ -83,6 +88,31 @@ impl PageOptions {
         }
     }
 
+    pub fn add_head(&mut self, head: &Head, dialect: &Dialect) {
+        self.notation.count(head);
+        self.add(build(head, &[], dialect));
+    }
+
+    /// The flags that only the parser can settle: all, if no entry shows a value, and those that only a
+    /// sentence names, as "The -n flag prints" does.
+    pub fn doubtful(&self, page: &str, command: &Command) -> Vec<Opt> {
+        let is_open = |option: &&Opt| {
+            !self.notation.shows_values
+                && self.notation.options > 0
+                && option.arity == Arity::Switch
+                && !option.hidden
+                && option.negations.is_empty()
+                && !option.help.contains("type: boolean")
+        };
+        let mentioned = page.split("\n\n").filter_map(|paragraph| {
+            let (flag, rest) = paragraph.strip_prefix("The ")?.split_once(' ')?;
+            let is_new = (rest.starts_with("flag ") || rest.starts_with("option "))
+                && command.option(flag).is_none();
+            let sentence = unwrap_lines(paragraph.split_inclusive(". ").next());
+            is_new.then(|| option_entry(flag, &sentence))?
+        });
+        command.options.iter().filter(is_open).cloned().chain(mentioned).collect()
+    }
     /// Adds what a usage line shows of a flag.
     pub fn add_from_usage(&mut self, shown: &UsageFlag, dialect: &Dialect) {
         let mut option = build(&shown.head, &[], dialect);

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::hash::{DefaultHasher, Hash, Hasher};
 
 use super::context::PageContext;
+use super::definitions::Definitions;
 use super::dialect::{Dialect, DotsApart, PageFacts};
 use super::notation::Notation;
 use super::options::PageOptions;
@@ -11,7 +12,7 @@ use super::pointer::Pointer;
 use super::sections::{self, Section};
 use super::topic::Topic;
 use super::usage::{self, Block, UsageLine};
-use super::{commands, groups, hints, layout, positionals, prose};
+use super::{commands, examples, groups, hints, layout, positionals, prose};
 use crate::model::{Command, DoubleDash, Opt, Origin, Syntax};
 
 /// What one page says.
@@ -37,6 +38,8 @@ pub(crate) struct Page {
     pub is_foreign: bool,
     /// It lists or mentions a `help` command.
     pub offers_help_command: bool,
+    /// Its usage ends `{ COMMAND | help }`.
+    pub offers_trailing_help: bool,
     /// It is a manual page.
     pub is_manual: bool,
 }
@@ -63,10 +66,16 @@ impl Page {
         syntax: impl FnOnce(&Notation, &str) -> Syntax,
     ) -> Self {
         let PageText { mut lines, ref text } = page;
+        let definitions = if dialect.is_handwritten {
+            Definitions::take(&mut lines)
+        } else {
+            Definitions::default()
+        };
         let block = Block::find(&lines, context, dialect).unwrap_or_default();
         lines[block.lines.clone()].fill(layout::Line::default());
         let mut sections = sections::split(&lines, block.margin, dialect);
         let paragraphs = prose::paragraphs(&sections, context, dialect);
+        let examples = examples::read(&sections, context);
         skip_authors_text(&mut sections, &block, dialect);
         let mut shown: Vec<&str> =
             block.forms.iter().filter_map(|form| usage::arguments(form, context)).collect();
@@ -79,6 +88,7 @@ impl Page {
                 .collect();
         }
         let mut options = PageOptions::read(&sections, dialect);
+        definitions.flags().iter().for_each(|head| options.add_head(head, dialect));
         let has_entries = !options.is_empty();
         let forms: Vec<UsageLine> =
             shown.iter().map(|form| UsageLine::read(form, &options, dialect)).collect();
@@ -89,8 +99,10 @@ impl Page {
         let mut command = Command {
             subcommands: list.commands,
             default_subcommand: list.default,
+            examples,
             ..Command::default()
         };
+        groups::add_defined(&mut command, &forms, &definitions);
         let has_lists = has_entries || !command.subcommands.is_empty();
         (command.summary, command.description) = prose::divide(&paragraphs);
         command.aliases = prose::aliases(&sections, context);
@@ -108,8 +120,14 @@ impl Page {
         command.syntax.chains_commands =
             block.forms.iter().any(|form| form.contains("[COMMAND2 [ARGS]...]..."));
         read_forms(&mut command, &forms, &sections, &mut options, dialect);
+        if !definitions.is_empty() && !context.path.is_empty() {
+            groups::follow_grammar(&mut command, &forms);
+        }
         if !dialect.generates_usage && !command.positionals.is_empty() {
-            add_synopsis(&mut command, &shown);
+            positionals::add_synopsis(&mut command, &forms);
+        }
+        if dialect.is_handwritten {
+            command.doubtful_options = options.doubtful(text, &command);
         }
         let facts = PageFacts {
             command: &command,
@@ -129,6 +147,7 @@ impl Page {
                 hash_of(text),
             ],
             has_usage: !block.forms.is_empty(),
+            offers_trailing_help: shown.iter().any(|form| form.contains("| help }")),
             offers_help_command: command.subcommand("help").is_some()
                 || text.contains(&format!("{} help ", context.program)),
             // A manual starts `SHOP(1)  User Commands  SHOP(1)`.
@@ -211,16 +230,6 @@ fn read_forms(
         positionals::apply(command, forms, &rows, options, dialect);
     } else {
         groups::apply(command, forms, &rows, options, dialect);
-    }
-}
-
-/// A hand-written usage says more than its positionals keep, such as which of them go together.
-fn add_synopsis(command: &mut Command, shown: &[&str]) {
-    const ROOM: usize = 400;
-    let synopsis = shown.join("\nor: ");
-    if synopsis.len() <= ROOM {
-        command.description =
-            format!("Arguments: {synopsis}\n\n{}", command.description).trim_end().into();
     }
 }
 

@@ -9,6 +9,8 @@ pub(crate) enum Pointer {
     HelpCommand,
     /// The options that all commands take: `help flags`.
     GlobalOptions(Vec<String>),
+    /// More of its options, in a topic. These words do not follow its path: `help testflag`.
+    Topic(Vec<String>),
     /// A longer list of commands: `help -a`.
     Commands(Vec<String>),
     /// The choices of its one positional, which are commands if they have help of their own.

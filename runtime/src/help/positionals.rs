@@ -44,6 +44,9 @@ pub(super) fn apply(
     else {
         return;
     };
+    if !dialect.generates_usage && usual.iter().any(|form| form.is_obscure()) {
+        return take_word_list(command, forms);
+    }
     let slots = &main.slots[..main.slots.len().min(MAX_POSITIONALS)];
     command.positionals.clear();
     command.forms.clear();
@@ -103,6 +106,29 @@ pub(super) fn apply(
     }
 }
 
+/// Gives `command` a list of words, and leaves their order to the usage lines in its description.
+pub(super) fn take_word_list(command: &mut Command, forms: &[UsageLine]) {
+    command.take_word_list();
+    add_synopsis(command, forms);
+}
+
+/// A hand-written usage says more than its positionals keep, such as which of them go together.
+pub(super) fn add_synopsis(command: &mut Command, forms: &[UsageLine]) {
+    const LABEL: &str = "Arguments: ";
+    const ROOM: usize = 400;
+    let shown: Vec<&str> = forms.iter().map(|form| form.text.as_str()).collect();
+    let synopsis = shown.join("\nor: ");
+    let fits = synopsis.len() <= ROOM || command.positionals.iter().any(Positional::is_word_list);
+    if fits && !synopsis.is_empty() && !command.description.starts_with(LABEL) {
+        command.description = format!(
+            "{LABEL}{}\n\n{}",
+            &synopsis[..synopsis.floor_char_boundary(ROOM)],
+            command.description
+        )
+        .trim_end()
+        .into();
+    }
+}
 fn positional(slot: &Slot, rows: &[Row], dialect: &Dialect) -> Positional {
     let same =
         |label: &str| label.replace('-', "_").eq_ignore_ascii_case(&slot.label.replace('-', "_"));

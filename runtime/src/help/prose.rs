@@ -77,11 +77,34 @@ fn is_noise(text: &str, context: &PageContext<'_>) -> bool {
         && words.find(|word| *word != "version").is_some_and(|word| {
             word.trim_start_matches('v').starts_with(|char: char| char.is_ascii_digit())
         });
-    letters * 2 <= text.chars().count()
+    // `Shop: the shop keeper - Version 1.2.3`
+    let is_release = |word: &str| {
+        let word = word.trim_matches(['(', ')', '[', ']', ',', 'v']);
+        word.starts_with(|it: char| it.is_ascii_digit())
+            && word.matches('.').count() == 2
+            && !word.ends_with('.')
+    };
+    let is_banner = text.len() < 100 && text.split(' ').any(is_release);
+    is_banner
+        || letters * 2 <= text.chars().count()
         || is_version
         || (text.len() < 40 && text.ends_with('>'))
         || [
             "error",
+            "fatal",
+            "panic:",
+            "traceback",
+            "exception",
+            "deprecationwarning",
+            "unknown ",
+            "license",
+            "this is free software",
+            "written by",
+            "report bugs",
+            "home: ",
+            "http://",
+            "https://",
+            "version: ",
             "warning",
             "info:",
             "copyright",
@@ -101,6 +124,14 @@ fn is_noise(text: &str, context: &PageContext<'_>) -> bool {
                 "invalid option",
                 "unrecognized option",
                 "no warranty",
+                "copyright (c)",
+                "copyright ©",
+                ": error",
+                "not found",
+                "no such file",
+                "unrecognised option",
+                "unknown flag",
+                "unknown command",
             ],
         )
 }

@@ -8,7 +8,7 @@ use super::positional::Positional;
 use super::settings::Settings;
 use super::syntax::Syntax;
 
-/// Past this many, inherited options would bury a command's own, so they get no parameters.
+/// Past this many, inherited options would bury a command's own, so they are not usually listed.
 pub(crate) const MAX_INHERITED: usize = 40;
 
 /// All that a source learned about a program.
@@ -102,9 +102,15 @@ pub struct Command {
     /// Further prose, without the summary.
     #[serde(skip_serializing_if = "is_default")]
     pub description: String,
+    /// Command lines from its help or manual, each starting with the program.
+    #[serde(skip_serializing_if = "is_default")]
+    pub(crate) examples: Vec<String>,
     /// The options declared here; those of its ancestors are not repeated.
     #[serde(skip_serializing_if = "is_default")]
     pub options: Vec<Opt>,
+    /// Flags of which help does not show whether they exist, or take a value, until the parser is asked.
+    #[serde(skip)]
+    pub(crate) doubtful_options: Vec<Opt>,
     /// Its positional arguments, in order.
     #[serde(skip_serializing_if = "is_default")]
     pub positionals: Vec<Positional>,
@@ -230,6 +236,17 @@ impl Command {
         self.origins.iter().any(|origin| matches!(origin, Origin::Parser(_)))
     }
 
+    /// Whether its arguments are known well enough to have parameters of their own.
+    pub(crate) fn is_understood(&self) -> bool {
+        !self.unexplored && !self.positionals.iter().any(Positional::is_word_list)
+    }
+
+    /// Replaces what is known of its positionals by a list of words.
+    pub(crate) fn take_word_list(&mut self) {
+        self.positionals = vec![Positional::word_list()];
+        self.forms.clear();
+        self.accepted_sets.clear();
+    }
     /// Whether its `option` takes effect when written before any other option.
     pub(crate) fn accepts_ahead_of_options(&self, option: &Opt) -> bool {
         option.position <= Position::AsSent

@@ -80,6 +80,9 @@ pub struct Opt {
     /// Accepted but not advertised, or it only prints help or the version: it gets no parameter.
     #[serde(skip_serializing_if = "is_default")]
     pub hidden: bool,
+    /// Only a help topic or a manual names it, so its parameter is accepted but not usually listed.
+    #[serde(skip_serializing_if = "is_default")]
+    pub(crate) rare: bool,
     /// Descendants accept it too, after their own name.
     #[serde(skip_serializing_if = "is_default")]
     pub global: bool,

@@ -41,6 +41,9 @@ pub struct Positional {
     /// Once it has begun, the parser takes every remaining word as it is, dashes and `--` included.
     #[serde(skip_serializing_if = "is_default")]
     pub takes_rest: bool,
+    /// It stands in for arguments that help does not show. With `takes_rest`, they are any words, options too.
+    #[serde(skip_serializing_if = "is_default")]
+    pub(crate) stand_in: bool,
     /// It is another command with its arguments, so no option of this one may follow it.
     #[serde(skip_serializing_if = "is_default")]
     pub(crate) runs_command: bool,
@@ -72,6 +75,7 @@ impl Default for Positional {
             hidden: false,
             after_separator: false,
             takes_rest: false,
+            stand_in: false,
             runs_command: false,
             before_options: false,
             before_subcommand: false,
@@ -85,5 +89,25 @@ impl Positional {
     /// One optional word with this label.
     pub fn labelled(label: impl Into<String>) -> Self {
         Self { label: label.into(), ..Self::default() }
+    }
+
+    /// For a command whose usage names no positionals.
+    pub(crate) fn unnamed() -> Self {
+        Self {
+            help: "Plain arguments, if it takes any.".into(),
+            arity: Arity::Many { min: 1, max: None },
+            stand_in: true,
+            ..Self::labelled("args")
+        }
+    }
+
+    /// For a command whose arguments are not understood.
+    pub(crate) fn word_list() -> Self {
+        let help = "Its arguments in order, one word each, as on a command line.".into();
+        Self { help, takes_rest: true, ..Self::unnamed() }
+    }
+
+    pub(crate) fn is_word_list(&self) -> bool {
+        self.stand_in && self.takes_rest
     }
 }

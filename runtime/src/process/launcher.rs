@@ -42,6 +42,8 @@ pub(crate) struct Launcher {
     /// The program inherits none of our variables.
     pub clear_env: bool,
     pub(crate) remote: Option<Remote>,
+    /// The owner chose the folder that we run in, so what it holds may shape the program's help.
+    pub(crate) has_directory: bool,
 }
 
 /// What differs between two starts of one program.

@@ -25,6 +25,8 @@ const SILENCE: Duration = Duration::from_secs(4);
 /// The same, once the program has shown that it lingers, and does not merely pause.
 const SILENCE_OF_LINGERER: Duration = Duration::from_secs(1);
 
+/// Help is read in English. Where the C locale has a UTF-8 form, some programs start only in that.
+const LOCALE: &str = if cfg!(target_os = "linux") { "C.UTF-8" } else { "C" };
 /// One run of a program.
 #[derive(Clone, Debug)]
 pub(crate) struct Probe {
@@ -314,7 +316,9 @@ fn environment(probe: &Probe, folder: &Path, remote: bool) -> Vec<(OsString, OsS
     });
     // Otherwise Python lists a set in another order each time, and the model seems to change.
     let repeatable = ("PYTHONHASHSEED".into(), "0".into());
-    in_scratch.chain([repeatable]).chain(asked).collect()
+    let untranslated = [("LC_ALL", LOCALE), ("LANG", LOCALE), ("LANGUAGE", "C")];
+    let untranslated = untranslated.map(|(name, value)| (name.into(), value.into()));
+    in_scratch.chain([repeatable]).chain(untranslated).chain(asked).collect()
 }
 
 async fn collect(process: Process, probe: &Probe, lingers: &AtomicBool) -> Answer {

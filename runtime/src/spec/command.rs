@@ -175,7 +175,7 @@ impl CommandEntry {
             let positional = |label: &String| {
                 known
                     .iter()
-                    .find(|it| it.label == *label)
+                    .find(|it| it.label == *label && !it.stand_in)
                     .cloned()
                     .unwrap_or_else(|| Positional::labelled(label))
             };
@@ -185,6 +185,7 @@ impl CommandEntry {
         set(&mut command.aliases, self.aliases.clone());
         set(&mut command.summary, self.summary.clone());
         set(&mut command.description, self.details.clone());
+        set(&mut command.examples, self.examples.clone());
         set(&mut command.hidden, self.hidden);
         set(&mut command.runs_alone, self.runs_alone);
         set(&mut command.default_subcommand, self.default_subcommand.clone().map(Some));

@@ -75,6 +75,8 @@ pub(super) struct CommandEntry {
     pub summary: Option<String>,
     /// What its help says after the summary.
     pub details: Option<String>,
+    /// Command lines that show its use.
+    pub examples: Option<Vec<String>>,
     /// The tool's description, in place of the summary and details.
     pub description: Option<String>,
     /// The tool's whole name.
@@ -238,6 +240,8 @@ pub(super) struct ParameterEntry {
     pub required: Option<bool>,
     /// Leave it out of the schema.
     pub hidden: Option<bool>,
+    /// The option is accepted by name, but listed only with `--tools all`.
+    pub rare: Option<bool>,
     /// Refuse the option by every route.
     #[serde(default, skip_serializing_if = "is_default")]
     pub skip: bool,
@@ -267,6 +271,9 @@ pub(super) struct ParameterEntry {
     pub after_separator: Option<bool>,
     /// The positional takes every remaining word as it is.
     pub takes_rest: Option<bool>,
+    /// The positional stands in for unknown ones, and goes when a correction names any. With
+    /// `takes-rest` it holds any words, as `extra_args` does.
+    pub stand_in: Option<bool>,
     /// The positional is another command with its arguments, so no option may follow it.
     pub runs_command: Option<bool>,
     /// The positional is written before the options.

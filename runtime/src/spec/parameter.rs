@@ -39,6 +39,8 @@ impl ParameterEntry {
             (Some(flag), None) => {
                 self.refuse_keys_of_positionals()?;
                 let Some(index) = self.find_option(flag, command, around)? else { return Ok(()) };
+                // An option that someone speaks of is wanted.
+                command.options[index].rare = false;
                 self.apply_to_option(flag, &mut command.options[index])?;
                 // Help need not show where a list ends, so a file that does not say has not found out.
                 let is_unsure = around.complete
@@ -52,6 +54,9 @@ impl ParameterEntry {
             }
             (None, Some(label)) => {
                 self.refuse_keys_of_options()?;
+                if self.add && !around.complete {
+                    command.positionals.retain(|place| !place.stand_in);
+                }
                 let index = self.find_positional(label, command, around)?;
                 if !around.complete {
                     self.part_command_from_arguments(command, index);
@@ -180,6 +185,7 @@ impl ParameterEntry {
         set(&mut option.default, self.default_value()?.map(Some));
         set(&mut option.required, self.required);
         set(&mut option.hidden, self.hidden);
+        set(&mut option.rare, self.rare);
         set(&mut option.global, self.global);
         set(&mut option.local, self.local);
         set(&mut option.greedy, self.greedy);
@@ -210,6 +216,7 @@ impl ParameterEntry {
         set(&mut place.hidden, self.hidden);
         set(&mut place.after_separator, self.after_separator);
         set(&mut place.takes_rest, self.takes_rest);
+        set(&mut place.stand_in, self.stand_in);
         set(&mut place.before_subcommand, self.before_subcommand);
         set(&mut place.replaced_by, self.replaced_by.clone());
         set(&mut place.pinned, self.pin.clone().map(Some));
@@ -253,6 +260,7 @@ impl ParameterEntry {
             ("negations", self.negations.is_some()),
             ("repeats", self.repeats.is_some()),
             ("skip", self.skip),
+            ("rare", self.rare.is_some()),
             ("global", self.global.is_some()),
             ("local", self.local.is_some()),
             ("greedy", self.greedy.is_some()),
@@ -272,6 +280,7 @@ impl ParameterEntry {
         let keys = [
             ("after-separator", self.after_separator.is_some()),
             ("takes-rest", self.takes_rest.is_some()),
+            ("stand-in", self.stand_in.is_some()),
             ("runs-command", self.runs_command.is_some()),
             ("before-options", self.before_options.is_some()),
             ("before-subcommand", self.before_subcommand.is_some()),

@@ -17,6 +17,8 @@ const MAX_CHOICE_HELP_BYTES: usize = 80;
 const MAX_DESCRIBED_CHOICES: usize = 12;
 const MAX_DEFAULT_BYTES: usize = 200;
 const MAX_RULES_SHOWN: usize = 6;
+const MAX_EXAMPLES_SHOWN: usize = 3;
+const MAX_EXAMPLE_BYTES: usize = 200;
 
 type Object = Map<String, Value>;
 
@@ -33,12 +35,18 @@ pub(crate) fn description(signature: &Signature<'_>, spelling: Option<&str>) -> 
     {
         append(&mut text, &sentence);
     }
-    if let Some(name) = signature.extra_args() {
-        if command.unexplored {
+    if signature.offered().any(|parameter| !parameter.is_listed) {
+        append(
+            &mut text,
+            "Options that are not listed here, global ones too, are accepted by name.",
+        );
+    }
+    if !command.is_understood() && command.settings.description.is_none() {
+        if let Some(name) = signature.extra_args().filter(|_| command.positionals.is_empty()) {
             append(&mut text, &format!("Its arguments are not known: pass them in {name}."));
-        } else if signature.omits_inherited {
-            append(&mut text, &format!("Global options go in {name}."));
         }
+        let examples = command.examples.iter().filter(|it| it.len() <= MAX_EXAMPLE_BYTES);
+        text.extend(examples.take(MAX_EXAMPLES_SHOWN).map(|it| format!("\nExample: {it}")));
     }
     match spelling {
         Some(spelling) if text.is_empty() => format!("Runs `{spelling}`"),
@@ -76,7 +84,8 @@ pub(crate) fn annotations(declared: &Annotations) -> Option<Object> {
 pub(crate) fn input_schema(signature: &Signature<'_>) -> Object {
     let described =
         |parameter: &Parameter<'_>| (parameter.name.clone(), property(signature, parameter).into());
-    let mut properties: Object = signature.offered().map(described).collect();
+    let mut properties: Object =
+        signature.offered().filter(|it| it.is_listed).map(described).collect();
     for (name, sequence) in &signature.sequences {
         let mut schema = list_of(typed("string"), 0, None);
         schema.insert("description".into(), sequence.description.clone().into());

@@ -3,7 +3,7 @@
 use super::served_program::ServedProgram;
 use crate::Error;
 use crate::argv::Layout;
-use crate::config::{CommandSettings, KernelLimits, OwnerRules};
+use crate::config::{CommandSettings, KernelLimits, ListingMode, OwnerRules};
 use crate::jobs::Runner;
 use crate::model::Annotations;
 use crate::source::Focus;
@@ -47,6 +47,7 @@ impl Serving {
         Layout {
             camel_case: self.served.style.camel_case,
             inherit: self.settings.tools.inherit,
+            lists_all: self.settings.tools.listing == ListingMode::All,
             process_parameters: !self.served.style.no_process_parameters,
             extra_args: self.has_hatches(),
         }

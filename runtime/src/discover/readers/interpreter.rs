@@ -36,7 +36,7 @@ pub(super) fn how_to_start(launcher: &Launcher, fixed_args: &[String]) -> Option
     let is_likely = if is_node(&words[0]) {
         words.len() > 1 || !fixed_args.is_empty()
     } else {
-        !launcher.args.is_empty() || is_shim(&launcher.executable, &head)
+        !launcher.args.is_empty() || is_shim(&launcher.executable)
     };
     is_likely.then_some(Start::Launcher)
 }
@@ -85,7 +85,8 @@ fn is_node(path: &str) -> bool {
 
 /// Whether it hands its arguments to another program: a script that says so, a version manager's
 /// shim, or a launcher that pip or npm wrote on Windows.
-fn is_shim(executable: &Path, head: &str) -> bool {
+pub(crate) fn is_shim(executable: &Path) -> bool {
+    let head = &head(executable).unwrap_or_default();
     let folder = executable.parent().and_then(Path::file_name).unwrap_or_default();
     let hands_over = |line: &str| {
         let passes_arguments = line.contains("\"$@\"") || line.contains("\"${@}\"");

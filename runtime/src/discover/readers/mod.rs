@@ -18,7 +18,7 @@ use crate::Error;
 use crate::model::PathSet;
 use crate::process::Prober;
 pub(crate) use explorer::ParserModel;
-pub(crate) use interpreter::shebang;
+pub(crate) use interpreter::{is_shim, shebang};
 
 /// Reads the parser that `fixed_args` lead to. `None`, with nothing run, if the program is plainly
 /// neither Python nor Node.

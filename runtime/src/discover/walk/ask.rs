@@ -8,15 +8,20 @@ use crate::discover::observations::{Observation, Subject};
 use crate::discover::pace::Pace;
 use crate::discover::timeout::ProbeTimeout;
 use crate::frameworks::{self, Framework};
-use crate::help::{Dialect, HelpRoute, Page, PageContext, Pointer};
+use crate::help::{Dialect, HelpRoute, Page, PageContext, Pointer, has_any};
 use crate::model::{Command, CommandPath, PathSet};
+use crate::text::shorten;
 
+const NOT_HELP: &str = "it printed nothing that reads as help";
+const MAX_ERROR_BYTES: usize = 300;
+const MAX_POINTERS_FOLLOWED: usize = 200;
 /// The arguments that ask for the help of the command at `words`.
 fn help_args(route: HelpRoute, words: &[String]) -> Vec<String> {
     let with = |word: &str| vec![word.to_owned()];
     match route {
         HelpRoute::Long => [words, &with("--help")].concat(),
         HelpRoute::Short => [words, &with("-h")].concat(),
+        HelpRoute::Trailing => [words, &with("help")].concat(),
         HelpRoute::Command => [&with("help"), words].concat(),
         HelpRoute::ParentsCommand => {
             let (parent, name) = words.split_at(words.len().saturating_sub(1));
@@ -40,6 +45,8 @@ pub(super) struct HelpRequest {
     pub ancestors: Vec<u64>,
     /// The root lists a `help` command.
     pub has_help_command: bool,
+    /// The usage of its parent shows `help` after its name.
+    pub has_trailing_help: bool,
     pub timeout: ProbeTimeout,
 }
 
@@ -116,7 +123,7 @@ impl<'a> Asker<'a> {
     /// The help of `request`, completed by any fuller help that it points to. Each probe joins
     /// `observed`, and the one that gave the page goes first.
     pub fn ask(&self, request: &HelpRequest, observed: &mut Vec<Observation>) -> HelpAnswer {
-        let mut outcome = HelpAnswer::Failed("it printed nothing that reads as help".into());
+        let mut outcome = HelpAnswer::Failed(NOT_HELP.into());
         for route in self.routes(request) {
             let args = help_args(route, &request.words);
             let text = match self.observed_text(&args, request.timeout, observed) {
@@ -138,6 +145,12 @@ impl<'a> Asker<'a> {
             {
                 if is_denied && matches!(outcome, HelpAnswer::Failed(_)) {
                     outcome = HelpAnswer::Unknown;
+                } else if let (HelpAnswer::Failed(why), Some(error)) =
+                    (&mut outcome, own_error(&text))
+                    && request.ancestors.is_empty()
+                    && why == NOT_HELP
+                {
+                    *why = format!("it said: {}", shorten(error, MAX_ERROR_BYTES));
                 }
             } else {
                 let is_settled = is_settled(&page, request);
@@ -167,6 +180,9 @@ impl<'a> Asker<'a> {
         if !(dialect.is_handwritten && self.may_experiment()) {
             return vec![dialect.help_route];
         }
+        if request.has_trailing_help {
+            return vec![HelpRoute::Trailing];
+        }
         let mut routes = vec![HelpRoute::Long, HelpRoute::Short];
         if request.ancestors.is_empty() || request.has_help_command {
             routes.push(HelpRoute::Command);
@@ -191,7 +207,15 @@ impl<'a> Asker<'a> {
         request: &HelpRequest,
         observed: &mut Vec<Observation>,
     ) {
-        for pointer in std::mem::take(&mut page.pointers) {
+        // A fuller page may point further.
+        let mut pointers = std::mem::take(&mut page.pointers);
+        for index in 0..MAX_POINTERS_FOLLOWED {
+            for further in std::mem::take(&mut page.pointers) {
+                if matches!(further, Pointer::Topic(_)) && !pointers.contains(&further) {
+                    pointers.push(further);
+                }
+            }
+            let Some(pointer) = pointers.get(index).cloned() else { break };
             let is_known_to_help = !page.dialect.is_handwritten
                 && !matches!(pointer, Pointer::Commands(_) | Pointer::Choices(_));
             let args = match &pointer {
@@ -212,19 +236,26 @@ impl<'a> Asker<'a> {
                     )
                 }
                 Pointer::HelpCommand => help_args(HelpRoute::Command, &request.words),
+                // Fixed arguments would stand in front of it.
+                Pointer::Topic(_) if request.path.len() != request.words.len() => continue,
+                Pointer::Topic(words) => words.clone(),
                 Pointer::Fuller(words)
                 | Pointer::GlobalOptions(words)
                 | Pointer::Commands(words) => [&request.words[..], words].concat(),
             };
             let Ok(text) = self.observed_text(&args, request.timeout, observed) else { continue };
-            match pointer {
-                Pointer::ValueCount(flag) => page.set_value_count(&flag, &text),
-                Pointer::Choices(names) => page.promote_choices(&names, &self.read(&text, request)),
+            match &pointer {
+                Pointer::ValueCount(flag) => page.set_value_count(flag, &text),
+                Pointer::Choices(names) => page.promote_choices(names, &self.read(&text, request)),
                 Pointer::GlobalOptions(_) => page.add_global_options(&text),
+                Pointer::Topic(_) => page.add_topic(&text),
                 Pointer::Commands(_) => page.add_commands(&text, &self.context(request)),
                 Pointer::Fuller(_) | Pointer::HelpCommand => {
                     let fuller = self.read(&text, request);
-                    if fuller.richness() > page.richness() {
+                    let is_as_rich = pointer == Pointer::HelpCommand
+                        && fuller.has_usage
+                        && fuller.richness() == page.richness();
+                    if is_as_rich || fuller.richness() > page.richness() {
                         page.give_way_to(fuller);
                         *asked_with = args;
                     }
@@ -305,4 +336,30 @@ fn denies_command(text: &str, request: &HelpRequest) -> bool {
     text.lines().take(3).any(|line| {
         line.contains(name) && denials.iter().any(|denial| line.to_lowercase().contains(denial))
     })
+}
+
+/// The line in which a program says why it would not start. Other output may be anything, secrets too.
+fn own_error(text: &str) -> Option<&str> {
+    let signs = [
+        "error",
+        "fatal",
+        "cannot",
+        "can't",
+        "could not",
+        "not found",
+        "no such",
+        "denied",
+        "failed",
+        "missing",
+        "requires",
+        "not set",
+        "unable",
+    ];
+    let mut errors = text.lines().filter(|line| has_any(&line.to_lowercase(), &signs));
+    // A stack trace ends in its cause, or has a line that starts with it.
+    if text.contains("Traceback") {
+        errors.next_back()
+    } else {
+        errors.clone().find(|line| line.starts_with("Error")).or_else(|| errors.next())
+    }
 }

@@ -2,6 +2,7 @@
 //! the subcommands that pages list, and `tree` joins the pages into one model.
 
 mod ask;
+mod folder;
 mod printer;
 mod root;
 mod tree;

@@ -6,6 +6,7 @@ use std::thread;
 
 use serde_json::{Value, json};
 
+use super::folder::is_bound_to_folder;
 use crate::discover::answers::{Answers, Recalled};
 use crate::discover::cache::digest;
 use crate::discover::observations::{Observation, Subject};
@@ -23,6 +24,8 @@ const MAX_HELP_BYTES: usize = 2 << 20;
 const PAGE_WIDTH: &str = "400";
 /// A shorter value would be found in any page.
 const MIN_SECRET_BYTES: usize = 4;
+/// A longer answer is more than an error.
+const MAX_COMPLAINT_BYTES: usize = 1000;
 /// How much of a stream is searched for the signs of a page.
 const PAGE_START_BYTES: usize = 16 << 10;
 
@@ -35,13 +38,23 @@ pub(in crate::discover) struct Printer {
     secrets: HelpSecrets,
     own_defaults: Option<OwnDefaults>,
     installed: Arc<OnceLock<Arc<[PathBuf]>>>,
+    in_empty_folder: bool,
 }
 
 impl Printer {
     pub fn new(prober: Arc<Prober>, fixed_args: Vec<String>, answers: Arc<Answers>) -> Self {
         let secrets = HelpSecrets::with(&prober.launcher().env);
         let own_defaults = Some(OwnDefaults::default());
-        Self { prober, fixed_args, answers, secrets, own_defaults, installed: Arc::default() }
+        let in_empty_folder = !is_bound_to_folder(prober.launcher(), &fixed_args);
+        Self {
+            prober,
+            fixed_args,
+            answers,
+            secrets,
+            own_defaults,
+            installed: Arc::default(),
+            in_empty_folder,
+        }
     }
 
     /// Leaves defaults in the pages, for a caller that knows which of them may be shown.
@@ -112,6 +125,7 @@ impl Printer {
                 .collect(),
             timeout: timeout.duration(),
             may_time_out: timeout == ProbeTimeout::Brief,
+            in_empty_folder: self.in_empty_folder,
             is_answer: Some(has_page),
             max_bytes: MAX_HELP_BYTES,
             ..Probe::default()
@@ -124,7 +138,22 @@ impl Printer {
             _ if self.prober.is_sandboxed() && was_denied_a_write(answer) => Attempt::MayNeedHome,
             _ => Attempt::Failed,
         };
-        self.page_in(&self.prober.run_or_retry_in_scratch_home(probe, judge)?, probe)
+        let mut answer = self.prober.run_or_retry_in_scratch_home(probe, judge)?;
+        // Some programs start only in a project. That folder may fill a gap, but changes no page.
+        let is_help =
+            |stream: &Vec<u8>| mentions_usage(stream) || stream.len() > MAX_COMPLAINT_BYTES;
+        let has_failed = answer.code.is_some_and(|code| code != 0)
+            && ![&answer.stdout, &answer.stderr].into_iter().any(is_help);
+        if probe.in_empty_folder && has_failed && self.prober.folder_files().is_empty() {
+            let here = self.prober.run_or_retry_in_scratch_home(
+                &Probe { in_empty_folder: false, ..probe.clone() },
+                judge,
+            )?;
+            answer = Some(here)
+                .filter(|it| is_help(&it.stdout) || is_help(&it.stderr) || it.code == Some(0))
+                .unwrap_or(answer);
+        }
+        self.page_in(&answer, probe)
     }
 
     fn without_users_defaults(

@@ -1,7 +1,8 @@
 //! Puts pages together into one tree, in which each option is declared once where that is possible.
 
+use crate::frameworks;
 use crate::help::{Dialect, Page};
-use crate::model::{Command, MAX_INHERITED, Opt};
+use crate::model::{Command, MAX_INHERITED, Opt, Positional};
 
 /// Fills in the stub at `path` with its own page.
 pub(super) fn graft(root: &mut Command, path: &[String], page: Page) {
@@ -65,15 +66,44 @@ pub(super) fn finish(root: &mut Command, dialect: &Dialect) {
     if dialect.repeats_global_options {
         hoist(root, 0);
     }
-    root.visit_mut(&mut |_, command| {
+    root.visit_mut(&mut |path, command| {
         // Work needs something to work on.
         if dialect.shows_every_group_runnable && command.positionals.is_empty() {
             command.runs_alone &=
                 command.options.iter().any(|option| option.local && !option.hidden);
         }
+        command.runs_alone |= path.is_empty() && dialect.is_handwritten && shares_its_page(command);
+        // Run alone, such a group is its default command, and so takes the same options.
+        if let Some(default) =
+            command.default_command().filter(|_| command.runs_alone && dialect.is_handwritten)
+        {
+            let new = default
+                .options
+                .iter()
+                .filter(|it| it.spellings().all(|flag| command.option(flag).is_none()));
+            let new: Vec<_> = new.map(|it| Opt { local: true, ..it.clone() }).collect();
+            command.options.extend(new);
+        }
+        let dialect = frameworks::of(command).map_or(dialect, |it| &it.dialect);
+        let is_leaf = command.subcommands.iter().all(|sub| sub.hidden);
+        if is_leaf
+            && command.positionals.is_empty()
+            && !command.unexplored
+            && !dialect.generates_usage
+        {
+            command.positionals.push(Positional::unnamed());
+        }
     });
 }
 
+/// Whether the commands asked so far repeat the root's help. They are then modes of one parser, which
+/// may do without any.
+fn shares_its_page(root: &Command) -> bool {
+    let mut asked = root.subcommands.iter().filter(|sub| !sub.hidden && !sub.unexplored).peekable();
+    asked.peek().is_some()
+        && asked.all(|sub| sub.origins.is_empty())
+        && root.options.iter().any(|it| !it.hidden)
+}
 /// Leaves to `group` each of its options that all its descendants repeat.
 fn hoist(group: &mut Command, inherited: usize) {
     let inherited = inherited + group.options.iter().filter(|option| !option.hidden).count();

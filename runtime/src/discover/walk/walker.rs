@@ -151,6 +151,7 @@ impl Walk<'_> {
             HelpAnswer::Help(mut page, args) => {
                 job.request.framework = frameworks::of(&page.command);
                 job.request.has_help_command |= page.offers_help_command && job.path.is_empty();
+                job.request.has_trailing_help = page.offers_trailing_help;
                 job.request.ancestors.extend(page.fingerprints);
                 if args
                     .split_last()
@@ -186,8 +187,10 @@ impl Walk<'_> {
                     && !(stub.positionals.is_empty() && stub.options.is_empty())
                 {
                     (stub.unexplored, stub.help_args) = (false, job.parent_help.clone());
+                } else if let Some(stub) = self.program.root.find_mut(&job.path) {
+                    stub.take_word_list();
+                    self.note(&job.path, format!("no help: {why}"));
                 }
-                self.note(&job.path, format!("no help: {why}"));
             }
         }
         self.queue_below(&job, None);

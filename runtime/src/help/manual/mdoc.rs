@@ -2,8 +2,8 @@
 
 /// Macros that only choose a font or say what their words mean.
 const MARKUP: &[&str] = &[
-    "Ad", "An", "Cm", "Dl", "Dv", "Em", "Er", "Ev", "Fa", "Fn", "Ic", "It", "Li", "Lk", "Nd", "No",
-    "Pa", "Sx", "Sy", "Tn", "Va", "Xc", "Xo", "Xr",
+    "Ad", "An", "Cm", "D1", "Dl", "Dv", "Em", "Er", "Ev", "Fa", "Fn", "Ic", "It", "Li", "Lk", "Nd",
+    "No", "Pa", "Sx", "Sy", "Tn", "Va", "Xc", "Xo", "Xr",
 ];
 
 /// What the macros that enclose the rest of their line put around it.

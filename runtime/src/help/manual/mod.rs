@@ -1,13 +1,63 @@
-//! Reads the options out of a manual page.
+//! Reads the options, commands and examples out of a manual page.
+mod commands;
 mod escapes;
 mod mdoc;
 mod options;
 pub(crate) mod roff;
 
+use super::context::PageContext;
+use super::examples::example;
 use crate::model::Opt;
+pub(crate) use commands::documented_commands;
 pub(crate) use options::overlap;
 
-/// The options that the source of a page describes.
-pub(crate) fn documented_options(source: &str) -> Vec<Opt> {
-    options::options(&roff::parse(source).entries)
+const MAX_EXAMPLES: usize = 24;
+
+/// What a page says of its own command.
+pub(crate) struct Documented {
+    pub summary: String,
+    /// Its synopsis, as a page of help would show it.
+    pub usage: String,
+    pub options: Vec<Opt>,
+    /// The long flags with which a line of its synopsis starts, as `--build` does in `shop --build DIR`.
+    pub modes: Vec<String>,
+    pub examples: Vec<String>,
+}
+
+pub(crate) fn documented(source: &str, context: &PageContext<'_>) -> Documented {
+    let page = roff::parse(source);
+    let under = |heading: &'static str| {
+        page.lines
+            .iter()
+            .filter(move |(section, _)| section.contains(heading))
+            .map(|(_, line)| line.as_str())
+    };
+    let synopsis: Vec<_> = under("SYNOPSIS").flat_map(str::split_whitespace).collect();
+    let is_mode = |pair: &&[&str]| context.is_program(pair[0]) && pair[1].starts_with("--");
+    let name = page.lines.iter().find(|(section, line)| section == "NAME" && line.contains(" - "));
+    // A macro may split an example, and leave the program alone on a line.
+    let examples =
+        under("EXAMPLE").filter_map(|line| example(line, context)).filter(|it| it.contains(' '));
+    Documented {
+        summary: name.and_then(|(_, line)| line.split_once(" - ")).map_or("", |(_, it)| it).into(),
+        options: options::options(&page.entries),
+        usage: usage(&synopsis, context),
+        modes: synopsis.windows(2).filter(is_mode).map(|pair| pair[1].into()).collect(),
+        examples: examples.take(MAX_EXAMPLES).collect(),
+    }
+}
+
+/// Starts a line at each mention of the program, and at each rule of a grammar.
+fn usage(synopsis: &[&str], context: &PageContext<'_>) -> String {
+    let mut text = String::from("Usage:");
+    for (index, word) in synopsis.iter().enumerate() {
+        let is_defined = synopsis.get(index + 1) == Some(&":=");
+        text.push_str(match () {
+            () if is_defined => "\n",
+            () if context.is_program(word) => "\n  ",
+            () => " ",
+        });
+        text.push_str(word);
+    }
+    text
 }

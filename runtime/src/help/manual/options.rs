@@ -9,7 +9,6 @@ const MAX_HELP_BYTES: usize = 160;
 
 /// Headings under which a dash starts something other than one of the command's options.
 const OTHER_SECTIONS: &[&str] = &[
-    "COMMANDS",
     "COMPATIBILITY",
     "CONFIGURATION",
     "DEPRECATED",
@@ -28,8 +27,10 @@ const OTHER_SECTIONS: &[&str] = &[
 pub(super) fn options(entries: &[TaggedParagraph]) -> Vec<Opt> {
     let mut options: Vec<Opt> = Vec::new();
     let is_about_options = |entry: &&TaggedParagraph| {
-        entry.section.contains("OPTION")
-            || !OTHER_SECTIONS.iter().any(|word| entry.section.contains(word))
+        // Some programs call the long flags that choose what they do commands.
+        let is_other = OTHER_SECTIONS.iter().any(|word| entry.section.contains(word))
+            || (entry.section.contains("COMMANDS") && !entry.head.contains("--"));
+        entry.section.contains("OPTION") || !is_other
     };
     for entry in entries.iter().filter(is_about_options) {
         for option in heads(&entry.head).iter().filter_map(|head| read(head, &entry.prose)) {
@@ -73,7 +74,7 @@ fn is_plain_flag(form: &str) -> bool {
 
 fn read(head: &str, prose: &[String]) -> Option<Opt> {
     let mut option = option_entry(head, &prose.join(" "))?;
-    if !matches!(option.arity, Arity::Switch | Arity::One | Arity::Optional) {
+    if matches!(option.arity, Arity::Fixed(_)) {
         return None;
     }
     // Only the spelling that the page shows is sure to work.
@@ -107,7 +108,7 @@ fn add_form(known: &mut Opt, other: Opt) {
 }
 
 /// The first sentence, or as many of its words as fit.
-fn opening(paragraph: &str) -> String {
+pub(super) fn opening(paragraph: &str) -> String {
     let mut text = String::new();
     let mut words = paragraph.split_whitespace().peekable();
     while let Some(word) = words.next() {

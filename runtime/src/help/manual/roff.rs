@@ -7,8 +7,10 @@ use super::{escapes, mdoc};
 pub(crate) struct Manual {
     /// The words of its title line: name, section, date, source.
     pub(super) title: Vec<String>,
-    /// Its outermost tagged paragraphs whose tags begin with a dash.
+    /// Its outermost tagged paragraphs whose tags were looked for.
     pub(crate) entries: Vec<TaggedParagraph>,
+    /// Each line of its text, after the heading that it stands under.
+    pub(super) lines: Vec<(String, String)>,
 }
 
 /// An option as a page presents it.
@@ -24,8 +26,13 @@ pub(crate) struct TaggedParagraph {
 
 /// Reads any text; what is not roff has no entries.
 pub(crate) fn parse(source: &str) -> Manual {
+    parse_tagged(source, false)
+}
+
+/// With `wants_words`, the entries are those whose tags begin with a plain word, in place of a flag.
+pub(super) fn parse_tagged(source: &str, wants_words: bool) -> Manual {
     let source = source.replace("\r\n", "\n").replace("\\\n", "");
-    let mut reader = Reader::default();
+    let mut reader = Reader { wants_words, ..Reader::default() };
     let mut lines = source.lines();
     while let Some(line) = lines.next() {
         let Some(request) = line.strip_prefix(['.', '\'']) else {
@@ -57,6 +64,7 @@ enum Next {
 
 #[derive(Default)]
 struct Reader {
+    wants_words: bool,
     page: Manual,
     section: String,
     next: Next,
@@ -86,7 +94,10 @@ impl Reader {
             "PP" | "P" | "LP" | "IP" | "Pp" | "sp" => self.text(""),
             "RS" | "Bl" => {
                 let lines = std::mem::take(&mut self.paragraph);
-                if words[0] == "RS" && !lines.is_empty() && lines.iter().all(|line| is_flag(line)) {
+                if words[0] == "RS"
+                    && !lines.is_empty()
+                    && lines.iter().all(|line| self.is_wanted(line))
+                {
                     lines.iter().for_each(|line| self.tag(line));
                 }
                 self.depth += 1;
@@ -113,15 +124,18 @@ impl Reader {
         } else if !text.is_empty() {
             self.text(&text);
         }
-        match words.last().map(String::as_str) {
-            Some("Xo") if !self.is_nested() => self.next = Next::LongTag,
-            Some("Xc") => self.next = Next::Prose,
-            _ => {}
+        if words.last().is_some_and(|last| last == "Xc") {
+            self.next = Next::Prose;
+        } else if words.iter().any(|word| word == "Xo") && !self.is_nested() {
+            self.next = Next::LongTag;
         }
     }
 
     fn text(&mut self, line: &str) {
         let line = line.trim();
+        if self.next != Next::Heading && !line.is_empty() {
+            self.page.lines.push((self.section.clone(), line.to_owned()));
+        }
         match (self.next, &mut self.open) {
             (Next::Heading, _) => {
                 self.section = line.to_uppercase();
@@ -147,7 +161,7 @@ impl Reader {
         }
         // Tags in a row share their prose, but need not be one option.
         self.end_entry();
-        if is_flag(tag) {
+        if self.is_wanted(tag) {
             let entry = TaggedParagraph {
                 section: self.section.clone(),
                 head: tag.trim().into(),
@@ -157,6 +171,13 @@ impl Reader {
         }
     }
 
+    fn is_wanted(&self, tag: &str) -> bool {
+        if self.wants_words {
+            tag.trim_start().starts_with(|it: char| it.is_ascii_lowercase())
+        } else {
+            is_flag(tag)
+        }
+    }
     fn is_nested(&self) -> bool {
         self.open.as_ref().is_some_and(|(_, depth)| self.depth > *depth)
     }

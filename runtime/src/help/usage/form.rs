@@ -1,9 +1,9 @@
 //! Reads what one usage line says: its flags, and the places of its positional arguments.
 
 use super::grammar::{self, Node, Shape};
-use crate::help::brackets::{enclosed, is_command_name, leading_group, split_outside};
+use crate::help::brackets::{enclosed, is_command_name, is_upper, leading_group, split_outside};
 use crate::help::dialect::{Dialect, DotsApart};
-use crate::help::labels::{bare, names_a_command};
+use crate::help::labels::{bare, is_function_word, names_a_command};
 use crate::help::option_head::Head;
 use crate::help::options::PageOptions;
 use crate::model::Arity;
@@ -52,6 +52,10 @@ pub(crate) struct UsageLine {
     pub ends_options: bool,
     /// It ends in bare dots, for a subcommand's words or for all that remain.
     pub has_remainder: bool,
+    /// A plain word introduces a placeholder, as in `[dev NAME]`.
+    has_keyword: bool,
+    /// As written.
+    pub text: String,
 }
 
 struct Reader<'a> {
@@ -70,12 +74,18 @@ struct Scope {
     enclosed: bool,
 }
 
+impl Slot {
+    /// Whether capitals or angle brackets show it to be a placeholder.
+    pub fn is_marked(&self) -> bool {
+        self.written.contains('<') || is_upper(&self.label)
+    }
+}
 impl UsageLine {
     /// Reads the part of a usage line after the command's name.
     pub fn read(text: &str, options: &PageOptions, dialect: &Dialect) -> Self {
         let mut reader = Reader { options, dialect, form: Self::default(), placeholders: 0 };
         let slots = reader.sequence(&grammar::parse(text), Scope::default());
-        let mut form = reader.form;
+        let mut form = Self { text: text.into(), ..reader.form };
         let mut separator = None;
         for mut slot in slots {
             if slot.label == "--" {
@@ -115,6 +125,20 @@ impl UsageLine {
         form
     }
 
+    /// Whether it holds prose, or words to be typed as they are, so that its slots are not its arguments.
+    pub fn is_obscure(&self) -> bool {
+        let is_prose = |slot: &Slot| {
+            slot.label.split(' ').count() > 4
+                || (self.slots.len() > 1
+                    && !slot.is_open
+                    && slot.literals.len() == 1
+                    && is_function_word(&slot.label))
+        };
+        let has_inner_keyword = self.slots.windows(3).any(|run| {
+            run[0].is_marked() && !run[1].is_open && run[1].required && run[2].is_marked()
+        });
+        self.has_keyword || has_inner_keyword || self.slots.iter().any(is_prose)
+    }
     /// Whether `--` stands between two of its positionals.
     pub fn is_divided(&self) -> bool {
         self.slots.iter().skip(1).any(|slot| slot.after_separator)
@@ -123,6 +147,14 @@ impl UsageLine {
     /// The line as that of the subcommand which its first slot names.
     pub fn after_first_slot(&self) -> Self {
         let mut rest = Self { slots: self.slots[1..].to_vec(), ..self.clone() };
+        let name = self.text.find(&self.slots[0].written).filter(|_| self.slots[0].required);
+        if let Some(at) = name {
+            rest.text =
+                [self.text[..at].trim(), self.text[at + self.slots[0].written.len()..].trim()]
+                    .join(" ")
+                    .trim()
+                    .into();
+        }
         rest.options_after = self.options_after.map(|count| count.saturating_sub(1));
         rest.flags
             .iter_mut()
@@ -244,6 +276,10 @@ impl Reader<'_> {
                 flags_alone
                     .extend(self.form.flags.get(first).map(|flag| flag.head.flags[0].clone()));
             }
+            self.form.has_keyword |= optional
+                && !self.dialect.generates_usage
+                && nodes.len() == 2
+                && matches!(&slots[..], [word, value] if !word.is_open && value.is_marked() && nodes[1].shape == Shape::Word && !word.label.starts_with('-'));
             read.push(slots);
         }
         if is_choice && !scope.optional && flags_alone.len() == alternatives.len() {
@@ -306,6 +342,8 @@ impl Reader<'_> {
         let label = split_outside(inside, |char, _| char == '|')
             .first()
             .map_or("", |first| bare(first.trim()));
+        // `<package (with version)>`
+        let label = label.split_once(" (").map_or(label, |(name, _)| name);
         let (label, has_leading_dots) =
             label.strip_prefix("...").map_or((label, false), |rest| (rest, true));
         self.placeholders += usize::from((self.dialect.stands_for_options)(label));

@@ -1,6 +1,7 @@
 //! Parses a usage line into a tree of options, alternatives and repetitions.
 
 use crate::help::brackets::{chunks, enclosed, leading_group, split_outside, strip_ellipsis};
+use crate::help::labels::is_function_word;
 use crate::help::option_head::starts_with_flag;
 
 /// Brackets nested deeper than this are read as one word.
@@ -50,6 +51,7 @@ fn alternatives(text: &str, depth: usize) -> Vec<Vec<Node<'_>>> {
         .map(|words| {
             words
                 .iter()
+                .filter(|word| !is_aside(word))
                 .flat_map(|word| adjacent_groups(word))
                 .map(|word| node(word, depth))
                 .collect()
@@ -57,6 +59,14 @@ fn alternatives(text: &str, depth: usize) -> Vec<Vec<Node<'_>>> {
         .collect()
 }
 
+/// A remark among the arguments: `(same as --all)`.
+fn is_aside(word: &str) -> bool {
+    enclosed(word, '(').is_some_and(|inside| {
+        inside.starts_with(char::is_lowercase)
+            && !inside.contains('|')
+            && inside.split(' ').any(is_function_word)
+    })
+}
 /// Splits `[-a][-b]`, but not `[user@]host[:port]`.
 fn adjacent_groups(word: &str) -> Vec<&str> {
     let mut groups = Vec::new();
@@ -100,7 +110,7 @@ fn node(word: &str, depth: usize) -> Node<'_> {
         group(false, bars.into_iter().map(|word| vec![node(word, depth + 1)]).collect())
     } else if starts_with_flag(text) {
         Shape::Flag
-    } else if is_phrase(text) {
+    } else if is_phrase(text) || is_braced_phrase(text) {
         Shape::Word
     } else if let Some(inside) = enclosed(text, '[') {
         group(true, inner_alternatives(inside, depth + 1))
@@ -125,6 +135,14 @@ fn is_phrase(text: &str) -> bool {
         && (names_options || (words.len() > 2 && !inside.contains(char::is_uppercase)))
 }
 
+/// `{file names}` is one placeholder.
+fn is_braced_phrase(text: &str) -> bool {
+    enclosed(text, '{').is_some_and(|inside| {
+        inside.chars().all(|char| char.is_lowercase() || " -".contains(char))
+            && !inside.contains(" -")
+            && !inside.starts_with('-')
+    })
+}
 /// The inside of `(a | b)` and `{a | b}`, or of `<NAME|--from <REV>>`.
 fn required_group(text: &str) -> Option<&str> {
     enclosed(text, '(')

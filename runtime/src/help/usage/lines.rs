@@ -24,12 +24,19 @@ impl Block {
     pub fn find(lines: &[Line], context: &PageContext<'_>, dialect: &Dialect) -> Option<Self> {
         let labelled =
             (0..lines.len()).filter_map(|index| Some((index, after_label(&lines[index].text)?)));
-        let mut blocks =
-            labelled.take(16).filter_map(|(index, rest)| Self::read(lines, index, rest));
+        let blocks = labelled.take(16).filter_map(|(index, rest)| Self::read(lines, index, rest));
         let found = if dialect.usage_follows_prose {
             blocks.filter(|block| block.margin == 0).last()
         } else {
-            blocks.next()
+            // `usage: how to call it` may be a row in a list of topics.
+            let blocks: Vec<_> = blocks.collect();
+            let names_program =
+                |block: &Self| block.forms[0].split(' ').any(|word| context.is_program(word));
+            let is_row = blocks
+                .first()
+                .is_some_and(|first| first.margin > 0 && !first.forms[0].contains(['[', '<']));
+            let first = blocks.iter().position(names_program).filter(|_| is_row).unwrap_or(0);
+            blocks.into_iter().nth(first)
         };
         found.or_else(|| {
             let mut first_lines =
@@ -55,7 +62,8 @@ impl Block {
             let text = line.text.strip_prefix("$ ").unwrap_or(&line.text);
             let is_adjacent = index == block.lines.end;
             let program = block.forms.first().and_then(|form| form.split(' ').next());
-            let alternative = ["or:", "or ", "Or:"].iter().find_map(|or| text.strip_prefix(or));
+            let alternative =
+                ["or:", "or ", "Or:", "OR "].iter().find_map(|or| text.strip_prefix(or));
             let alternative = alternative.or_else(|| after_label(text)).map(str::trim_start);
             let starts_form =
                 |text: &str| program.is_some_and(|program| text.split(' ').next() == Some(program));
@@ -182,13 +190,22 @@ pub(crate) fn arguments<'a>(form: &'a str, context: &PageContext<'_>) -> Option<
             (false, index) => Some(after(index.unwrap_or(0))),
         };
     };
+    // `ip neigh`, in the help of `ip neighbour`.
+    let is_abbreviation = |word: &str| {
+        context.path.len() == 1
+            && words.get(1) == Some(&word)
+            && word.len() > 3
+            && name.starts_with(word)
+    };
     let names_it = |word: &&str| {
         let word = enclosed(word, '(').or_else(|| enclosed(word, '{')).unwrap_or(word);
-        word.split(['|', ','])
-            .any(|word| word == name || context.aliases.iter().any(|alias| alias == word))
-            || word.strip_suffix(name.as_str()).is_some_and(|stem| {
-                stem.strip_suffix('-').is_some_and(|stem| context.is_program(stem))
-            })
+        word.split(['|', ',']).any(|word| {
+            word == name
+                || context.aliases.iter().any(|alias| alias == word)
+                || is_abbreviation(word)
+        }) || word
+            .strip_suffix(name.as_str())
+            .is_some_and(|stem| stem.strip_suffix('-').is_some_and(|stem| context.is_program(stem)))
     };
     // A command may share its name with the program or with its parent.
     let namesakes = context.path.iter().filter(|word| *word == name).count()
