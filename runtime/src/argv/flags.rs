@@ -203,7 +203,9 @@ impl Speller<'_> {
         let must_attach = self.option.attached_only
             || (self.option.arity == Arity::Optional && !syntax.optional_takes_next)
             || (takes_more && syntax.short_equals && !value.is_empty());
-        let attached = if !is_short(flag) {
+        let attached = if flag.ends_with(':') && !is_short(flag) {
+            Some(format!("{flag}{value}"))
+        } else if !is_short(flag) {
             (must_attach || syntax.long_value == LongValue::Equals)
                 .then(|| format!("{flag}={value}"))
         } else if !must_attach && !value.starts_with('-') && check_lone_word(syntax, value).is_ok()

@@ -37,6 +37,7 @@ frameworks![
     picocli,
     fang,
     cobra,
+    bpaf,
     clap,
     go_flag,
     getopt,

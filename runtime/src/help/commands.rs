@@ -46,9 +46,14 @@ pub(super) fn read(
         section.topic == Topic::Commands && !section.lines.iter().all(|line| line.is_blank())
     });
     let mut listed = Vec::new();
+    // A heading with no rows of its own, as `list of commands:`, holds for the headings below it.
+    let mut is_below_heading = false;
     for section in sections {
-        let is_guess = is_expected
-            && !has_list
+        if section.lines.iter().all(|line| line.is_blank()) && !section.title.is_empty() {
+            is_below_heading = section.topic == Topic::Commands;
+        }
+        is_below_heading &= !matches!(section.topic, Topic::Options | Topic::Aside);
+        let is_guess = (is_below_heading || is_expected && !has_list)
             && dialect.is_handwritten
             && matches!(section.topic, Topic::Other | Topic::Prose);
         let is_custom = is_expected
@@ -168,7 +173,7 @@ fn bare_names(section: &Section<'_>) -> Option<Vec<Listed>> {
             .collect()
     } else {
         let block = lines.iter().take_while(|line| !line.is_empty());
-        let cells: Vec<Vec<&str>> = block
+        let mut cells: Vec<Vec<&str>> = block
             .map(|line| {
                 line.split(',')
                     .flat_map(|part| part.split("  "))
@@ -177,6 +182,8 @@ fn bare_names(section: &Section<'_>) -> Option<Vec<Listed>> {
                     .collect()
             })
             .collect();
+        // A sentence may follow a grid with no blank line between.
+        cells.pop_if(|last| last.len() == 1 && last[0].contains(' '));
         // `item, i   Items` is one row with its summary.
         let has_summary = cells.iter().any(|row| {
             row.last().is_some_and(|it| it.starts_with(char::is_uppercase))
@@ -307,6 +314,15 @@ impl Listed {
 
     /// Takes `[aliases: a, b]` and `[default]` off the end of the summary.
     fn read_summary(&mut self, mut summary: &str) {
+        // `ed   (or edit) - Edit a file`
+        if let Some((alias, rest)) = summary
+            .strip_prefix("(or ")
+            .and_then(|it| it.split_once(')'))
+            .filter(|(it, _)| is_command_name(it))
+        {
+            self.command.aliases.push(alias.into());
+            summary = rest.trim_start_matches([' ', '-']);
+        }
         while let Some(at) = summary.rfind(['[', '(']).filter(|_| summary.ends_with([']', ')'])) {
             let Some((tag, "")) = leading_group(&summary[at..]) else { break };
             match tag.split_once(": ") {

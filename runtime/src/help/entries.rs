@@ -30,6 +30,7 @@ pub(super) fn read(section: &Section<'_>, dialect: &Dialect) -> Vec<OptionEntry>
     let is_unspaced = is_unspaced(section.lines);
     let mut entries: Vec<OptionEntry> = Vec::new();
     let mut is_open = false;
+    let mut takes_values = says_they_take_values(&section.title);
     for (index, line) in section.lines.iter().enumerate().filter(|(_, line)| !line.is_blank()) {
         let previous = index.checked_sub(1).map(|before| &section.lines[before]);
         let previous = previous.filter(|previous| !previous.is_blank());
@@ -65,8 +66,11 @@ pub(super) fn read(section: &Section<'_>, dialect: &Dialect) -> Vec<OptionEntry>
         };
         match (row, current) {
             (Some(row), Some(entry)) if entry.open_head.is_some() => entry.extend_head(row),
-            (Some(row), _) => {
+            (Some(mut row), _) => {
                 is_open = true;
+                if takes_values && row.head.values.is_empty() {
+                    row.head.values.push("VALUE".into());
+                }
                 let (first, second) = split_second_column(line, row);
                 entries.extend(
                     [Some(first), second].into_iter().flatten().map(|row| row.entry(line, index)),
@@ -82,7 +86,12 @@ pub(super) fn read(section: &Section<'_>, dialect: &Dialect) -> Vec<OptionEntry>
                         .into(),
                 );
             }
-            (None, _) => is_open = false,
+            (None, _) => {
+                is_open = false;
+                if line.text.ends_with(':') {
+                    takes_values = says_they_take_values(&line.text.to_lowercase());
+                }
+            }
         }
     }
     share_descriptions(entries)
@@ -144,6 +153,10 @@ impl EntryRow<'_> {
     }
 }
 
+/// A heading may say what its rows do not show: "Options that take arguments".
+fn says_they_take_values(heading: &str) -> bool {
+    has_any(heading, &["that take a", "that take val", "with arguments", "that require a"])
+}
 fn has_no_gap(line: &Line) -> bool {
     starts_with_flag(&line.text)
         && !has_any(&line.text, &["  ", " : ", " - ", " = ", " # ", " -- "])
@@ -280,7 +293,9 @@ fn split_after_placeholders(text: &str) -> Option<EntryRow<'_>> {
     for chunk in chunks(text) {
         let word = chunk.trim_end_matches(',');
         let is_english = matches!(word, "A" | "I");
-        if is_english || !(starts_with_flag(word) || is_placeholder(word)) {
+        if is_english
+            || !(starts_with_flag(word) || is_placeholder(word) || matches!(word, "/" | "|"))
+        {
             break;
         }
         rest = rest.strip_prefix(chunk)?.trim_start();

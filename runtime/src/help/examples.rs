@@ -23,7 +23,10 @@ pub(super) fn read(sections: &[Section<'_>], context: &PageContext<'_>) -> Vec<S
                     format!("{} {}", start.trim_end(), lines.next().map_or("", |next| &next.text));
             }
             if is_about_examples || line.indent > 0 || text.starts_with("$ ") {
-                examples.extend(example(&text, context).filter(|it| !examples.contains(it)));
+                // The program alone is as often the start of its summary.
+                let is_new =
+                    |it: &String| !examples.contains(it) && (is_about_examples || it.contains(' '));
+                examples.extend(example(&text, context).filter(is_new));
             }
             if examples.len() == MAX_EXAMPLES {
                 return examples;

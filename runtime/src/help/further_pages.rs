@@ -42,6 +42,21 @@ impl Page {
         self.command.options.extend(unknown);
     }
 
+    /// Adds what another way of asking showed, since one may list the options and another the commands.
+    pub fn absorb(&mut self, other: Self) {
+        if other.is_manual || other.is_foreign {
+            return;
+        }
+        let options = self.unknown_among(other.command.options);
+        self.command.options.extend(options);
+        let mut commands = other.command.subcommands;
+        commands.retain(|new| self.command.subcommand(&new.name).is_none());
+        if self.command.subcommands.iter().any(|known| !known.hidden) {
+            self.command.subcommands.append(&mut commands);
+        }
+        let known = self.pointers.clone();
+        self.pointers.extend(other.pointers.into_iter().filter(|it| !known.contains(it)));
+    }
     /// The options that are new in a page which is nothing but lists of them, under headings of any kind.
     fn new_options_in(&self, text: &str) -> Vec<Opt> {
         let lines = layout::lines(text);

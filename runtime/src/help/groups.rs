@@ -80,7 +80,8 @@ pub(super) fn apply(
     positionals::apply(command, &alone, rows, options, dialect);
     let usage = GroupUsage {
         may_omit_command: may_omit,
-        has_own_line: !alone.is_empty(),
+        // `shop serve [command] [flags]` is its own line where `shop serve [command]` follows.
+        has_own_line: !alone.is_empty() || (may_omit && forms.len() > 1),
         own_line_has_flag: alone.iter().any(|form| !form.flags.is_empty()),
         has_options: command.options.iter().any(|option| !option.hidden),
     };

@@ -94,10 +94,13 @@ fn classify(
         {
             words
                 .iter()
-                .all(|word| is_command_name(word))
+                .all(|word| is_command_name(word) || matches!(*word, "-v" | "--verbose"))
                 .then(|| Pointer::GlobalOptions(owned(&words)))
         }
         [] | ["help" | "--help" | "-h"] => None,
+        ["help", "-a" | "--all"] if is_call && page.lists_commands => {
+            Some(Pointer::Commands(owned(&words)))
+        }
         _ if is_call && lists_commands && (page.expects_commands || has_lists) => words
             .iter()
             .all(|word| LISTING_WORDS.contains(word))

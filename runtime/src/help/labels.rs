@@ -130,3 +130,9 @@ pub(super) fn is_function_word(word: &str) -> bool {
             | "with"
     )
 }
+
+/// Whether a placeholder for options says that they are those of a program which this one runs.
+pub(super) fn names_anothers_options(label: &str) -> bool {
+    let owner = label.split([' ', '-', '_']).next().unwrap_or_default().to_ascii_lowercase();
+    matches!(&*owner, "program" | "script" | "prog" | "executable")
+}

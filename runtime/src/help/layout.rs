@@ -46,6 +46,14 @@ pub(super) fn lines(page: &str) -> Vec<Line> {
         }
     };
     let mut lines: Vec<Line> = page.trim_start_matches('\u{feff}').lines().map(read).collect();
+    if lines
+        .iter()
+        .filter(|line| line.text.contains(" ..... ") || line.text.contains("...... "))
+        .count()
+        > 2
+    {
+        lines.iter_mut().for_each(blank_leader);
+    }
     for index in 1..lines.len() {
         if let [title, rule] = &mut lines[index - 1..=index]
             && underlines(rule, title)
@@ -57,6 +65,15 @@ pub(super) fn lines(page: &str) -> Vec<Line> {
     lines
 }
 
+/// Dots may lead from a name to its description: `-q ...... say less`.
+fn blank_leader(line: &mut Line) {
+    let mut words = line.text.split(' ');
+    let Some(dots) = words.find(|word| !word.is_empty() && word.bytes().all(|byte| byte == b'.'))
+    else {
+        return;
+    };
+    line.text = line.text.replacen(&format!(" {dots} "), &" ".repeat(dots.len() + 2), 1);
+}
 /// A heading at the margin, written `<Commands>`, `### Commands` or `== Commands ==`.
 fn marked_title(line: &str) -> Option<&str> {
     let inside = |open, close| line.strip_prefix(open)?.strip_suffix(close);

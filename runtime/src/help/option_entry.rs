@@ -100,8 +100,11 @@ pub(crate) fn read_placeholders(option: &mut Opt, head: &Head, dialect: &Dialect
     option.runs_on = matches!(option.arity, Arity::Many { .. }) && is_command_line;
     // `-Dname`, `--color[=WHEN]` and `--cache=false` show no form with a space.
     let is_glued_short = !head.equals && head.flags.iter().all(|flag| !flag.starts_with("--"));
-    option.attached_only =
-        head.attached && (head.optional || is_glued_short || matches!(&*written, "true" | "false"));
+    option.attached_only = head.attached
+        && (head.optional
+            || is_glued_short
+            || option.key().ends_with(':')
+            || matches!(&*written, "true" | "false"));
     match option.arity {
         Arity::Fixed(_) => {
             head.values.iter().map(|value| bare(value)).collect::<Vec<_>>().join(" ")

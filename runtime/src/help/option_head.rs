@@ -29,7 +29,12 @@ impl Head {
         for chunk in chunks(text) {
             let word = chunk.trim_end_matches(',');
             // Each flag may stand in brackets: `-f, [--force]`.
+            // Or in parentheses: `-i (--in-place)`, `-i (or --in-place)`.
+            let aside = enclosed(word, '(')
+                .map(|it| it.trim_start_matches("or "))
+                .filter(|it| it.starts_with("--") && !it.contains(' ') && !head.flags.is_empty());
             let bracketed = enclosed(word, '[')
+                .or(aside)
                 .filter(|inside| starts_with_flag(inside) && !inside.contains('|'));
             // `--changelist [--cl] ARG`
             separated |= bracketed.is_some_and(|it| it.starts_with("--")) && head.values.is_empty();
@@ -49,7 +54,12 @@ impl Head {
                 if !separated && !pairs {
                     return None;
                 }
-                head.read_flags(word, &mut negating)?;
+                // `-o / --output` are two spellings.
+                negating &= !(matches!(&head.flags[..], [only] if only.len() == 2)
+                    && word.len() > 2
+                    && head.negations.is_empty()
+                    && !word.starts_with("--no-"));
+                head.read_flags(&with_optional_letters(word), &mut negating)?;
                 values_of_flag = 0;
             } else if head.flags.is_empty() || values_of_flag >= 8 {
                 return None;
@@ -67,6 +77,13 @@ impl Head {
                 return None;
             }
             separated = chunk.ends_with(',');
+        }
+        // `-IPATH, --include=PATH`
+        if let [value] = &head.values[..] {
+            let glued = head.flags.iter_mut().filter(|flag| {
+                is_upper(value) && flag.get(2..) == Some(value) && !flag.starts_with("--")
+            });
+            glued.for_each(|flag| flag.truncate(2));
         }
         // A line that ends in a bar is part of a grammar.
         (!head.flags.is_empty() && !text.ends_with(" |")).then_some(head)
@@ -114,6 +131,12 @@ impl Head {
             // `-v|vv|vvv`
             self.repeats = true;
             return Some(());
+        } else if let Some(value) =
+            rest.strip_prefix(':').filter(|it| is_placeholder(it) && self.flags.len() == 1)
+        {
+            // In `--define:NAME` the colon ends the flag.
+            self.flags[0].push(':');
+            value
         } else if let Some(value) = rest.strip_prefix('=') {
             self.equals = true;
             value
@@ -134,6 +157,17 @@ impl Head {
     }
 }
 
+/// `--excl[ude]-flags` as `--exclude-flags`.
+fn with_optional_letters(word: &str) -> String {
+    let parts =
+        word.split_once('[').and_then(|(start, rest)| Some((start, rest.split_once("]-")?)));
+    match parts
+        .filter(|(start, (letters, _))| start.len() > 3 && letters.chars().all(char::is_alphabetic))
+    {
+        Some((start, (letters, end))) => format!("{start}{letters}-{end}"),
+        None => word.into(),
+    }
+}
 /// Whether `text` starts with something that could be a flag.
 pub(super) fn starts_with_flag(text: &str) -> bool {
     let Some(name) = text.strip_prefix('-') else { return false };

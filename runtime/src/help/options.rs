@@ -13,12 +13,16 @@ use super::topic::Topic;
 use super::usage::UsageFlag;
 use crate::model::{Arity, Command, Opt, Repeat};
 
+/// Fewer options than this may well all be switches.
+const MIN_DOUBTED: usize = 10;
 /// The options of one page. No two share a spelling.
 #[derive(Clone, Debug, Default)]
 pub(super) struct PageOptions {
     all: Vec<Opt>,
     by_spelling: HashMap<String, usize>,
     pub notation: Notation,
+    /// The flags that it lists as commands.
+    pub modes: Vec<String>,
 }
 
 impl PageOptions {
@@ -31,6 +35,9 @@ impl PageOptions {
             for entry in entries::read(section, dialect) {
                 options.notation.count(&entry.head);
                 let mut option = build(&entry.head, &entry.prose, dialect);
+                if section.topic == Topic::Commands && dialect.is_handwritten {
+                    options.modes.push(option.key().to_owned());
+                }
                 option.global = section.is_global();
                 option.local = !option.global && dialect.keeps_options_local;
                 options.add(option);
@@ -98,7 +105,7 @@ impl PageOptions {
     pub fn doubtful(&self, page: &str, command: &Command) -> Vec<Opt> {
         let is_open = |option: &&Opt| {
             !self.notation.shows_values
-                && self.notation.options > 0
+                && self.notation.options >= MIN_DOUBTED
                 && option.arity == Arity::Switch
                 && !option.hidden
                 && option.negations.is_empty()

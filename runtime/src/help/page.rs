@@ -13,8 +13,9 @@ use super::sections::{self, Section};
 use super::topic::Topic;
 use super::usage::{self, Block, UsageLine};
 use super::{commands, examples, groups, hints, layout, positionals, prose};
-use crate::model::{Command, DoubleDash, Opt, Origin, Syntax};
+use crate::model::{Command, DoubleDash, Opt, Origin, Position, Syntax};
 
+const MAX_SHARED_OPTIONS: usize = 20;
 /// What one page says.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Page {
@@ -120,6 +121,11 @@ impl Page {
         command.syntax.chains_commands =
             block.forms.iter().any(|form| form.contains("[COMMAND2 [ARGS]...]..."));
         read_forms(&mut command, &forms, &sections, &mut options, dialect);
+        // So many options are the root's own, though no usage line shows what it does with them.
+        command.runs_alone |= forms.is_empty()
+            && !command.subcommands.is_empty()
+            && command.options.len() > MAX_SHARED_OPTIONS
+            && context.path.is_empty();
         if !definitions.is_empty() && !context.path.is_empty() {
             groups::follow_grammar(&mut command, &forms);
         }
@@ -135,8 +141,29 @@ impl Page {
             expects_commands,
             lists_commands: command.subcommands.iter().any(|sub| !sub.hidden),
         };
-        let pointers = (dialect.pointers)(&facts)
+        let mut pointers = (dialect.pointers)(&facts)
             .unwrap_or_else(|| hints::find(text, &facts, has_lists, context));
+        // `shop new --help` may show `shop new item`, whose help flag is then "help for item".
+        if let ([form], false) = (&forms[..], context.path.is_empty() || facts.lists_commands)
+            && let Some(name) =
+                form.slots.first().filter(|it| !it.is_open && it.required).map(|it| &it.label)
+            && text.contains(&format!(" for {name}\n"))
+        {
+            pointers.push(Pointer::Group(name.clone()));
+        }
+        // Where every flag is a command, each has a page with the options that follow it.
+        if command
+            .options
+            .iter()
+            .all(|it| it.hidden || options.modes.iter().any(|mode| mode == it.key()))
+            && context.path.is_empty()
+        {
+            for mode in command.options.iter_mut().filter(|it| !it.hidden) {
+                mode.position = Position::First;
+                pointers.push(Pointer::Topic(vec![mode.key().into(), "--help".into()]));
+                command.doubtful_options.retain(|it| it.key() != mode.key());
+            }
+        }
         Self {
             pointers,
             global_options: Vec::new(),

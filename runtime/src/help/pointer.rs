@@ -7,6 +7,8 @@ pub(crate) enum Pointer {
     Fuller(Vec<String>),
     /// A fuller help, printed by `help` and then the command's path.
     HelpCommand,
+    /// The same, where this page may be that of the group's default command, which has this name.
+    Group(String),
     /// The options that all commands take: `help flags`.
     GlobalOptions(Vec<String>),
     /// More of its options, in a topic. These words do not follow its path: `help testflag`.

@@ -175,6 +175,7 @@ fn positional(slot: &Slot, rows: &[Row], dialect: &Dialect) -> Positional {
     let is_custom = slot.dots_apart && dialect.dots_apart == DotsApart::ByAuthor;
     positional.required = tags.required || (slot.required && dialect.generates_usage && !is_custom);
     positional.after_separator = slot.after_separator;
+    positional.runs_command = slot.is_passed_on && !slot.after_separator;
     let is_telling = positional.value.choices.is_empty()
         && strip_ellipsis(bare(&slot.written)).0 != slot.label
         && bare(&slot.written).contains(['|', ' ', '['])

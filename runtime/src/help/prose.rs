@@ -112,6 +112,9 @@ fn is_noise(text: &str, context: &PageContext<'_>) -> bool {
             "[",
             "usage of ",
             "or: ",
+            "try \"",
+            "try '",
+            "run '",
             "where ",
         ]
         .iter()

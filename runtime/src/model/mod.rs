@@ -31,7 +31,7 @@ pub use syntax::{DoubleDash, Hazard, LongValue, Syntax};
 pub(crate) use tail::{Tail, read_tail};
 pub(crate) use token::{
     Token, TokenKind, could_be_command, declared, is_flag, is_opaque, is_short, read_flag,
-    takes_values, tokens,
+    takes_values, tokens, up_to_colon,
 };
 pub use value::{Choice, Delimiter, Kind, ValueType};
 

@@ -127,6 +127,10 @@ pub(crate) fn read_flag<'a>(chain: &[&'a Command], word: &str) -> Option<Flag<'a
     if let Some(option) = declared(chain, name) {
         return Some(span(chain, vec![option], name, has_value));
     }
+    if let Some((flag, option)) = up_to_colon(word).and_then(|it| Some((it, declared(chain, it)?)))
+    {
+        return Some(span(chain, vec![option], flag, true));
+    }
     if word == "--help" {
         return Some(Flag { options: Vec::new(), needs: 0, may_take: 0 });
     }
@@ -166,4 +170,9 @@ fn span<'a>(chain: &[&Command], options: Vec<&'a Opt>, flag: &str, has_value: bo
 /// Whether `flag` is a single letter after one dash.
 pub(crate) fn is_short(flag: &str) -> bool {
     flag.chars().count() == 2
+}
+
+/// The `--define:` of `--define:NAME`, which some parsers read as a flag.
+pub(crate) fn up_to_colon(word: &str) -> Option<&str> {
+    word.find(':').map(|at| &word[..=at])
 }

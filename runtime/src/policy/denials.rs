@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use crate::model::{
     Command, CommandPath, Opt, ParsedLine, declared, is_flag, is_opaque, is_short, takes_values,
+    up_to_colon,
 };
 
 /// One `--deny-option` rule, or a flag among the fixed arguments.
@@ -131,7 +132,7 @@ fn reached<'b>(banned: &'b BTreeSet<String>, chain: &[&Command], word: &str) -> 
         return None;
     }
     let name = word.split_once('=').map_or(word, |(name, _)| name);
-    if let Some(flag) = banned.get(name) {
+    if let Some(flag) = banned.get(name).or_else(|| banned.get(up_to_colon(word)?)) {
         return Some(flag);
     }
     if declared(chain, name).is_some() {

@@ -154,11 +154,21 @@ impl<'a> Asker<'a> {
                 }
             } else {
                 let is_settled = is_settled(&page, request);
-                if !matches!(&outcome, HelpAnswer::Help(best, _) if best.richness() >= page.richness())
-                {
-                    outcome = HelpAnswer::Help(Box::new(page), args);
-                    if !request.ancestors.is_empty() && route != HelpRoute::Bare {
-                        *self.route.lock().unwrap_or_else(PoisonError::into_inner) = route;
+                match &mut outcome {
+                    HelpAnswer::Help(best, _) if best.richness() >= page.richness() => {
+                        best.absorb(page)
+                    }
+                    _ => {
+                        let earlier =
+                            std::mem::replace(&mut outcome, HelpAnswer::Help(Box::new(page), args));
+                        if let (HelpAnswer::Help(best, _), HelpAnswer::Help(earlier, _)) =
+                            (&mut outcome, earlier)
+                        {
+                            best.absorb(*earlier);
+                        }
+                        if !request.ancestors.is_empty() && route != HelpRoute::Bare {
+                            *self.route.lock().unwrap_or_else(PoisonError::into_inner) = route;
+                        }
                     }
                 }
                 if is_settled {
@@ -235,7 +245,9 @@ impl<'a> Asker<'a> {
                         &[&request.words[..], std::slice::from_ref(name)].concat(),
                     )
                 }
-                Pointer::HelpCommand => help_args(HelpRoute::Command, &request.words),
+                Pointer::HelpCommand | Pointer::Group(_) => {
+                    help_args(HelpRoute::Command, &request.words)
+                }
                 // Fixed arguments would stand in front of it.
                 Pointer::Topic(_) if request.path.len() != request.words.len() => continue,
                 Pointer::Topic(words) => words.clone(),
@@ -249,6 +261,13 @@ impl<'a> Asker<'a> {
                 Pointer::Choices(names) => page.promote_choices(names, &self.read(&text, request)),
                 Pointer::GlobalOptions(_) => page.add_global_options(&text),
                 Pointer::Topic(_) => page.add_topic(&text),
+                Pointer::Group(default) => {
+                    let group = self.read(&text, request);
+                    if group.command.subcommand(default).is_some() {
+                        (*page, *asked_with) = (group, args);
+                        page.command.default_subcommand = Some(default.clone());
+                    }
+                }
                 Pointer::Commands(_) => page.add_commands(&text, &self.context(request)),
                 Pointer::Fuller(_) | Pointer::HelpCommand => {
                     let fuller = self.read(&text, request);

@@ -228,8 +228,18 @@ fn is_usage_heading(line: &str) -> bool {
 }
 
 fn was_denied_a_write(answer: &Answer) -> bool {
-    let denials =
-        ["permission denied", "eacces", "read-only file system", "operation not permitted"];
+    let denials = [
+        "permission denied",
+        "eacces",
+        "read-only file system",
+        "operation not permitted",
+        "writable",
+        "writeable",
+        "unable to open",
+        "unable to create",
+        "cannot create",
+        "could not create",
+    ];
     let has_denial =
         |stream: &Vec<u8>| has_any(&String::from_utf8_lossy(stream).to_lowercase(), &denials);
     !(answer.timed_out || answer.cut)

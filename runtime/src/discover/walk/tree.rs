@@ -25,6 +25,9 @@ pub(super) fn graft(root: &mut Command, path: &[String], page: Page) {
     if !page.has_usage && command.subcommands.is_empty() {
         (command.positionals, command.forms) = (listed.positionals, listed.forms);
     }
+    if page.is_foreign && command.subcommands.is_empty() && command.positionals.is_empty() {
+        command.positionals.push(Positional::unnamed());
+    }
     command.aliases.retain(|alias| !listed.aliases.contains(alias));
     command.aliases.splice(..0, listed.aliases);
     prefer_summary(&mut command, listed.summary);
@@ -86,10 +89,10 @@ pub(super) fn finish(root: &mut Command, dialect: &Dialect) {
         }
         let dialect = frameworks::of(command).map_or(dialect, |it| &it.dialect);
         let is_leaf = command.subcommands.iter().all(|sub| sub.hidden);
-        if is_leaf
+        if (is_leaf || command.runs_alone && !dialect.shows_every_group_runnable)
             && command.positionals.is_empty()
             && !command.unexplored
-            && !dialect.generates_usage
+            && (!dialect.generates_usage || command.origins.is_empty())
         {
             command.positionals.push(Positional::unnamed());
         }

@@ -3,7 +3,7 @@
 use super::grammar::{self, Node, Shape};
 use crate::help::brackets::{enclosed, is_command_name, is_upper, leading_group, split_outside};
 use crate::help::dialect::{Dialect, DotsApart};
-use crate::help::labels::{bare, is_function_word, names_a_command};
+use crate::help::labels::{bare, is_function_word, names_a_command, names_anothers_options};
 use crate::help::option_head::Head;
 use crate::help::options::PageOptions;
 use crate::model::Arity;
@@ -25,6 +25,8 @@ pub(crate) struct Slot {
     pub alternatives: Vec<String>,
     /// Something other than `literals` may stand here too.
     pub is_open: bool,
+    /// It holds the options of another program.
+    pub is_passed_on: bool,
 }
 
 /// A flag in a usage line.
@@ -64,6 +66,7 @@ struct Reader<'a> {
     form: UsageLine,
     /// How many placeholders such as `[options]` it has met.
     placeholders: usize,
+    is_past_separator: bool,
 }
 
 /// What the brackets around an element say of it.
@@ -83,7 +86,13 @@ impl Slot {
 impl UsageLine {
     /// Reads the part of a usage line after the command's name.
     pub fn read(text: &str, options: &PageOptions, dialect: &Dialect) -> Self {
-        let mut reader = Reader { options, dialect, form: Self::default(), placeholders: 0 };
+        let mut reader = Reader {
+            options,
+            dialect,
+            form: Self::default(),
+            placeholders: 0,
+            is_past_separator: false,
+        };
         let slots = reader.sequence(&grammar::parse(text), Scope::default());
         let mut form = Self { text: text.into(), ..reader.form };
         let mut separator = None;
@@ -135,7 +144,10 @@ impl UsageLine {
                     && is_function_word(&slot.label))
         };
         let has_inner_keyword = self.slots.windows(3).any(|run| {
-            run[0].is_marked() && !run[1].is_open && run[1].required && run[2].is_marked()
+            run[0].is_marked()
+                && !run[1].is_open
+                && run[1].required
+                && (run[2].is_marked() || run[2].literals.len() > 1)
         });
         self.has_keyword || has_inner_keyword || self.slots.iter().any(is_prose)
     }
@@ -206,11 +218,15 @@ impl Reader<'_> {
                     }
                     None => {}
                 },
-                Shape::Separator => slots.push(Slot {
-                    label: "--".into(),
-                    required: !scope.optional,
-                    ..Slot::default()
-                }),
+                Shape::Separator => {
+                    // A lone `[--]` may stand before options too.
+                    self.is_past_separator |= !rest.is_empty();
+                    slots.push(Slot {
+                        label: "--".into(),
+                        required: !scope.optional,
+                        ..Slot::default()
+                    });
+                }
                 Shape::Flag => rest = self.flag(node, rest, inner),
                 Shape::Word => slots.extend(self.word(node, scope)),
                 Shape::Group { optional, alternatives } => {
@@ -300,6 +316,10 @@ impl Reader<'_> {
             slot.alternatives.extend_from_slice(&flags_alone);
             slot.is_open = others().flatten().any(|other| other.is_open);
             slot.literals = others().flatten().flat_map(|other| other.literals.clone()).collect();
+            // `[add|list|remove]` is named after none of its words.
+            if !slot.is_open && slot.literals.len() > 2 {
+                slot.label = "choice".into();
+            }
             if is_single {
                 slot.repeats = node.repeats || others().flatten().any(|other| other.repeats);
                 slot.written = node.text.into();
@@ -346,6 +366,19 @@ impl Reader<'_> {
         let label = label.split_once(" (").map_or(label, |(name, _)| name);
         let (label, has_leading_dots) =
             label.strip_prefix("...").map_or((label, false), |rest| (rest, true));
+        if (self.dialect.stands_for_options)(label)
+            && (self.is_past_separator || names_anothers_options(label))
+        {
+            let label = "args".into();
+            return Some(Slot {
+                label,
+                written: node.text.into(),
+                repeats: true,
+                is_open: true,
+                is_passed_on: true,
+                ..Slot::default()
+            });
+        }
         self.placeholders += usize::from((self.dialect.stands_for_options)(label));
         if !label.contains(char::is_alphanumeric)
             || label.trim_start_matches(['(', '[']).starts_with(['+', '-'])

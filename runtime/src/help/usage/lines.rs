@@ -78,6 +78,14 @@ impl Block {
                 && (is_adjacent || line.indent > margin)
             {
                 block.forms.push(without_comment(text).into());
+            } else if let Some(form) = block.forms.last_mut().filter(|form| {
+                is_adjacent
+                    && line.indent <= margin
+                    && form.matches('[').count() > form.matches(']').count()
+            }) {
+                // It was broken inside brackets, and goes on at the margin.
+                form.extend((!form.ends_with(['=', '['])).then_some(' '));
+                form.push_str(text);
             } else if is_adjacent && line.indent > margin && is_remark(text) {
             } else if let Some(form) =
                 block.forms.last_mut().filter(|_| is_adjacent && continues(line, column, margin))
@@ -101,11 +109,24 @@ impl Block {
                 break;
             }
         }
+        block.forms.iter_mut().for_each(bracket_question_marks);
         block.forms.retain(|form| !is_sentence(form) && !form.starts_with('-'));
         (!block.forms.is_empty()).then_some(block)
     }
 }
 
+/// Tcl's `?FILE...?` is `[FILE...]`.
+fn bracket_question_marks(form: &mut String) {
+    if !form.contains(" ?") || form.contains('[') {
+        return;
+    }
+    let word = |word: &str| {
+        let (opened, rest) = word.split_at(word.len() - word.trim_start_matches('?').len());
+        let stem = rest.trim_end_matches('?');
+        format!("{}{stem}{}", "[".repeat(opened.len()), "]".repeat(rest.len() - stem.len()))
+    };
+    *form = form.split(' ').map(word).collect::<Vec<_>>().join(" ");
+}
 /// What follows `Usage:` or a label like it.
 fn after_label(text: &str) -> Option<&str> {
     // `Shop 1.2, by its authors. Usage:`
