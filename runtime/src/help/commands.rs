@@ -363,6 +363,9 @@ fn nest(listed: Vec<Listed>, options: &PageOptions, dialect: &Dialect) -> Vec<Co
                 row.synopsis.strip_prefix(word.as_str()).unwrap_or_default().trim_start().into();
         }
         let form = UsageLine::read(&row.synopsis, options, dialect);
+        if dialect.is_handwritten {
+            row.command.options = options.only_in(std::slice::from_ref(&form));
+        }
         positionals::apply(&mut row.command, &[form], &[], options, dialect);
         row.command.unexplored &= !(row.is_default && dialect.shows_default_command);
         insert(parent, row.command);

@@ -159,6 +159,7 @@ fn says_they_take_values(heading: &str) -> bool {
 }
 fn has_no_gap(line: &Line) -> bool {
     starts_with_flag(&line.text)
+        && split_at_colon(&line.text).is_none()
         && !has_any(&line.text, &["  ", " : ", " - ", " = ", " # ", " -- "])
 }
 
@@ -198,12 +199,13 @@ fn split_row<'a>(
     // In a box, a star marks a required option: `│ *  --name  TEXT │`.
     let text =
         line.text.strip_prefix("* ").filter(|_| line.boxed).map_or(&*line.text, str::trim_start);
-    // A letter that needs no dash may come first: `f, --forest`.
+    // A spelling without a dash may come first: `f, --forest`, `+s, --no-sort`.
     let text = text
-        .get(1..)
-        .and_then(|rest| rest.strip_prefix(", "))
-        .filter(|rest| rest.starts_with("--") && !text.starts_with('-'))
-        .unwrap_or(text);
+        .split_once(", ")
+        .filter(|(first, rest)| {
+            first.len() <= 2 && !first.starts_with('-') && rest.starts_with("--")
+        })
+        .map_or(text, |(_, rest)| rest);
     if !starts_with_flag(text.strip_prefix('[').unwrap_or(text)) {
         return None;
     }
@@ -263,6 +265,9 @@ fn split_columns(text: &str, boxed: bool) -> Option<EntryRow<'_>> {
     {
         return row(text, &first[..at], &text[at + 1..], true);
     }
+    if let Some(row) = split_at_colon(text).filter(|_| rest.is_empty()) {
+        return Some(row);
+    }
     let mut head = first.to_owned();
     while head.len() < MAX_HEAD_BYTES {
         let (cell, after) = split_at_gap(rest);
@@ -286,6 +291,11 @@ fn split_columns(text: &str, boxed: bool) -> Option<EntryRow<'_>> {
     row(text, &head, rest, true)
 }
 
+/// `--output file: write it there`
+fn split_at_colon(text: &str) -> Option<EntryRow<'_>> {
+    let at = text.find(": ")?;
+    row(text, &text[..at], &text[at..], true).filter(|row| row.head.values.len() <= 1)
+}
 /// Splits a row with no gap, after the last word that can only be a flag or a placeholder:
 /// `-o FILE write it there`.
 fn split_after_placeholders(text: &str) -> Option<EntryRow<'_>> {
@@ -309,6 +319,15 @@ fn split_second_column<'a>(
     line: &'a Line,
     mut first: EntryRow<'a>,
 ) -> (EntryRow<'a>, Option<EntryRow<'a>>) {
+    if let Some((left, right)) =
+        first.prose.split_once(" | -").filter(|(left, _)| !left.contains('-'))
+        && let Some(second) =
+            split_columns(&first.prose[first.prose.len() - right.len() - 1..], false)
+                .filter(|it| !it.prose.is_empty())
+    {
+        first.prose = left.trim_end();
+        return (first, Some(second));
+    }
     let is_terse = first.head_text.len() <= 3 && !line.boxed;
     let second =
         first.prose.match_indices(" -").filter(|_| is_terse).take(8).find_map(|(at, _)| {

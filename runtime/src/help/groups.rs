@@ -197,15 +197,7 @@ pub(super) fn from_usage(
             .map(UsageLine::after_first_slot)
             .collect();
         let mut stub = stub(name);
-        let mut shown = PageOptions::default();
-        for flag in own
-            .iter()
-            .flat_map(|form| &form.flags)
-            .filter(|flag| flag.head.flags.iter().all(|flag| options.get(flag).is_none()))
-        {
-            shown.add_from_usage(flag, &Dialect::HANDWRITTEN);
-        }
-        stub.options = shown.finish();
+        stub.options = options.only_in(&own);
         if own.iter().any(|form| form.ends_options) {
             stub.syntax.double_dash = crate::model::DoubleDash::EndsOptions;
         }

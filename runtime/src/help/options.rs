@@ -8,9 +8,10 @@ use super::entries;
 use super::notation::Notation;
 use super::option_entry::{build, option_entry};
 use super::option_head::Head;
+use super::phrases::describes_a_value;
 use super::sections::Section;
 use super::topic::Topic;
-use super::usage::UsageFlag;
+use super::usage::{UsageFlag, UsageLine};
 use crate::model::{Arity, Command, Opt, Repeat};
 
 /// Fewer options than this may well all be switches.
@@ -100,12 +101,12 @@ impl PageOptions {
         self.add(build(head, &[], dialect));
     }
 
-    /// The flags that only the parser can settle: all, if no entry shows a value, and those that only a
-    /// sentence names, as "The -n flag prints" does.
+    /// The flags that only the parser can settle: all, if no entry shows a value; a switch that is
+    /// described as a value; and those that only a sentence names, as "The -n flag prints" does.
     pub fn doubtful(&self, page: &str, command: &Command) -> Vec<Opt> {
+        let hides_values = !self.notation.shows_values && self.notation.options >= MIN_DOUBTED;
         let is_open = |option: &&Opt| {
-            !self.notation.shows_values
-                && self.notation.options >= MIN_DOUBTED
+            (hides_values || describes_a_value(&option.help))
                 && option.arity == Arity::Switch
                 && !option.hidden
                 && option.negations.is_empty()
@@ -148,6 +149,16 @@ impl PageOptions {
         }
     }
 
+    /// The options that a subcommand's `forms` show, and this page's lists do not.
+    pub fn only_in(&self, forms: &[UsageLine]) -> Vec<Opt> {
+        let mut shown = Self::default();
+        let flags = forms.iter().flat_map(|form| &form.flags);
+        for flag in flags.filter(|flag| flag.head.flags.iter().all(|flag| self.get(flag).is_none()))
+        {
+            shown.add_from_usage(flag, &Dialect::HANDWRITTEN);
+        }
+        shown.finish()
+    }
     /// Marks the option that `flag` spells as one that every call needs.
     pub fn require(&mut self, flag: &str) {
         if let Some(&index) = self.by_spelling.get(flag) {

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::hash::{DefaultHasher, Hash, Hasher};
 
+use super::brackets::has_any;
 use super::context::PageContext;
 use super::definitions::Definitions;
 use super::dialect::{Dialect, DotsApart, PageFacts};
@@ -39,7 +40,7 @@ pub(crate) struct Page {
     pub is_foreign: bool,
     /// It lists or mentions a `help` command.
     pub offers_help_command: bool,
-    /// Its usage ends `{ COMMAND | help }`.
+    /// It shows `help` after a command, as in `{ COMMAND | help }`.
     pub offers_trailing_help: bool,
     /// It is a manual page.
     pub is_manual: bool,
@@ -174,7 +175,10 @@ impl Page {
                 hash_of(text),
             ],
             has_usage: !block.forms.is_empty(),
-            offers_trailing_help: shown.iter().any(|form| form.contains("| help }")),
+            offers_trailing_help: has_any(
+                text,
+                &["| help }", "command> help'", "command> help\"", "COMMAND help"],
+            ),
             offers_help_command: command.subcommand("help").is_some()
                 || text.contains(&format!("{} help ", context.program)),
             // A manual starts `SHOP(1)  User Commands  SHOP(1)`.

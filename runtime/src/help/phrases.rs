@@ -75,3 +75,20 @@ pub(super) fn only_informs(option: &Opt, help: &str) -> bool {
         name => is_switch && name.starts_with("help-"),
     }
 }
+
+/// Whether it reads as the description of a value, as "how to sort" does.
+pub(super) fn describes_a_value(help: &str) -> bool {
+    let help = help.to_lowercase();
+    [
+        "how to ",
+        "how many ",
+        "which ",
+        "number of ",
+        "path to ",
+        "name of ",
+        "comma-separated ",
+        "list of ",
+    ]
+    .iter()
+    .any(|start| help.trim_start_matches("the ").starts_with(start))
+}

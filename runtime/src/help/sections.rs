@@ -85,7 +85,7 @@ fn is_heading(lines: &[Line], index: usize, margin: usize) -> bool {
     // Without a colon: `OPTIONS`, or `Common options` after a blank line.
     let names_a_list =
         words <= 4 && matches!(topic(&text.to_lowercase()), Topic::Options | Topic::Commands);
-    (*indent == 0 || (*indent == margin && is_upper(text)))
+    (*indent == 0 || (*indent == margin && (is_upper(text) || names_a_list && opens_block)))
         && !text.ends_with(['.', ','])
         && ((is_upper(text) && words <= 5) || (stands_apart && (opens_block || names_a_list)))
 }

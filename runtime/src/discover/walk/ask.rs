@@ -191,7 +191,7 @@ impl<'a> Asker<'a> {
             return vec![dialect.help_route];
         }
         if request.has_trailing_help {
-            return vec![HelpRoute::Trailing];
+            return vec![HelpRoute::Trailing, HelpRoute::Long];
         }
         let mut routes = vec![HelpRoute::Long, HelpRoute::Short];
         if request.ancestors.is_empty() || request.has_help_command {

@@ -110,6 +110,11 @@ impl Reader {
                 }
             }
             "B" | "I" | "SM" | "SB" if !arguments.is_empty() => self.text(&arguments.join(" ")),
+            // `.BI \-D name`: the change of font is all that parts the letter from its value.
+            "BI" if matches!(arguments, [flag, value, ..] if flag.len() == 2 && is_flag(flag) && value.starts_with(char::is_alphabetic)) =>
+            {
+                self.text(&format!("{}<{}>", arguments[0], arguments[1..].concat()));
+            }
             "BR" | "RB" | "BI" | "IB" | "IR" | "RI" => self.text(&arguments.concat()),
             name if mdoc::is_inline(name) => self.mdoc(words),
             _ => {}

@@ -104,13 +104,13 @@ fn a_page_cannot_point_to_a_command_that_acts() {
 }
 
 #[test]
-fn the_plumbing_in_a_long_list_of_further_commands_is_known_but_not_advertised() {
+fn other_authors_commands_in_a_long_list_are_known_but_not_advertised() {
     let context = PageContext { program: "shop", ..PageContext::default() };
     for (count, advertised) in [(3, 5), (100, 2)] {
         let mut page = read("", "usage: shop <command>\n\nCommands:\n  add  Add one\n");
         let list: String =
-            (0..count).map(|number| format!("  tool{number}   Plumbing\n")).collect();
-        let lists = format!("Main commands:\n  sell  Sell one\n\nLow-level commands:\n{list}");
+            (0..count).map(|number| format!("  tool{number}   An add-on\n")).collect();
+        let lists = format!("Main commands:\n  sell  Sell one\n\nExternal commands:\n{list}");
         page.add_commands(&lists, &context);
         assert_eq!(page.command.subcommands.len(), count + 2);
         assert_eq!(commands(&page.command).len(), advertised);
