@@ -163,16 +163,16 @@ def test_a_changed_module_is_noticed_before_serving(place, source):
     assert first_listing(place, "--source", source) == {"bring"}
 
 
-def test_each_working_directory_keeps_its_own_model(place, tool):
-    first_listing(place)
-    usual, place.work = place.work, place.root / "project"
+def test_only_a_folder_that_the_owner_chose_shapes_the_model(place, tool):
+    place.work = place.root / "project"
     place.work.mkdir()
     (place.work / "commands").write_text("lint test")
-    client = place.wrap("tool")
-    assert eventually(lambda: commands(client) == {"lint", "test"})
-    assert first_listing(place) == {"lint", "test"}
-    place.work = usual
     assert first_listing(place) == {"build", "clean"}
+    assert first_listing(place, "--directory", place.home) == {"build", "clean"}
+    client = place.wrap("tool", "--directory", place.work)
+    assert eventually(lambda: commands(client) == {"lint", "test"})
+    assert first_listing(place, "--directory", place.work) == {"lint", "test"}
+    assert first_listing(place, "--directory", place.home) == {"build", "clean"}
 
 
 @pytest.mark.parametrize(

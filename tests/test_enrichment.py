@@ -129,7 +129,7 @@ def test_a_parser_that_accepts_most_options_twice_shows_no_lists(place):
 
 def test_inspect_names_each_source(place):
     clap_program(place, "completion", True)
-    assert "help, completions, parser errors" in place.run("cli2mcp", "inspect", "brew").stdout
+    assert "read from help (completions, parser errors)" in place.run("cli2mcp", "inspect", "brew").stdout
 
 
 def test_getopt_complaints_give_choices_and_numbers(place):
@@ -217,7 +217,7 @@ def shelve(folder, name, text):
 
 
 def own_parameters(client, tool="toast"):
-    return set(client.properties(tool)) - {"stdin_text", "working_dir", "extra_args"}
+    return set(client.properties(tool)) - {"args", "stdin_text", "working_dir", "extra_args"}
 
 
 @pytest.mark.parametrize("name", ["toast.1", "toast.1.gz"])

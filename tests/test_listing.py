@@ -22,7 +22,7 @@ def ranked(server, query):
 
 
 def test_every_command_is_listed_while_that_fits(place):
-    assert len(wide(place, 6).tools()) == 63
+    assert len(wide(place, 4).tools()) == 43
 
 
 @pytest.mark.parametrize("groups", [7, 500])

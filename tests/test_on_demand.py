@@ -124,7 +124,6 @@ def test_a_half_learned_program_is_listed_without_asking_it(place, tool):
     assert place.wrap("tool").tools() == listed
 
 
-
 def test_a_probe_that_lingers_after_its_page_is_ended(place):
     place.shell("tool", "printf 'Usage: tool [OPTIONS]\\n\\nOptions:\\n  --fast   Hurry\\n'; exec sleep 60")
     assert "fast" in place.wrap("tool", "--source", "help").properties("tool")

@@ -19,7 +19,7 @@ def test_inspect_shows_a_tree_and_the_size(run):
 
 def test_inspect_shows_one_tool(run):
     shown = run("inspect", "shop", "item add-new").stdout
-    assert "Price of one." in shown and "[string]" in shown and "Learned from: " in shown
+    assert "Price of one." in shown and "[string]" in shown and "Learned: exact" in shown
     assert json.loads(run("inspect", "shop", "shop_item_add_new", "--json").stdout)["inputSchema"]["required"] == [
         "title"
     ]

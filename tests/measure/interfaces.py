@@ -53,7 +53,9 @@ def paging(place: Place, scale: int) -> Rows:
 def bridges(place: Place, scale: int) -> Rows:
     """An answer of 200 items for each unit of scale, from stand-ins whose own time is included."""
     at = {"line": 1, "character": 1}
-    items = [{"message": f"fault {n}", "severity": "Error", "range": {"start": at, "end": at}} for n in range(200 * scale)]
+    items = [
+        {"message": f"fault {n}", "severity": "Error", "range": {"start": at, "end": at}} for n in range(200 * scale)
+    ]
     with closing(Ide(place.home / ".claude/ide", place.work)) as ide, closing(SoundSuite()) as suite:
         ide.answers["getDiagnostics"] = blocks([{"uri": (place.work / "a.py").as_uri(), "diagnostics": items}])
         editor = place.serve("claude-vscode-ide-bridge")

@@ -125,6 +125,16 @@ impl<'p, 'b, 's, 'a> CommandWords<'p, 'b, 's, 'a> {
                 quoted(flag)
             )));
         }
+        let must_trail = |key: &&&str| {
+            self.command.option(key).is_some_and(|it| it.position == Position::Trailing)
+        };
+        if let Some(key) = tail.keys.iter().find(must_trail).filter(|_| !front.is_empty()) {
+            return Err(Refusal::invalid(format!(
+                "The extra argument {} belongs after the positional parameters.",
+                quoted(key)
+            ))
+            .hint("Send it through its own parameter."));
+        }
         if extra.iter().any(|word| word == "--") {
             return Err(Refusal::invalid(
                 "The extra arguments cannot hold `--` when a positional parameter is sent too.",

@@ -58,7 +58,9 @@ pub(crate) fn settle_doubts(root: &mut Command, questions: &Questions<'_>) {
     let mut doubts = Vec::new();
     root.visit_mut(&mut |path, command| {
         let own = std::mem::take(&mut command.doubtful_options);
-        doubts.extend(own.into_iter().filter(|_| is_known(command)).map(|it| (path.to_vec(), it)));
+        // A default command may be an excluded one.
+        let may_ask = is_known(command) && command.default_subcommand.is_none();
+        doubts.extend(own.into_iter().filter(|_| may_ask).map(|it| (path.to_vec(), it)));
     });
     doubts.truncate(MAX_DOUBTS);
     let arities = pool::map(&doubts, |(path, option)| arity_of(questions, path, option.key()));
@@ -110,7 +112,7 @@ fn judge(printed: &Printed, flag: &str) -> Verdict {
     let lines = [&printed.stderr, &printed.stdout]
         .into_iter()
         .flat_map(|it| it.lines().filter(|line| !line.is_empty()).take(COMPLAINT_LINES));
-    // argparse puts its usage first.
+    // Some parsers put their usage first.
     let lines: Vec<_> =
         lines.chain(printed.stderr.lines().next_back()).map(str::to_lowercase).collect();
     // A parser that reads `-abc` as letters complains of the first.

@@ -183,7 +183,7 @@ fn bare_names(section: &Section<'_>) -> Option<Vec<Listed>> {
             })
             .collect();
         // A sentence may follow a grid with no blank line between.
-        cells.pop_if(|last| last.len() == 1 && last[0].contains(' '));
+        cells.pop_if(|last| last.first().is_some_and(|it| it.contains(' ')));
         // `item, i   Items` is one row with its summary.
         let has_summary = cells.iter().any(|row| {
             row.last().is_some_and(|it| it.starts_with(char::is_uppercase))

@@ -105,7 +105,9 @@ impl Page {
             ..Command::default()
         };
         groups::add_defined(&mut command, &forms, &definitions);
-        let has_lists = has_entries || !command.subcommands.is_empty();
+        // One line may be an echo of the request.
+        let has_lists =
+            (has_entries || !command.subcommands.is_empty()) && text.trim().contains('\n');
         (command.summary, command.description) = prose::divide(&paragraphs);
         command.aliases = prose::aliases(&sections, context);
         command.origins = vec![Origin::Help];

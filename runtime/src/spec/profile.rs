@@ -23,6 +23,7 @@ const PROFILES: &[(&[&str], &str)] = profiles![
     "grep" | "ggrep",
     "helm",
     "kubectl",
+    "npm",
     "rg",
     "rsync",
     "sed" | "gsed",

@@ -59,6 +59,8 @@ pub(super) fn build(
         // A daemon believes that it has detached, and still dies with the process group.
         filter.always(&[libc::SYS_setsid, libc::SYS_setpgid], fail(0));
         filter.always(&[libc::SYS_add_key, libc::SYS_keyctl], fail(EPERM));
+        // These remove another program's queues, semaphores and shared memory.
+        filter.always(&[libc::SYS_msgctl, libc::SYS_semctl, libc::SYS_shmctl], fail(EPERM));
         if landlock_version < LANDLOCK_WITH_SIGNALS {
             confine_signals(&mut filter, ask);
         }
