@@ -22,6 +22,7 @@ def steps(root: Path, via: str, packages: list[str]) -> list[list[str | Path]]:
             ["uv", "pip", "install", "-q", "--compile-bytecode", "--python", root / "bin/python", *packages],
         ],
         "npm": [["npm", "install", "-g", "--silent", "--ignore-scripts", "--prefix", root, *packages]],
+        "apt": [["apt-get", "install", "-qq", "-y", "--no-install-recommends", *packages]],
         "conda": [["micromamba", "create", "-q", "-y", "-p", root, "-c", "conda-forge", *packages]],
     }[via]
 
@@ -36,6 +37,9 @@ def install(program: dict) -> None:
     root.parent.mkdir(parents=True, exist_ok=True)
     for argv in steps(root, spec["via"], spec["packages"]):
         subprocess.run(argv, check=True, stdin=subprocess.DEVNULL)
+    if spec["via"] == "apt":
+        (root / "bin").mkdir(parents=True)
+        corpus.executable(program).symlink_to(Path("/usr/bin", program["command"]))
     stamp.write_text(json.dumps(spec))
 
 
@@ -44,8 +48,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int | str:
+    return install_all(corpus.load(args.names))
+
+
+def install_all(programs: list[dict]) -> int | str:
     failed = []
-    for program in corpus.load(args.names):
+    for program in programs:
         try:
             install(program)
         except (subprocess.CalledProcessError, FileNotFoundError) as error:

@@ -91,13 +91,11 @@ impl<'a> Signature<'a> {
         let process = process_parameters(layout, &mut names);
         // These take their names last, so that they displace no other parameter.
         for option in late {
-            let is_listed =
-                (layout.lists_all || !option.is_rare()) && (option.depth == leaf || shows_heirs);
-            parameters.push(Parameter {
-                name: names.claim(option.name.clone(), "option"),
-                is_listed,
-                ..option
-            });
+            let name = names.claim(option.name.clone(), "option");
+            let is_listed = name == option.name
+                && (layout.lists_all || !option.is_rare())
+                && (option.depth == leaf || shows_heirs);
+            parameters.push(Parameter { name, is_listed, ..option });
         }
         Self { chain, parameters, sequences, process_parameters: process }
     }

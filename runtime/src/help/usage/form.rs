@@ -93,7 +93,13 @@ impl UsageLine {
             placeholders: 0,
             is_past_separator: false,
         };
-        let slots = reader.sequence(&grammar::parse(text), Scope::default());
+        let mut slots = reader.sequence(&grammar::parse(text), Scope::default());
+        // Words that are passed on can only be told apart at the end: not in `[-- FLAGS] FILE`.
+        if let Some(at) =
+            slots.iter().position(|slot| slot.is_passed_on).filter(|at| at + 1 < slots.len())
+        {
+            slots.drain(at - usize::from(at > 0 && slots[at - 1].label == "--")..=at);
+        }
         let mut form = Self { text: text.into(), ..reader.form };
         let mut separator = None;
         for mut slot in slots {

@@ -167,7 +167,8 @@ fn is_sentence(text: &str) -> bool {
     let words = chunks(text);
     let is_plain =
         |word: &&str| word.chars().all(|char| char.is_lowercase() || ",.'".contains(char));
-    let has_notation = text.contains(['[', '<']);
+    let has_notation = text.contains(['[', '<'])
+        || words.iter().filter(|word| word.len() > 1 && is_upper(word)).count() * 2 >= words.len();
     words.first().is_some_and(|word| word.ends_with(':'))
         || (!has_notation
             && words.iter().any(|word| matches!(*word, "is" | "the" | "a" | "an" | "to")))
