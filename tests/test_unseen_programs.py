@@ -44,6 +44,9 @@ def inspected(place, *words):
         ("  --define:K=V   Substitute K\n", {"define": "a=b"}, ["--define:a=b"]),
         ("  +s, --no-sort   Keep the order\n", {"no_sort": True}, ["--no-sort"]),
         ("  -F, --excl[ude]-flags FLAG   Leave out\n", {"exclude_flags": "4"}, ["--exclude-flags", "4"]),
+        ("  -o output file\n  -q    Be quiet\n", {"o": "x"}, ["-o", "x"]),
+        ("  -k keep the files\n  -q say nothing more\n  -d dir\n", {"d": "x"}, ["-d", "x"]),
+        ("  -v  Talk\n\nOptions that require admin rights:\n  --purge   All\n", {"purge": True}, ["--purge"]),
         ("  -a  all   | -r<n>  resolution\n", {"r": "3"}, ["-r3"]),
         ("  -v  Talk\n\nOptions that take arguments:\n  -I   A library\n", {"I": "lib"}, ["-I", "lib"]),
     ],
@@ -125,7 +128,7 @@ PARSER = """for word; do case $word in
 
 
 def test_examples_repair_the_model_as_far_as_the_parser_agrees(place):
-    examples = "  tool --depth 2 --quick a b\n  tool --gone a\n"
+    examples = "  tool --quick --depth 2 a b\n  tool --gone a\n"
     program(place, {"--help": f"Usage: tool FILE\n\nOptions:\n  --out DIR   Where\n\nExamples:\n{examples}"}, PARSER)
     client = place.wrap("tool")
     assert own(client) == {"file", "out", "depth", "quick"}
@@ -249,3 +252,40 @@ def test_inspect_says_how_well_each_command_is_known(place):
     known = {it["path"][0]: it["understanding"] for it in report["commands"]}
     assert known == {"pack": "read from help", "burn": "not understood"} and "--spec" in report["advice"]
     assert line(place.wrap("tool"), "tool_burn", args=["-f", "a"]) == ["burn", "-f", "a"]
+
+
+def test_the_programs_error_stays_out_of_a_spec_file(place):
+    place.shell("tool", 'echo "Error: cannot parse CANARY" >&2; exit 1')
+    done = place.run("cli2mcp", "spec", "tool")
+    assert "CANARY" in inspected(place) and "CANARY" not in done.stdout + done.stderr
+
+
+def test_an_example_does_not_repeat_a_withheld_default(place):
+    (place.home / "setting").write_text("https://canary.example/x")
+    page = "Usage: tool A to B\\n\\nOptions:\\n  --url URL   Where (default: $U)\\n\\nExamples:\\n  tool --url $U a\\n"
+    place.shell("tool", f'U=$(cat ~/setting 2>/dev/null || echo none/1); printf "{page}"')
+    written = place.run("cli2mcp", "spec", "tool").stdout
+    assert "--url" in written and "canary" not in written
+
+
+def test_another_name_in_the_manual_does_not_escape_a_rule(place):
+    page = "Usage: tool FILE\n\nOptions:\n" + "".join(
+        f"  --{it}   Do so\n" for it in ("unpack", "keep", "list", "test")
+    )
+    tags = ["--unpack, --inflate", "--keep", "--list", "--test", "--unp", "--slow"]
+    manual = ".TH TOOL 1\n.SH OPTIONS\n" + "".join(f".TP\n{tag}\nAbout {tag[2:]}.\n" for tag in tags)
+    program(place, {"--help": page}, 'printf "[%s]" "$@" # inflate slow\n', {"tool": manual})
+    client = place.wrap("tool", "--deny-option=--unpack", "--tools", "all")
+    assert own(client) == {"file", "keep", "list", "test", "slow"}
+
+
+def test_a_sentence_that_starts_with_the_program_repairs_nothing(place):
+    page = "Usage: tool FILE\n\n  tool converts pictures\n\nExamples:\n  tool a.png shows one picture\n"
+    program(place, {"--help": page})
+    assert place.wrap("tool").properties("tool")["file"]["type"] == "string"
+
+
+def test_help_is_not_put_after_a_command_without_the_sandbox(place):
+    page = "Usage: tool COMMAND\n\nCommands:\n  remove   Delete\n\nTry 'tool <command> help'.\n"
+    program(place, {"--help": page}, '[ "$2" = help ] && touch "$HOME/ran"')
+    assert "remove" in inspected(place, "--trust-help") and not (place.home / "ran").exists()

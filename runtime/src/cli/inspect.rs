@@ -82,6 +82,7 @@ fn everything_as_json(toolset: Option<&Toolset>, listing: &[Tool]) -> Value {
         report["profile"] = json!(catalog.program.profile);
         report["notes"] = json!(catalog.program.notes);
         report["advice"] = json!(advice(catalog));
+        report["error"] = json!(catalog.program.own_error);
     }
     report
 }
@@ -119,6 +120,7 @@ fn overview(toolset: Option<&Toolset>, listing: &[Tool]) -> String {
     for note in &catalog.program.notes {
         let _ = writeln!(text, "  {}: {}", catalog.spelling(&note.path), note.message);
     }
+    text.extend(catalog.program.own_error.iter().map(|error| format!("\nIt said: {error}\n")));
     text.extend(advice(catalog).map(|advice| format!("\n{advice}\n")));
     text
 }

@@ -1,6 +1,7 @@
 //! Options, commands and examples from manual pages, for programs whose help is only a summary.
 
 use std::cell::LazyCell;
+use std::collections::HashSet;
 
 use memchr::memmem;
 
@@ -121,10 +122,13 @@ fn agrees_with_executable(documented: &[Opt], exists: impl Fn(&Opt) -> bool) -> 
 /// Help outranks the page wherever it says anything. Returns whether an option changed.
 fn merge(command: &mut Command, documented: Documented, exists: impl Fn(&Opt) -> bool) -> bool {
     let before = command.options.clone();
-    let mut unlisted = Vec::new();
+    let (mut unlisted, mut described) = (Vec::new(), HashSet::new());
     for option in documented.options {
         match command.options.iter_mut().find(|known| overlap(known, &option)) {
-            Some(known) => fill(known, option),
+            Some(known) => {
+                described.insert(option.help.clone());
+                fill(known, option);
+            }
             None if option.hidden => {}
             None => unlisted.push(option),
         }
@@ -135,6 +139,14 @@ fn merge(command: &mut Command, documented: Documented, exists: impl Fn(&Opt) ->
     if has_one_parser {
         // A few extra options are ones that help omits on purpose.
         let rare = unlisted.len() <= before.len();
+        if rare {
+            // One that shares an entry with a known option may be another name for it.
+            unlisted.retain(|it| {
+                !documented.is_shared
+                    && !described.contains(&it.help)
+                    && !command.may_respell(it.key())
+            });
+        }
         command.options.extend(unlisted.into_iter().filter(exists).map(|it| Opt { rare, ..it }));
         command.fold_negations();
     }

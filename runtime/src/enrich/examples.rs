@@ -11,7 +11,8 @@ const MAX_KEPT: usize = 6;
 /// What an example has that the model lacks.
 #[derive(Default)]
 struct Misfit {
-    /// Flags that are unknown, and switches that seem to be given a value.
+    /// Flags that are unknown, and switches that seem to be given a value. An unknown one is `Optional` if
+    /// the word after it may be its value.
     flags: Vec<Opt>,
     /// It has more plain words than there are places.
     has_surplus: bool,
@@ -101,6 +102,7 @@ fn misfit(line: &ParsedLine<'_>, words: &[String]) -> Option<Misfit> {
     });
     let (room, mut misfit) = (places.fold(0, usize::saturating_add), Misfit::default());
     let (mut operands, mut switch, mut valued) = (0, None, Vec::new());
+    let mut plain_surplus = 0;
     for token in tokens(&line.chain, words, line.starts[line.starts.len() - 1]) {
         let before = switch.take();
         match token.kind {
@@ -118,6 +120,13 @@ fn misfit(line: &ParsedLine<'_>, words: &[String]) -> Option<Misfit> {
             }
             TokenKind::Operand => {
                 operands += 1;
+                plain_surplus +=
+                    usize::from(operands > room && token.word.chars().all(char::is_lowercase));
+                if let Some(unknown) =
+                    misfit.flags.last_mut().filter(|it| it.key() == words[token.at - 1])
+                {
+                    unknown.arity = Arity::Optional;
+                }
                 valued.extend(before);
             }
             TokenKind::Separator => break,
@@ -142,7 +151,12 @@ fn misfit(line: &ParsedLine<'_>, words: &[String]) -> Option<Misfit> {
             TokenKind::Unknown => {}
         }
     }
+    // It goes on as a sentence.
+    if plain_surplus > 2 {
+        return None;
+    }
     misfit.has_surplus = operands > room;
+
     misfit.runs_alone = is_group && misfit.flags.is_empty();
     if misfit.has_surplus {
         misfit.flags.extend(valued);

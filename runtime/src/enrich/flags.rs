@@ -66,11 +66,16 @@ pub(crate) fn settle_doubts(root: &mut Command, questions: &Questions<'_>) {
     let arities = pool::map(&doubts, |(path, option)| arity_of(questions, path, option.key()));
     for ((path, option), arity) in doubts.into_iter().zip(arities) {
         let (Some(command), Some(arity)) = (root.find_mut(&path), arity) else { continue };
+        let may_respell = command.may_respell(option.key());
         match command.options.iter_mut().find(|known| known.key() == option.key()) {
             Some(known) if known.arity == Arity::Switch && arity == Arity::One => {
                 (known.arity, known.default) = (arity, None)
             }
             Some(_) => continue,
+            // The word after it in an example may be a value that the parser asked for in unknown words.
+            None if may_respell || (option.arity, arity) == (Arity::Optional, Arity::Switch) => {
+                continue;
+            }
             // Its value may be optional, in which case the example has shown one.
             None if option.arity != Arity::Switch && arity == Arity::Switch => {
                 command.options.push(Opt { arity: Arity::Optional, attached_only: true, ..option });

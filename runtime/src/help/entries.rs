@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use super::brackets::{chunks, column_of, has_any, is_upper, split_at_gap};
 use super::dialect::Dialect;
+use super::labels::names_a_value;
 use super::layout::Line;
 use super::option_head::{Head, is_placeholder, starts_with_flag};
 use super::sections::Section;
@@ -58,7 +59,7 @@ pub(super) fn read(section: &Section<'_>, dialect: &Dialect) -> Vec<OptionEntry>
                 row.filter(|row| {
                     dialect.is_handwritten
                         && !is_described_below
-                        && (is_unspaced || row.prose.contains(' '))
+                        && (is_unspaced || row.prose.split(' ').count() > 2)
                         && is_words(row.prose)
                 })
             };
@@ -155,7 +156,13 @@ impl EntryRow<'_> {
 
 /// A heading may say what its rows do not show: "Options that take arguments".
 fn says_they_take_values(heading: &str) -> bool {
-    has_any(heading, &["that take a", "that take val", "with arguments", "that require a"])
+    let nouns = ["arguments", "an argument", "values", "a value", "parameters", "a parameter"];
+    let follows = |verb| {
+        heading
+            .split_once(verb)
+            .is_some_and(|(_, rest): (_, &str)| nouns.iter().any(|it| rest.starts_with(it)))
+    };
+    [" that take ", " that require ", " with "].into_iter().any(follows)
 }
 fn has_no_gap(line: &Line) -> bool {
     starts_with_flag(&line.text)
@@ -166,7 +173,9 @@ fn has_no_gap(line: &Line) -> bool {
 /// Whether `text` starts as a description does, unlike the `file, --out file` of `-o file, --out file`.
 fn is_words(text: &str) -> bool {
     let first = text.split(' ').next().unwrap_or_default();
-    first.chars().all(|char| char.is_alphabetic() || char == '\'') && !text.ends_with("...")
+    first.chars().all(|char| char.is_alphabetic() || char == '\'')
+        && !text.ends_with("...")
+        && !(text.split(' ').count() <= 2 && text.rsplit(' ').next().is_some_and(names_a_value))
 }
 
 /// Whether one space leads to most descriptions, so that even the one word of `-q quiet` is no placeholder.

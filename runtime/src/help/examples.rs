@@ -22,7 +22,10 @@ pub(super) fn read(sections: &[Section<'_>], context: &PageContext<'_>) -> Vec<S
                 text =
                     format!("{} {}", start.trim_end(), lines.next().map_or("", |next| &next.text));
             }
-            if is_about_examples || line.indent > 0 || text.starts_with("$ ") {
+            if is_about_examples
+                || (line.indent > 0 && text.contains(" -"))
+                || text.starts_with("$ ")
+            {
                 // The program alone is as often the start of its summary.
                 let is_new =
                     |it: &String| !examples.contains(it) && (is_about_examples || it.contains(' '));

@@ -10,7 +10,7 @@ use super::page::Page;
 use super::sections::{self, Section};
 use super::topic::Topic;
 use super::{commands, layout};
-use crate::model::{Command, Opt};
+use crate::model::{Command, Opt, is_short};
 
 /// In a list longer than this, other authors' commands get no tools.
 const LONG_LIST: usize = 64;
@@ -67,7 +67,8 @@ impl Page {
 
     /// Adds the options of a help topic. They are rare if the command would otherwise drown in them.
     pub fn add_topic(&mut self, text: &str) {
-        let options = self.new_options_in(text);
+        let mut options = self.new_options_in(text);
+        options.retain(|option| !self.add_as_alias(option));
         let listed = self.command.options.iter().filter(|it| !it.rare).count();
         let rare = listed > 0 && listed + options.len() > MAX_USUAL_OPTIONS;
         self.command.options.extend(options.into_iter().map(|option| Opt {
@@ -77,6 +78,23 @@ impl Page {
         }));
     }
 
+    /// Whether `option` is "Same as -o.", and has become one of that option's spellings.
+    fn add_as_alias(&mut self, option: &Opt) -> bool {
+        let Some(flag) = option.help.strip_prefix("Same as ").map(|it| it.trim_end_matches('.'))
+        else {
+            return false;
+        };
+        let Some(known) =
+            self.command.options.iter_mut().find(|it| it.flags.iter().any(|own| own == flag))
+        else {
+            return false;
+        };
+        if known.flags.iter().all(|own| is_short(own)) {
+            known.name.get_or_insert_with(|| flag[1..].to_owned());
+        }
+        known.flags.extend_from_slice(&option.flags);
+        true
+    }
     pub fn add_global_options(&mut self, text: &str) {
         let options = self.new_options_in(text);
         self.global_options = options

@@ -136,3 +136,33 @@ pub(super) fn names_anothers_options(label: &str) -> bool {
     let owner = label.split([' ', '-', '_']).next().unwrap_or_default().to_ascii_lowercase();
     matches!(&*owner, "program" | "script" | "prog" | "executable")
 }
+
+/// A noun in which a placeholder often ends.
+pub(super) fn names_a_value(word: &str) -> bool {
+    matches!(
+        word,
+        "count"
+            | "dir"
+            | "directory"
+            | "file"
+            | "filename"
+            | "folder"
+            | "format"
+            | "host"
+            | "id"
+            | "level"
+            | "list"
+            | "name"
+            | "num"
+            | "number"
+            | "path"
+            | "pattern"
+            | "port"
+            | "rate"
+            | "size"
+            | "string"
+            | "type"
+            | "url"
+            | "user"
+    )
+}

@@ -2,9 +2,9 @@
 
 use serde_json::Value;
 
-use super::brackets::{enclosed, has_any, strip_ellipsis, unquote};
+use super::brackets::{enclosed, has_any, is_command_name, strip_ellipsis, unquote};
 use super::dialect::Dialect;
-use super::labels::{bare, names_a_command, names_arguments};
+use super::labels::{bare, names_a_command, names_a_value, names_arguments};
 use super::option_head::Head;
 use super::phrases::{only_informs, says_it_repeats};
 use super::tags::Tags;
@@ -89,6 +89,14 @@ pub(crate) fn read_placeholders(option: &mut Opt, head: &Head, dialect: &Dialect
             Arity::One
         }
         _ if has_dots && !is_one_word => Arity::Many { min: needed, max: None },
+        // `-o output file` is one placeholder, unlike `--load name file`.
+        2 if dialect.is_handwritten
+            && is_command_name(first)
+            && !names_a_value(first)
+            && names_a_value(&head.values[1]) =>
+        {
+            Arity::One
+        }
         2.. => Arity::Fixed(needed),
         // Brackets around a hand-written placeholder as often hold choices: `--mode [a|b]`.
         0 if dialect.is_handwritten && first.contains('|') => Arity::One,

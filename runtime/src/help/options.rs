@@ -16,6 +16,7 @@ use crate::model::{Arity, Command, Opt, Repeat};
 
 /// Fewer options than this may well all be switches.
 const MIN_DOUBTED: usize = 10;
+const MAX_DOUBTED: usize = 200;
 /// The options of one page. No two share a spelling.
 #[derive(Clone, Debug, Default)]
 pub(super) struct PageOptions {
@@ -115,11 +116,11 @@ impl PageOptions {
         let mentioned = page.split("\n\n").filter_map(|paragraph| {
             let (flag, rest) = paragraph.strip_prefix("The ")?.split_once(' ')?;
             let is_new = (rest.starts_with("flag ") || rest.starts_with("option "))
-                && command.option(flag).is_none();
+                && self.get(flag).is_none();
             let sentence = unwrap_lines(paragraph.split_inclusive(". ").next());
             is_new.then(|| option_entry(flag, &sentence))?
         });
-        command.options.iter().filter(is_open).cloned().chain(mentioned).collect()
+        command.options.iter().filter(is_open).cloned().chain(mentioned).take(MAX_DOUBTED).collect()
     }
     /// Adds what a usage line shows of a flag.
     pub fn add_from_usage(&mut self, shown: &UsageFlag, dialect: &Dialect) {

@@ -15,8 +15,10 @@ use super::topic::Topic;
 use super::usage::{self, Block, UsageLine};
 use super::{commands, examples, groups, hints, layout, positionals, prose};
 use crate::model::{Command, DoubleDash, Opt, Origin, Position, Syntax};
+use crate::secrets::HELP_MASK;
 
 const MAX_SHARED_OPTIONS: usize = 20;
+const MAX_MODES: usize = 64;
 /// What one page says.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Page {
@@ -77,7 +79,9 @@ impl Page {
         lines[block.lines.clone()].fill(layout::Line::default());
         let mut sections = sections::split(&lines, block.margin, dialect);
         let paragraphs = prose::paragraphs(&sections, context, dialect);
-        let examples = examples::read(&sections, context);
+        // A page that shows one of the user's settings may repeat it in an example.
+        let examples =
+            if text.contains(HELP_MASK) { Vec::new() } else { examples::read(&sections, context) };
         skip_authors_text(&mut sections, &block, dialect);
         let mut shown: Vec<&str> =
             block.forms.iter().filter_map(|form| usage::arguments(form, context)).collect();
@@ -155,10 +159,11 @@ impl Page {
             pointers.push(Pointer::Group(name.clone()));
         }
         // Where every flag is a command, each has a page with the options that follow it.
-        if command
-            .options
-            .iter()
-            .all(|it| it.hidden || options.modes.iter().any(|mode| mode == it.key()))
+        if (1..=MAX_MODES).contains(&options.modes.len())
+            && command
+                .options
+                .iter()
+                .all(|it| it.hidden || options.modes.iter().any(|mode| mode == it.key()))
             && context.path.is_empty()
         {
             for mode in command.options.iter_mut().filter(|it| !it.hidden) {
@@ -177,10 +182,8 @@ impl Page {
                 hash_of(text),
             ],
             has_usage: !block.forms.is_empty(),
-            offers_trailing_help: has_any(
-                text,
-                &["| help }", "command> help'", "command> help\"", "COMMAND help"],
-            ),
+            offers_trailing_help: shown.iter().any(|form| form.contains("| help }"))
+                || has_any(text, &["command> help'", "command> help\""]),
             offers_help_command: command.subcommand("help").is_some()
                 || text.contains(&format!("{} help ", context.program)),
             // A manual starts `SHOP(1)  User Commands  SHOP(1)`.

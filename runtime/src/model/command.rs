@@ -31,6 +31,9 @@ pub struct Program {
     /// Why it was learned without a sandbox, and so with fewer questions.
     #[serde(skip_serializing_if = "is_default")]
     pub(crate) unconfined: Option<String>,
+    /// What it said in place of help. That may quote the user's files, so only `inspect` shows it.
+    #[serde(skip)]
+    pub(crate) own_error: Option<String>,
     /// What the source could not understand.
     #[serde(skip_serializing_if = "is_default")]
     pub notes: Vec<Note>,
@@ -241,6 +244,15 @@ impl Command {
         !self.unexplored && !self.positionals.iter().any(Positional::is_word_list)
     }
 
+    /// Whether its parser may take `flag` for one of its options, cut short or with other hyphens. As an
+    /// option of its own, such a flag would escape the rules for the other.
+    pub(crate) fn may_respell(&self, flag: &str) -> bool {
+        let letters = flag.replace('-', "");
+        let mut known =
+            self.options.iter().flat_map(Opt::spellings).filter(|it| it.starts_with("--"));
+        flag.starts_with("--")
+            && known.any(|it| it.starts_with(flag) || it.replace('-', "") == letters)
+    }
     /// Replaces what is known of its positionals by a list of words.
     pub(crate) fn take_word_list(&mut self) {
         self.positionals = vec![Positional::word_list()];

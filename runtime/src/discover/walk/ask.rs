@@ -67,6 +67,8 @@ pub(super) enum HelpAnswer {
     Unknown,
     /// Why there is no help.
     Failed(String),
+    /// The program would not start, and said this.
+    Error(String),
 }
 
 /// Finds the pages of one program, and remembers which way of asking worked.
@@ -145,12 +147,10 @@ impl<'a> Asker<'a> {
             {
                 if is_denied && matches!(outcome, HelpAnswer::Failed(_)) {
                     outcome = HelpAnswer::Unknown;
-                } else if let (HelpAnswer::Failed(why), Some(error)) =
-                    (&mut outcome, own_error(&text))
-                    && request.ancestors.is_empty()
-                    && why == NOT_HELP
-                {
-                    *why = format!("it said: {}", shorten(error, MAX_ERROR_BYTES));
+                } else if let Some(error) = own_error(&text).filter(|_| {
+                    request.ancestors.is_empty() && matches!(outcome, HelpAnswer::Failed(_))
+                }) {
+                    outcome = HelpAnswer::Error(shorten(error, MAX_ERROR_BYTES));
                 }
             } else {
                 let is_settled = is_settled(&page, request);
@@ -190,7 +190,8 @@ impl<'a> Asker<'a> {
         if !(dialect.is_handwritten && self.may_experiment()) {
             return vec![dialect.help_route];
         }
-        if request.has_trailing_help {
+        // A command that does not expect the word would work on it.
+        if request.has_trailing_help && self.is_sandboxed() {
             return vec![HelpRoute::Trailing, HelpRoute::Long];
         }
         let mut routes = vec![HelpRoute::Long, HelpRoute::Short];

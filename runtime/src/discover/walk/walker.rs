@@ -181,6 +181,10 @@ impl Walk<'_> {
                     "help lists this command, but the program does not know it".into(),
                 );
             }
+            HelpAnswer::Error(error) => {
+                self.program.own_error = Some(error);
+                return self.settle(job, HelpAnswer::Failed("it printed an error".into()));
+            }
             HelpAnswer::Failed(why) => {
                 // What its parent's help shows of it is then all there is, and that is enough to call it.
                 if let Some(stub) = self.program.root.find_mut(&job.path)

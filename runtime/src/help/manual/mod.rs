@@ -16,6 +16,8 @@ const MAX_EXAMPLES: usize = 24;
 /// What a page says of its own command.
 pub(crate) struct Documented {
     pub summary: String,
+    /// It describes several programs at once.
+    pub is_shared: bool,
     /// Its synopsis, as a page of help would show it.
     pub usage: String,
     pub options: Vec<Opt>,
@@ -41,6 +43,8 @@ pub(crate) fn documented(source: &str, context: &PageContext<'_>) -> Documented 
     Documented {
         summary: name.and_then(|(_, line)| line.split_once(" - ")).map_or("", |(_, it)| it).into(),
         options: options::options(&page.entries),
+        is_shared: name
+            .is_some_and(|(_, line)| line.split(" - ").next().is_some_and(|it| it.contains(','))),
         usage: usage(&synopsis, context),
         modes: synopsis.windows(2).filter(is_mode).map(|pair| pair[1].into()).collect(),
         examples: examples.take(MAX_EXAMPLES).collect(),

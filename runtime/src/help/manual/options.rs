@@ -74,7 +74,8 @@ fn is_plain_flag(form: &str) -> bool {
 
 fn read(head: &str, prose: &[String]) -> Option<Opt> {
     let mut option = option_entry(head, &prose.join(" "))?;
-    if matches!(option.arity, Arity::Fixed(_)) {
+    // The dots of `-0 ... -9` are no value.
+    if matches!(option.arity, Arity::Fixed(_)) || head.contains(" ...") {
         return None;
     }
     // Only the spelling that the page shows is sure to work.
