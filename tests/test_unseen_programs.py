@@ -64,6 +64,9 @@ def test_a_notation_for_options(place, rows, arguments, words):
         "  Usage\n    $ tool [command]\n  Commands\n    list\n    pack [--tight]\n",
         "list of commands:\n\nFilling:\n\n pack    fill a box\n\nLooking:\n\n list    show a box\n",
         "Usage: tool COMMAND\n\nCommands:\n  pack, p   Fill\n  list      Show\n",
+        "Usage: tool COMMAND\n\nAvailable subcommands: pack list\n",
+        "Usage: tool COMMAND\n\nFill a box\n    tool pack BOX\nShow it\n    tool list\nEnd it\n    tool burn(1)\n",
+        "Usage:\n  tool pack <box>\n      Fill a box.\n  tool list\n      Show all of the boxes.\n  tool burn <box>\n",
         "Usage: tool OBJECT { COMMAND | help }\nwhere  OBJECT := { pack |\n    list }\n",
     ],
 )
@@ -289,3 +292,9 @@ def test_help_is_not_put_after_a_command_without_the_sandbox(place):
     page = "Usage: tool COMMAND\n\nCommands:\n  remove   Delete\n\nTry 'tool <command> help'.\n"
     program(place, {"--help": page}, '[ "$2" = help ] && touch "$HOME/ran"')
     assert "remove" in inspected(place, "--trust-help") and not (place.home / "ran").exists()
+
+
+def test_a_formatted_manual_serves_where_it_is_the_only_help(place):
+    manual = "TOOL-PACK(1)    TOOL-PACK(1)\n\nSYNOPSIS\n    tool pack [--tight] BOX\n\nOPTIONS\n    --tight\n        Press.\n"
+    program(place, {"--help": "Usage: tool COMMAND\n\nCommands:\n  pack   Fill\n", "pack --help": manual})
+    assert line(place.wrap("tool"), "tool_pack", tight=True, box="b") == ["pack", "--tight", "b"]

@@ -6,6 +6,7 @@ use super::brackets::{has_any, is_command_name};
 use super::context::PageContext;
 use super::dialect::PageFacts;
 use super::pointer::Pointer;
+use super::usage::UsageLine;
 use crate::model::Arity;
 
 const MAX_POINTERS: usize = 8;
@@ -48,6 +49,7 @@ pub(super) fn find(
         }
     }
     pointers.extend(fuller_help_flag(page));
+
     if !page.lists_commands {
         pointers.extend(topics(text, page, context));
     }
@@ -132,4 +134,15 @@ fn topics(text: &str, page: &PageFacts<'_>, context: &PageContext<'_>) -> Vec<Po
         return vec![topic(&["help", "flags"]), topic(&["help", "options"])];
     }
     Vec::new()
+}
+
+/// `shop new --help` may show `shop new item`, whose help flag is then "help for item".
+pub(super) fn group_behind(
+    text: &str,
+    forms: &[UsageLine],
+    page: &PageFacts<'_>,
+) -> Option<Pointer> {
+    let ([form], false) = (forms, page.is_root || page.lists_commands) else { return None };
+    let name = &form.slots.first().filter(|it| !it.is_open && it.required)?.label;
+    text.contains(&format!(" for {name}\n")).then(|| Pointer::Group(name.clone()))
 }

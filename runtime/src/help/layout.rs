@@ -46,6 +46,16 @@ pub(super) fn lines(page: &str) -> Vec<Line> {
         }
     };
     let mut lines: Vec<Line> = page.trim_start_matches('\u{feff}').lines().map(read).collect();
+    if is_manual(page) {
+        // Its lines are padded to one width, which would pass for columns.
+        let padded = lines
+            .iter_mut()
+            .skip(1)
+            .filter(|line| line.text.len() > 60 && !line.text.starts_with('-'));
+        padded.for_each(|line| {
+            line.text = line.text.split_whitespace().collect::<Vec<_>>().join(" ")
+        });
+    }
     if lines
         .iter()
         .filter(|line| line.text.contains(" ..... ") || line.text.contains("...... "))
@@ -65,6 +75,13 @@ pub(super) fn lines(page: &str) -> Vec<Line> {
     lines
 }
 
+/// A formatted manual starts `SHOP(1)  User Commands  SHOP(1)`.
+pub(super) fn is_manual(page: &str) -> bool {
+    page.lines()
+        .next()
+        .map(str::trim_end)
+        .is_some_and(|top| top.ends_with(')') && top.contains(")  "))
+}
 /// Dots may lead from a name to its description: `-q ...... say less`.
 fn blank_leader(line: &mut Line) {
     let mut words = line.text.split(' ');

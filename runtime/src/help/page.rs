@@ -13,12 +13,12 @@ use super::pointer::Pointer;
 use super::sections::{self, Section};
 use super::topic::Topic;
 use super::usage::{self, Block, UsageLine};
-use super::{commands, examples, groups, hints, layout, positionals, prose};
-use crate::model::{Command, DoubleDash, Opt, Origin, Position, Syntax};
+use super::{commands, examples, groups, hints, layout, loose_commands, modes, positionals, prose};
+use crate::model::{Command, DoubleDash, Opt, Origin, Syntax};
 use crate::secrets::HELP_MASK;
 
 const MAX_SHARED_OPTIONS: usize = 20;
-const MAX_MODES: usize = 64;
+
 /// What one page says.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Page {
@@ -109,6 +109,12 @@ impl Page {
             ..Command::default()
         };
         groups::add_defined(&mut command, &forms, &definitions);
+        let lacks_commands =
+            expects_commands && command.subcommands.iter().all(|sub| sub.hidden) && !is_foreign;
+        let loose =
+            if lacks_commands { loose_commands::read(&sections, context) } else { Vec::new() };
+        let may_have_more = !loose.is_empty();
+        command.subcommands.extend(loose);
         // One line may be an echo of the request.
         let has_lists =
             (has_entries || !command.subcommands.is_empty()) && text.trim().contains('\n');
@@ -118,16 +124,9 @@ impl Page {
         command.syntax = syntax(&options.notation, text);
         command.syntax.optional_takes_next |=
             dialect.is_handwritten && options.has_detached_optional();
-        if forms.iter().any(|form| form.ends_options)
-            && !forms.iter().any(UsageLine::is_divided)
-            && command.syntax.double_dash == DoubleDash::Unknown
-        {
-            command.syntax.double_dash = DoubleDash::EndsOptions;
-        }
-        // `shop COMMAND1 [ARGS]... [COMMAND2 [ARGS]...]...`
-        command.syntax.chains_commands =
-            block.forms.iter().any(|form| form.contains("[COMMAND2 [ARGS]...]..."));
+        read_syntax(&mut command.syntax, &block, &forms);
         read_forms(&mut command, &forms, &sections, &mut options, dialect);
+        command.runs_alone |= may_have_more;
         // So many options are the root's own, though no usage line shows what it does with them.
         command.runs_alone |= forms.is_empty()
             && !command.subcommands.is_empty()
@@ -150,27 +149,9 @@ impl Page {
         };
         let mut pointers = (dialect.pointers)(&facts)
             .unwrap_or_else(|| hints::find(text, &facts, has_lists, context));
-        // `shop new --help` may show `shop new item`, whose help flag is then "help for item".
-        if let ([form], false) = (&forms[..], context.path.is_empty() || facts.lists_commands)
-            && let Some(name) =
-                form.slots.first().filter(|it| !it.is_open && it.required).map(|it| &it.label)
-            && text.contains(&format!(" for {name}\n"))
-        {
-            pointers.push(Pointer::Group(name.clone()));
-        }
-        // Where every flag is a command, each has a page with the options that follow it.
-        if (1..=MAX_MODES).contains(&options.modes.len())
-            && command
-                .options
-                .iter()
-                .all(|it| it.hidden || options.modes.iter().any(|mode| mode == it.key()))
-            && context.path.is_empty()
-        {
-            for mode in command.options.iter_mut().filter(|it| !it.hidden) {
-                mode.position = Position::First;
-                pointers.push(Pointer::Topic(vec![mode.key().into(), "--help".into()]));
-                command.doubtful_options.retain(|it| it.key() != mode.key());
-            }
+        pointers.extend(hints::group_behind(text, &forms, &facts));
+        if context.path.is_empty() {
+            pointers.extend(modes::lead_with_modes(&mut command, &options.modes));
         }
         Self {
             pointers,
@@ -186,11 +167,7 @@ impl Page {
                 || has_any(text, &["command> help'", "command> help\""]),
             offers_help_command: command.subcommand("help").is_some()
                 || text.contains(&format!("{} help ", context.program)),
-            // A manual starts `SHOP(1)  User Commands  SHOP(1)`.
-            is_manual: text
-                .lines()
-                .next()
-                .is_some_and(|top| top.ends_with(')') && top.contains(")  ")),
+            is_manual: layout::is_manual(text),
             command,
             dialect,
             has_lists,
@@ -211,6 +188,18 @@ impl Page {
     }
 }
 
+/// Adds what the usage lines show of how a line is read.
+fn read_syntax(syntax: &mut Syntax, block: &Block, forms: &[UsageLine]) {
+    if forms.iter().any(|form| form.ends_options)
+        && !forms.iter().any(UsageLine::is_divided)
+        && syntax.double_dash == DoubleDash::Unknown
+    {
+        syntax.double_dash = DoubleDash::EndsOptions;
+    }
+    // `shop COMMAND1 [ARGS]... [COMMAND2 [ARGS]...]...`
+    syntax.chains_commands =
+        block.forms.iter().any(|form| form.contains("[COMMAND2 [ARGS]...]..."));
+}
 /// Drops the free text before the usage, where a library prints its own lists after it.
 fn skip_authors_text(sections: &mut Vec<Section<'_>>, block: &Block, dialect: &Dialect) {
     let is_after = |section: &Section<'_>| section.start >= block.lines.end;

@@ -86,6 +86,7 @@ fn is_noise(text: &str, context: &PageContext<'_>) -> bool {
     };
     let is_banner = text.len() < 100 && text.split(' ').any(is_release);
     is_banner
+        || (text.ends_with("(1)") && !text.contains(char::is_lowercase))
         || letters * 2 <= text.chars().count()
         || is_version
         || (text.len() < 40 && text.ends_with('>'))

@@ -126,6 +126,7 @@ impl<'a> Asker<'a> {
     /// `observed`, and the one that gave the page goes first.
     pub fn ask(&self, request: &HelpRequest, observed: &mut Vec<Observation>) -> HelpAnswer {
         let mut outcome = HelpAnswer::Failed(NOT_HELP.into());
+        let mut manual = None;
         for route in self.routes(request) {
             let args = help_args(route, &request.words);
             let text = match self.observed_text(&args, request.timeout, observed) {
@@ -145,7 +146,9 @@ impl<'a> Asker<'a> {
                 || !page.is_help()
                 || (page.is_manual && !request.ancestors.is_empty())
             {
-                if is_denied && matches!(outcome, HelpAnswer::Failed(_)) {
+                if page.is_manual && page.has_usage && !page.is_foreign && !is_denied {
+                    manual.get_or_insert((page, args));
+                } else if is_denied && matches!(outcome, HelpAnswer::Failed(_)) {
                     outcome = HelpAnswer::Unknown;
                 } else if let Some(error) = own_error(&text).filter(|_| {
                     request.ancestors.is_empty() && matches!(outcome, HelpAnswer::Failed(_))
@@ -175,6 +178,10 @@ impl<'a> Asker<'a> {
                     break;
                 }
             }
+        }
+        // A formatted manual is harder to read than help, but may be all there is.
+        if let (HelpAnswer::Failed(_), Some((page, args))) = (&outcome, manual) {
+            outcome = HelpAnswer::Help(Box::new(page), args);
         }
         if let HelpAnswer::Help(page, args) = &mut outcome {
             self.follow_pointers(page, args, request, observed);

@@ -9,6 +9,7 @@ use crate::help::layout::Line;
 
 const MAX_FORMS: usize = 200;
 const MAX_FORM_BYTES: usize = 32_000;
+const MAX_DESCRIPTION_LINES: usize = 12;
 
 /// The usage lines of a page, each unwrapped.
 #[derive(Debug, Default)]
@@ -61,12 +62,14 @@ impl Block {
         {
             let text = line.text.strip_prefix("$ ").unwrap_or(&line.text);
             let is_adjacent = index == block.lines.end;
-            let program = block.forms.first().and_then(|form| form.split(' ').next());
+            let program =
+                block.forms.first().and_then(|form| form.split(' ').next()).map(str::to_owned);
             let alternative =
                 ["or:", "or ", "Or:", "OR "].iter().find_map(|or| text.strip_prefix(or));
             let alternative = alternative.or_else(|| after_label(text)).map(str::trim_start);
-            let starts_form =
-                |text: &str| program.is_some_and(|program| text.split(' ').next() == Some(program));
+            let starts_form = |text: &str| {
+                program.as_deref().is_some_and(|program| text.split(' ').next() == Some(program))
+            };
             if block.forms.is_empty() {
                 column = line.indent;
                 block.forms.push(without_comment(text).into());
@@ -86,6 +89,15 @@ impl Block {
                 // It was broken inside brackets, and goes on at the margin.
                 form.extend((!form.ends_with(['=', '['])).then_some(' '));
                 form.push_str(text);
+            } else if is_adjacent
+                && line.indent > column + 1
+                && is_description(text)
+                && lines[index..]
+                    .iter()
+                    .take(MAX_DESCRIPTION_LINES)
+                    .any(|it| it.indent == column && starts_form(&it.text))
+            {
+                // It describes the form above it, and another follows.
             } else if is_adjacent && line.indent > margin && is_remark(text) {
             } else if let Some(form) =
                 block.forms.last_mut().filter(|_| is_adjacent && continues(line, column, margin))
@@ -130,7 +142,7 @@ fn bracket_question_marks(form: &mut String) {
 /// What follows `Usage:` or a label like it.
 fn after_label(text: &str) -> Option<&str> {
     // `Shop 1.2, by its authors. Usage:`
-    if text.ends_with(". Usage:") {
+    if text.strip_suffix(" Usage:").is_some_and(|before| before.trim_end().ends_with('.')) {
         return Some("");
     }
     let (label, rest) = text.split_once(':').unwrap_or((text, ""));
@@ -175,6 +187,14 @@ fn is_sentence(text: &str) -> bool {
         || (!has_notation && words.iter().filter(|word| is_plain(word)).count() > 8)
 }
 
+fn is_description(text: &str) -> bool {
+    text.starts_with(char::is_alphabetic)
+        && (is_sentence(text)
+            || text.ends_with('.') && !text.ends_with("..")
+            || text.starts_with(char::is_uppercase)
+                && !is_upper(text)
+                && !text.contains(['[', '<']))
+}
 /// A remark on a line of its own, such as `(to run a file)`.
 fn is_remark(text: &str) -> bool {
     enclosed(text, '(').is_some_and(|inside| {
