@@ -17,7 +17,7 @@ PARTS = re.findall(
 )
 FRAMEWORKS = re.search(r"(?s)\nframeworks!\[(.*?)\]", FILES["frameworks/mod.rs"].text)[1].replace(",", " ").split()
 # Libraries that a framework's module stands for too.
-OTHER_NAMES = {"cobra": ["pflag"], "click": ["typer"], "kingpin": ["kong"], "cleo": ["symfony"], "getopt": ["argp"]}
+OTHER_NAMES = {"cobra": ["pflag"], "click": ["typer"], "kingpin": ["kong"], "getopt": ["argp"]}
 
 
 def part_of(file):
@@ -66,8 +66,8 @@ def test_a_cycle_is_found_through_re_exports_and_not_because_of_them(tmp_path):
 @pytest.mark.parametrize("framework", FRAMEWORKS)
 def test_a_framework_is_named_only_in_its_own_files_and_the_tables(framework):
     names = "|".join([framework.replace("_", "[_-]"), *OTHER_NAMES.get(framework, [])])
-    # Another framework may build on this one's value. Our own command line is written with the clap crate.
-    allowed = r"super::\w+::FRAMEWORK|\bclap::\w*|\bclap_(app|complete|mangen)|\.parseOptions"
+    # Another framework may build on this one's value or reader. Our own command line is written with the clap crate.
+    allowed = r"super::\w+::FRAMEWORK|from \.\w+ import|\bclap::\w*|\bclap_(app|complete|mangen)|\.parseOptions"
     tables = {"frameworks/mod.rs", "readers/python/cli2mcp_reader/hooks.py", "readers/node/preload.cjs"}
     readers = [path for path in (ROOT / "runtime/readers").rglob("*.*") if path.suffix in (".py", ".cjs")]
     texts = {file: module.text for file, module in FILES.items()}

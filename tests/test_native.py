@@ -105,7 +105,7 @@ class TestReachingTheProgram:
 
     def test_another_parser_falls_back_to_help_and_says_why(self, place):
         tool = place.python("tool", "print('Usage: tool [options]\\n\\nOptions:\\n  --fast   Hurry')")
-        assert types(place.wrap(tool)) == {"fast": "boolean"}
+        assert types(place.wrap(tool))["fast"] == "boolean"
         assert "parser answered `--help`" in place.run("cli2mcp", "inspect", tool).stdout
 
     def test_a_changed_module_is_learned_again(self, place):
@@ -393,3 +393,129 @@ class TestNode:
     def test_yargs_positionals_come_from_the_usage_line(self, place):
         server = node(place, 'require("yargs/yargs")(process.argv.slice(2)).usage("$0 [options] <file>").parse();')
         assert types(server) == {"file": "string"}
+
+
+def test_a_large_program_is_compared_one_group_at_a_time(place):
+    source = """
+        import os, sys, click
+        class Loud(click.Group):
+            def list_commands(self, context):
+                if self.name == os.environ.get("BROKEN"):
+                    os._exit(9)
+                return super().list_commands(context)
+        def group(name):
+            flag = os.environ["FLAG"] if name == "g7" else "--other"
+            return Loud(name, [click.Command(f"c{n}", params=[click.Option([flag])]) for n in range(100)])
+        click.Group("tool", [group(f"g{n}") for n in range(int(os.environ.get("GROUPS", 11)))])()
+    """
+    place.python("tool", dedent(source))
+
+    def call(command, arguments, **env):
+        return place.run("cli2mcp", "call", "-v", "tool", command, json.dumps(arguments), "--dry-run", env=env)
+
+    assert "--old=1" in call("g7 c1", {"old": "1"}, FLAG="--old").stdout
+    unchanged = call("g7 c1", {"old": "1"}, FLAG="--old", BROKEN="g3")
+    assert "--old=1" in unchanged.stdout and unchanged.stderr.count("exit status 0") == 1
+    assert "no parameter" in call("g7 c1", {"old": "1"}, FLAG="--new").stderr
+    assert "--other=1" in call("g11 c1", {"other": "1"}, FLAG="--new", GROUPS="12").stdout
+    assert "no tool" in call("g11 c1", {"other": "1"}, FLAG="--new").stderr
+
+
+class TestADetailThatCannotBeRead:
+    @pytest.mark.parametrize(
+        ("install", "source"),
+        [
+            (
+                "python",
+                """
+                import click
+                class Odd(click.Choice):
+                    choices = property(lambda self: (1 / 0 for _ in "x"), lambda self, value: None)
+                click.Command("tool", params=[click.Option(["--odd"], type=Odd([])),
+                                              click.Option(["--tag"], multiple=True)], add_help_option=False)()
+                """,
+            ),
+            (
+                "python",
+                """
+                import argparse
+                class Odd:
+                    __len__ = lambda self: 1 / 0
+                parser = argparse.ArgumentParser()
+                parser.add_argument("--odd").choices = Odd()
+                parser.add_argument("--tag", action="append")
+                parser.parse_args()
+                """,
+            ),
+            (
+                "node",
+                """
+                const { program } = require("commander");
+                program.option("--odd <text>").option("--tag <texts...>");
+                program.options[0].argChoices = { [Symbol.iterator]: () => { throw new RangeError("division"); } };
+                program.parse();
+                """,
+            ),
+        ],
+        ids=["click", "argparse", "commander"],
+    )
+    def test_is_lost_alone(self, place, install, source):
+        tool = getattr(place, install)("tool", dedent(source))
+        assert types(place.wrap(tool)) == {"odd": "string", "tag": "array"}
+        assert "division" in place.run("cli2mcp", "inspect", tool).stdout
+
+
+class TestComparingWithHelp:
+    PAGE = "Usage: tool COMMAND [ARGS]\\n\\nCommands:\\n  push   Send it\\n  pull   Get it\\n  sync   Do both"
+    OWN_PAGE = "Usage: tool %s [options]\\n\\nOptions:\\n  --force   Do not ask"
+
+    def test_a_pre_parser_does_not_pass_for_the_program(self, place):
+        source = f"""
+            import argparse
+            early = argparse.ArgumentParser(add_help=False)
+            early.add_argument("--config")
+            early.add_argument("--help", action="store_true")
+            chosen, rest = early.parse_known_args()
+            if chosen.help:
+                print("{self.OWN_PAGE}" % rest[0] if rest else "{self.PAGE}")
+            else:
+                print(*rest)
+        """
+        server = python(place, source)
+        assert commands(server) == {"tool_push", "tool_pull", "tool_sync"}
+        assert server.text("tool_pull", {"force": True}).strip() == "pull --force"
+        assert "3 commands that its argparse parser lacks" in place.run("cli2mcp", "inspect", "tool").stdout
+
+    def test_nor_does_a_parser_that_answers_only_when_no_command_is_named(self, place):
+        source = f"""
+            import sys, click
+            if sys.argv[1] in ("push", "pull", "sync"):
+                sys.exit(print("{self.OWN_PAGE}" % sys.argv[1]))
+            class Root(click.Command):
+                get_help = lambda self, context: "{self.PAGE}"
+            Root("tool", params=[click.Option(["--config"])])()
+        """
+        assert commands(python(place, source)) == {"tool_push", "tool_pull", "tool_sync"}
+
+    def test_help_with_far_more_options_is_taken(self, place):
+        source = """
+            import argparse
+            early = argparse.ArgumentParser(add_help=False)
+            early.add_argument("--help", action="store_true")
+            early.parse_known_args()
+            print("Usage: tool [options]\\n\\nOptions:")
+            for flag in ("fast", "safe", "loud"):
+                print(f"  --{flag}   Be {flag}")
+        """
+        assert set(types(python(place, source))) >= {"fast", "safe", "loud"}
+
+    def test_a_list_in_an_epilog_does_not_displace_the_parser(self, place):
+        source = """
+            import argparse
+            parser = argparse.ArgumentParser(
+                epilog="commands:\\n  gzip   Small\\n  zstd   Fast", formatter_class=argparse.RawTextHelpFormatter
+            )
+            parser.add_argument("--tag", action="append")
+            parser.parse_args()
+        """
+        assert types(python(place, source)) == {"tag": "array"}

@@ -76,7 +76,20 @@ SHOPS = {
     "commander": "shop_commander.cjs",
     "yargs": "shop_yargs.cjs",
 }
+# These are tried only with their objects or their dump.
+READ_EXACTLY = {
+    "absl": "stall_absl.py",
+    "cleo": "stall_cleo.py",
+    "cyclopts": "shop_cyclopts.py",
+    "django": "shop_django.py",
+    "knack": "shop_knack.py",
+    "oclif": "stall_oclif",
+    "symfony": "stall_symfony.php",
+}
 NOT_PRINTED = {"stdin_text", "working_dir", "extra_args", "install_completion", "show_completion"}
+# What frameworks add to every command, and act on themselves.
+NOT_PRINTED |= {"ansi", "no_interaction", "quiet", "silent", "verbose", "debug", "only_show_errors", "output", "query"}
+NOT_PRINTED |= {"settings", "pythonpath", "no_color", "force_color"}
 SOURCES = {"native": [], "help": ["--source", "help"]}
 
 
@@ -111,7 +124,12 @@ def arrived(parsed, name, sent):
 
 def check_calls(place, program, flags, seed):
     started = place.root / "started"
-    place.shell("logged", f'case "$*" in *--help) ;; *) : > {started};; esac\nexec {program} "$@"')
+    if "php" in program.read_text().splitlines()[0]:
+        # Only a PHP script is asked for a dump.
+        note = f'if (!array_intersect(["--help", "--format=json"], array_slice($argv, -1))) touch("{started}");'
+        place.script("logged", program.read_text().replace("$app->run", f"{note} $app->run"))
+    else:
+        place.shell("logged", f'case "$*" in *--help) ;; *) : > {started};; esac\nexec {program} "$@"')
     server = place.wrap("logged", *flags)
     ((tool, properties),) = [
         (name, tool["inputSchema"]["properties"])
@@ -138,6 +156,11 @@ def check_calls(place, program, flags, seed):
 def test_typed_values_in_nested_commands(place, framework, source):
     program = place.install(f"programs/{SHOPS[framework]}", "shop")
     check_calls(place, program, SOURCES[source], framework)
+
+
+@pytest.mark.parametrize("framework", READ_EXACTLY)
+def test_typed_values_in_further_frameworks(place, framework):
+    check_calls(place, place.install(f"programs/{READ_EXACTLY[framework]}", "shop"), [], framework)
 
 
 # argparse's help shows neither argument files nor a REMAINDER's treatment of `--`.

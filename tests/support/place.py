@@ -77,7 +77,14 @@ class Place:
         return self.script(name, f"#!/usr/bin/env node\n{source}")
 
     def install(self, fixture, name):
-        """Put a file of fixtures/ on PATH, the way its package manager would."""
+        """Put a file of fixtures/ on PATH, the way its package manager would. A folder is an oclif package."""
+        if (FIXTURES / fixture).is_dir():
+            package = shutil.copytree(FIXTURES / fixture, self.root / name)
+            return self.node(name, f'require("@oclif/core").execute({{ dir: "{package}" }});')
+        if fixture.endswith(".php"):
+            need("php")
+            need(Path("/usr/share/php/Symfony/Component/Console"))
+            return self.script(name, f"#!/usr/bin/env php\n{(FIXTURES / fixture).read_text()}")
         return (self.python if fixture.endswith(".py") else self.node)(name, (FIXTURES / fixture).read_text())
 
     def use(self, program):

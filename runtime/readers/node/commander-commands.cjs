@@ -2,7 +2,7 @@
 "use strict";
 
 const { behaviourOf } = require("./commander-values.cjs");
-const { Report, choicesOf, literal, textOf } = require("./report.cjs");
+const { Report, choicesOf, detail, literal, textOf } = require("./report.cjs");
 
 function read(program) {
   const report = new Report("commander");
@@ -39,7 +39,7 @@ function readCommand(command, path, report) {
     description: textOf(command._description),
     options: [...readOptions(command), ...helpOption(command)],
     positionals,
-    rules: conflicts(command),
+    rules: detail(() => conflicts(command)),
     subcommands,
     default_subcommand: command._defaultCommandName || command.defaultExecutable || undefined,
     runs_alone:
@@ -50,7 +50,7 @@ function readCommand(command, path, report) {
 }
 
 function readSubcommand(command, parent, path, report) {
-  const subcommand = readCommand(command, path, report);
+  const subcommand = report.command(path, () => readCommand(command, path, report));
   if (isExecutable(command, parent)) {
     report.gap(path, "deferred");
     subcommand.unexplored = true;
@@ -85,9 +85,10 @@ function readOptions(command) {
 
 function readOption(option, command) {
   const takesValue = Boolean(option.required || option.optional);
-  const behaviour = behaviourOf(option.parseArg, option.defaultValue, takesValue);
+  const behaviour = detail(() => behaviourOf(option.parseArg, option.defaultValue, takesValue)) || UNKNOWN;
   const isFilled = Boolean(option.envVar && option.envVar in process.env);
   const isNegation = option.negate || option.bool === false;
+  const choices = detail(() => choicesOf(option.argChoices));
   const label = /[<[](.*?)(\.\.\.)?[>\]]/.exec(option.flags);
   return {
     help: textOf(option.description),
@@ -95,7 +96,7 @@ function readOption(option, command) {
     arity: option.required || option.variadic ? "one" : takesValue ? "optional" : "switch",
     repeat: option.variadic && behaviour.repeat !== "replaces" ? "yes" : REPEATS[behaviour.repeat],
     greedy: Boolean(option.variadic && !option.long),
-    value: takesValue ? { kind: behaviour.kind, label: label?.[1], choices: choicesOf(option.argChoices) } : {},
+    value: takesValue ? { kind: behaviour.kind, label: label?.[1], choices } : {},
     default: isFilled || isNegation ? undefined : literal(option.defaultValue),
     required: Boolean(option.mandatory) && option.defaultValue === undefined && !isFilled,
     hidden: Boolean(option.hidden) || isVersion(option, command),
@@ -103,6 +104,7 @@ function readOption(option, command) {
   };
 }
 
+const UNKNOWN = { repeat: "unknown" };
 const REPEATS = { accumulates: "yes", replaces: "no", stores: "no", unknown: "unknown" };
 
 function isVersion(option, command) {
@@ -122,12 +124,12 @@ function helpOption(command) {
 
 function readArgument(argument, command) {
   const label = typeof argument.name === "function" ? argument.name() : argument.name;
-  const { kind } = behaviourOf(argument.parseArg, argument.defaultValue, true);
+  const kind = detail(() => behaviourOf(argument.parseArg, argument.defaultValue, true).kind);
   return {
     label,
     help: textOf(argument.description || command._argsDescription?.[label]),
     arity: argument.variadic ? { many: { min: Number(argument.required) } } : "one",
-    value: { kind, choices: choicesOf(argument.argChoices) },
+    value: { kind, choices: detail(() => choicesOf(argument.argChoices)) },
     default: literal(argument.defaultValue),
     required: Boolean(argument.required),
   };

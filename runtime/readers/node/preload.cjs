@@ -5,5 +5,6 @@ const report = require("./report.cjs");
 
 if (report.openFor(process.argv.slice(2))) {
   require("./commander-hook.cjs").install();
+  require("./oclif-hook.cjs").install();
   require("./yargs-hook.cjs").install();
 }

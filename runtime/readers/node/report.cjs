@@ -6,12 +6,15 @@ const { dirname, resolve } = require("path");
 
 const HELP = "--help";
 const MAX_DEPTH = Number(process.env.CLI2MCP_READER_DEPTH);
+/** When a large program is checked for a change, the one top-level command that is wanted beyond its name. */
+const ONLY_BRANCH = process.env.CLI2MCP_READER_BRANCH;
 const MARKER = "\x1ecli2mcp-report:";
 
 /** The words that follow the launcher. The last is `--help`. */
 const asked = (process.env.CLI2MCP_READER_ARGS || "").split("\x1f");
 const variablesRead = {};
 const filesRead = new Set();
+const detailsLost = [];
 let hasStartedProcess = false;
 
 /** Prepares to report, if `args` are the probe's own. A launcher has further words in front of them. */
@@ -82,6 +85,20 @@ class Report {
     this.gaps.push({ path, gap });
   }
 
+  wants(path) {
+    return ONLY_BRANCH === undefined || path[0] === ONLY_BRANCH;
+  }
+
+  /** What `read` gives. A command that cannot be read is lost alone. */
+  command(path, read) {
+    if (!this.wants(path)) return { name: path[path.length - 1], unexplored: true };
+    try {
+      return read();
+    } catch (error) {
+      return this.unreadable(path, error);
+    }
+  }
+
   /** Notes why a command could not be read, and returns what stands in for it. */
   unreadable(path, error) {
     this.notes.push({ path, message: `its parser could not be read: ${error}` });
@@ -92,6 +109,10 @@ class Report {
 /** Sends the report that `read` makes or promises, and ends the process before any command can run. */
 function conclude(read) {
   const succeed = (report) => {
+    if (detailsLost.length > 0) {
+      const message = `some parameters lack a type, a default or a description: ${detailsLost[0]}`;
+      report.notes.push({ path: [], message });
+    }
     const opened = [...filesRead].filter((file) => dirname(file) !== __dirname);
     const started = { interpreter: process.execPath, script: require.main ? require.main.filename : process.argv[1] };
     const inputs = { variables: variablesRead, opened, has_others: hasStartedProcess, ...started };
@@ -147,6 +168,16 @@ function whenAssigned(prototype, property, notice) {
   });
 }
 
+/** What `read` gives, if it does not throw. A new release then costs one detail, and not a command. */
+function detail(read) {
+  try {
+    return read();
+  } catch (error) {
+    detailsLost.push(String(error));
+    return undefined;
+  }
+}
+
 /** `value` if it is plain data. */
 function literal(value) {
   if (Array.isArray(value))
@@ -162,4 +193,4 @@ function textOf(value) {
   return typeof value === "string" ? value : "";
 }
 
-module.exports = { HELP, MAX_DEPTH, Report, choicesOf, conclude, literal, openFor, textOf, whenAssigned };
+module.exports = { HELP, MAX_DEPTH, Report, choicesOf, conclude, detail, literal, openFor, textOf, whenAssigned };

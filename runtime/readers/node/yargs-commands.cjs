@@ -79,6 +79,7 @@ class CommandReader {
     const name = path[path.length - 1];
     const { description } = handlers[handlers.length - 1];
     const listing = { aliases: parent.aliasesOf(name), hidden: description === false };
+    if (!this.report.wants(path)) return { name, unexplored: true };
     try {
       return { ...(yield* this.command(handlers, path, inherited)), ...listing };
     } catch (error) {

@@ -1,7 +1,7 @@
 // The tables of a yargs instance, as the model's options and positionals.
 "use strict";
 
-const { choicesOf, literal, textOf } = require("./report.cjs");
+const { choicesOf, detail, literal, textOf } = require("./report.cjs");
 const { aliasTable } = require("./yargs-hook.cjs");
 
 /** yargs marks the descriptions that it translates. */
@@ -81,16 +81,16 @@ class Declarations {
     const isList = this.isIn("array", names);
     const isLocal = this.isIn("local", names);
     const flags = [...names].sort((a, b) => (a.length === 1) - (b.length === 1)).map(flagFor);
-    const shown = this.shownDefault(names);
+    const shown = detail(() => this.shownDefault(names));
     const isNegatable = arity === "switch" && shown === true && this.settings["boolean-negation"] !== false;
     return {
       flags,
       negations: isNegatable && flags[0].startsWith("--") ? [`--no-${flags[0].slice(2)}`] : [],
-      help: this.help(names),
+      help: detail(() => this.help(names)),
       arity,
       repeat: this.repeat(names, arity),
       greedy: isList && this.settings["greedy-arrays"] !== false && !this.lookUp(this.tables.narg, names),
-      value: arity === "switch" ? {} : this.valueType(names),
+      value: arity === "switch" ? {} : detail(() => this.valueType(names)),
       default: shown,
       required: this.isDemanded(names),
       hidden: this.isIn("hiddenOptions", [names[0]]) || (names.includes("help") && arity === "switch"),
@@ -103,10 +103,10 @@ class Declarations {
     const family = [...names, ...names.flatMap((name) => this.aliases[name] || [])];
     return {
       label: names[0],
-      help: this.help(family),
+      help: detail(() => this.help(family)),
       arity: variadic ? { many: { min: Number(required) } } : "one",
-      value: this.valueType(family),
-      default: this.shownDefault(family),
+      value: detail(() => this.valueType(family)),
+      default: detail(() => this.shownDefault(family)),
       required: required || (!variadic && this.isDemanded(family)),
     };
   }

@@ -64,6 +64,14 @@ impl Answers {
         place.get_or_init(find_out).clone()
     }
 
+    /// Whether some process has answered `question`, or this one is about to.
+    pub fn has(&self, question: &impl Hash) -> bool {
+        let question = digest(question);
+        let is_asked =
+            self.places.lock().unwrap_or_else(PoisonError::into_inner).contains_key(&question);
+        is_asked || self.journalled().contains_key(&question)
+    }
+
     /// Makes the work that is still under way run out, since the program has changed.
     pub fn abandon(&self) {
         self.is_abandoned.store(true, Ordering::Relaxed);

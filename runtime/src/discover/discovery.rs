@@ -6,19 +6,19 @@ use std::time::{Duration, Instant, SystemTime};
 use std::{env, mem, thread};
 
 use super::answers::Answers;
-use super::cache::{Cache, Stamp, digest, likely_imports, starting_files};
-use super::knowledge::Knowledge;
+use super::cache::{Cache, Stamp, StoredModel, digest, likely_imports, starting_files};
+use super::knowledge::{Knowledge, PartsFrom};
 use super::learner::{Extent, HelpSource, Learner};
-use super::observations::{Observation, Subject};
+use super::observations::Observation;
 use super::pace::Pace;
-use super::readers::ParserModel;
+use super::parts::PartSource;
 use super::timeout::ProbeTimeout;
 use super::walk::HelpWalk;
 use crate::Error;
 use crate::config::{SourceChoice, WrapOptions};
 use crate::help::help_text;
 use crate::log::log;
-use crate::model::{CommandPath, Note, PathSet, Program};
+use crate::model::{Command, Note, PathSet, Program};
 use crate::policy::HelpPath;
 use crate::process::{Launcher, Prober, probes_stopped, why_unconfined};
 use crate::secrets::without_withheld_defaults;
@@ -88,7 +88,7 @@ impl Discovery {
         let outline = outlines.as_ref().and_then(|outlines| outlines.load(&mut |_| {}));
         let mut is_listed = false;
         if let Some(outline) = outline {
-            publish(Learned::Partial(&outline.program, &mut is_listed));
+            publish(Learned::Partial(&outline.model.top, &mut is_listed));
         }
         if is_listed {
             thread::sleep(OUTLINE_HEAD_START);
@@ -103,39 +103,53 @@ impl Discovery {
             knowledge.profile.get_or_init(|| profile.name.to_owned());
         }
         let prober = Arc::new(learner.prober(profile.as_ref()));
-        let (mut program, files, is_answered) = match learner.read_parser(&prober) {
-            Ok(ParserModel { program, files, digest }) => {
-                let (subject, timeout) = (Subject::Report, ProbeTimeout::Long);
-                let report = Observation { subject, timeout, digest: Some(digest), asked };
-                knowledge.observations.record(&CommandPath::default(), vec![report]);
-                knowledge.watch(Stamp::of(files.clone()));
+        let mut show = |learned: Option<&Program>| {
+            let Some(so_far) = learned else { return publish(Learned::OnDemand) };
+            let was_listed = is_listed;
+            publish(Learned::Partial(so_far, &mut is_listed));
+            if let Some((outlines, stamp)) = outlines.as_ref().zip(settled.as_ref())
+                && is_listed
+                && !was_listed
+            {
+                let _ = outlines.store(so_far, stamp, "");
+            }
+        };
+        let whole = Extent::Whole(demand);
+        let (mut program, files, is_answered) = match learner.read_parser(&prober, profile.as_ref())
+        {
+            Ok(model) => {
+                for (path, subject, digest) in model.subjects() {
+                    let (timeout, digest) = (ProbeTimeout::Long, Some(digest));
+                    let observed = Observation { subject, timeout, digest, asked };
+                    knowledge.observations.record(&path, vec![observed]);
+                }
+                knowledge.watch(Stamp::of(model.files.clone()));
+                let (program, files) = if model.parts.is_empty() {
+                    (model.program, model.files)
+                } else {
+                    let source = Arc::new(PartSource::new(Arc::clone(&prober), answers, model));
+                    knowledge.set_parts_from(Some(PartsFrom::Parser(Arc::clone(&source))));
+                    show(None);
+                    source.learn(learner, whole, &mut |so_far| show(Some(so_far)))
+                };
                 (program, with_own(files), true)
             }
             Err(reader_failure) => {
                 knowledge.watch(Stamp::of(likely.clone()));
                 let printer = learner.printer(profile.as_ref(), Arc::clone(&answers));
                 let source = Arc::new(HelpSource { printer, answers, reader_failure });
-                knowledge.set_help(Some(Arc::clone(&source)));
-                publish(Learned::OnDemand);
+                knowledge.set_parts_from(Some(PartsFrom::Help(Arc::clone(&source))));
+                show(None);
                 let (program, is_answered) = learner.read_help(
                     (&source, profile.as_ref()),
-                    Extent::Whole(demand),
+                    whole,
                     &knowledge.observations,
-                    &mut |so_far| {
-                        let was_listed = is_listed;
-                        publish(Learned::Partial(so_far, &mut is_listed));
-                        if let Some((outlines, stamp)) = outlines.as_ref().zip(settled.as_ref())
-                            && is_listed
-                            && !was_listed
-                        {
-                            let _ = outlines.store(so_far, stamp, "");
-                        }
-                    },
+                    &mut |so_far| show(Some(so_far)),
                 );
-                knowledge.set_help(None);
                 (program, likely, is_answered)
             }
         };
+        knowledge.set_parts_from(None);
         complete(&mut program, profile.as_ref(), &prober);
         let is_sound = is_answered && first.prober.failures() + prober.failures() == 0;
         let is_wanted = !probes_stopped()
@@ -164,7 +178,7 @@ impl Source for Discovery {
             &mut *self.knowledge.lock().unwrap_or_else(PoisonError::into_inner),
             Arc::clone(&knowledge),
         );
-        earlier.help().inspect(|source| source.answers.abandon());
+        earlier.abandon();
         let usual = Cache::open(&self.learner);
         // What is learned without a sandbox is poorer, and must not be served where there is one.
         let poorer = LazyCell::new(|| {
@@ -180,11 +194,13 @@ impl Source for Discovery {
             log(|| "source: the cache, since none of the program's files has changed".into());
             knowledge.watch(hit.stamp);
             knowledge.observations.load(hit.observations);
-            if let Some(profile) = &hit.program.profile {
+            if let Some(profile) = &hit.model.top.profile {
                 knowledge.profile.get_or_init(|| profile.clone());
             }
-            publish(Learned::Complete(Arc::new(hit.program)));
-            return Ok(());
+            if let Some(program) = parse_when_needed(hit.model, &knowledge, demand, publish) {
+                publish(Learned::Complete(Arc::new(program)));
+                return Ok(());
+            }
         }
         let program =
             self.learn_afresh(&knowledge, poorer.as_ref().or(usual.as_ref()), demand, publish);
@@ -194,14 +210,23 @@ impl Source for Discovery {
 
     fn learn_part(&self, focus: &Focus) -> Option<Program> {
         let knowledge = self.knowledge();
-        let (source, profile) = (knowledge.help()?, knowledge.profile());
-        let (mut program, _) = self.learner.read_help(
-            (&source, profile.as_ref()),
-            Extent::Part(focus),
-            &knowledge.observations,
-            &mut |_| {},
-        );
-        complete(&mut program, profile.as_ref(), &source.printer.prober);
+        let (profile, part) = (knowledge.profile(), Extent::Part(focus));
+        let (mut program, prober) = match knowledge.parts_from()? {
+            PartsFrom::Help(source) => {
+                let (program, _) = self.learner.read_help(
+                    (&source, profile.as_ref()),
+                    part,
+                    &knowledge.observations,
+                    &mut |_| {},
+                );
+                (program, Arc::clone(&source.printer.prober))
+            }
+            PartsFrom::Parser(source) => {
+                (source.learn(&self.learner, part, &mut |_| {}).0, Arc::clone(&source.prober))
+            }
+            PartsFrom::Cache(model) => return model.parse(Some(focus)),
+        };
+        complete(&mut program, profile.as_ref(), &prober);
         Some(program)
     }
 
@@ -222,9 +247,12 @@ impl Source for Discovery {
         };
         match program.root.find(path).filter(|command| command.is_exact()) {
             Some(command) => {
-                let help = page(printer.with_all_defaults())?;
+                // A program that shows help through a manual viewer may have none.
+                let help = page(printer.with_all_defaults()).ok();
+                let help = help.filter(|help| is_about(help, command));
                 let line = [program.prefix(name), path.to_vec()].concat().join(" ");
-                Ok(without_withheld_defaults(&help, command)
+                Ok(help
+                    .and_then(|help| without_withheld_defaults(&help, command))
                     .unwrap_or_else(|| help_text(&line, command)))
             }
             None => page(printer),
@@ -234,6 +262,33 @@ impl Source for Discovery {
     fn confines_help(&self) -> bool {
         self.learner.prober(None).is_sandboxed()
     }
+}
+
+/// The whole of a cached model. Until someone waits for that, a large one is served a group at a time.
+fn parse_when_needed(
+    model: StoredModel,
+    knowledge: &Knowledge,
+    demand: &Arc<Demand>,
+    publish: &mut dyn FnMut(Learned<'_>),
+) -> Option<Program> {
+    if model.is_parsed() {
+        return Some(model.top);
+    }
+    let model = Arc::new(model);
+    knowledge.set_parts_from(Some(PartsFrom::Cache(Arc::clone(&model))));
+    publish(Learned::OnDemand);
+    let _turn = demand.turn();
+    let program = model.parse(None);
+    knowledge.set_parts_from(None);
+    program
+}
+
+/// Whether `page` names one of the command's options or subcommands, if it has any.
+fn is_about(page: &str, command: &Command) -> bool {
+    let options = command.options.iter().filter(|it| !it.hidden).flat_map(|it| &it.flags);
+    let subcommands = command.subcommands.iter().filter(|it| !it.hidden).map(|it| &it.name);
+    let mut words = options.chain(subcommands).peekable();
+    words.peek().is_none() || words.any(|word| page.contains(word))
 }
 
 /// Adds what does not come from the program itself.

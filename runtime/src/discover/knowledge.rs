@@ -3,12 +3,21 @@
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
-use super::cache::Stamp;
+use super::cache::{Stamp, StoredModel};
 use super::learner::{HelpSource, Learner};
 use super::observations::Observations;
+use super::parts::PartSource;
 use crate::log::log;
 use crate::source::Check;
 use crate::spec::Profile;
+
+/// Where a part of the model comes from, until the whole is at hand.
+#[derive(Clone)]
+pub(super) enum PartsFrom {
+    Help(Arc<HelpSource>),
+    Parser(Arc<PartSource>),
+    Cache(Arc<StoredModel>),
+}
 
 #[derive(Default)]
 pub(super) struct Knowledge {
@@ -16,8 +25,7 @@ pub(super) struct Knowledge {
     /// The name of the profile that applies, once one does.
     pub profile: OnceLock<String>,
     stamps: Mutex<Vec<Stamp>>,
-    /// While the program is being learned from its help.
-    help: Mutex<Option<Arc<HelpSource>>>,
+    parts_from: Mutex<Option<PartsFrom>>,
     /// The program answers otherwise now, though its files are the same.
     is_refuted: AtomicBool,
 }
@@ -31,12 +39,21 @@ impl Knowledge {
         self.stamps.lock().unwrap_or_else(PoisonError::into_inner).push(stamp);
     }
 
-    pub fn help(&self) -> Option<Arc<HelpSource>> {
-        self.help.lock().unwrap_or_else(PoisonError::into_inner).clone()
+    pub fn parts_from(&self) -> Option<PartsFrom> {
+        self.parts_from.lock().unwrap_or_else(PoisonError::into_inner).clone()
     }
 
-    pub fn set_help(&self, source: Option<Arc<HelpSource>>) {
-        *self.help.lock().unwrap_or_else(PoisonError::into_inner) = source;
+    pub fn set_parts_from(&self, source: Option<PartsFrom>) {
+        *self.parts_from.lock().unwrap_or_else(PoisonError::into_inner) = source;
+    }
+
+    /// Makes the work that is still under way run out.
+    pub fn abandon(&self) {
+        match self.parts_from() {
+            Some(PartsFrom::Help(source)) => source.answers.abandon(),
+            Some(PartsFrom::Parser(source)) => source.answers.abandon(),
+            Some(PartsFrom::Cache(_)) | None => {}
+        }
     }
 
     pub fn is_refuted(&self) -> bool {

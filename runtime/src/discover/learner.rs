@@ -4,12 +4,12 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::answers::Answers;
-use super::enrichment;
 use super::observations::{Observations, Subject};
 use super::pace::Pace;
 use super::readers::{self, ParserModel};
 use super::timeout::ProbeTimeout;
 use super::walk::{HelpWalk, Printer};
+use super::{comparison, enrichment};
 use crate::frameworks::{self, Marks};
 use crate::log::log;
 use crate::model::{Command, CommandPath, Note, PathSet, Program};
@@ -85,18 +85,24 @@ impl Learner {
     ///
     /// # Errors
     /// It must be learned from its help; with a reason if it has a parser that could not be read.
-    pub fn read_parser(&self, prober: &Arc<Prober>) -> Result<ParserModel, Option<String>> {
+    pub fn read_parser(
+        &self,
+        prober: &Arc<Prober>,
+        profile: Option<&Profile>,
+    ) -> Result<ParserModel, Option<String>> {
         if self.help_only {
             log(|| "source: help alone, as --source says".into());
             return Err(None);
         }
         let failure = match readers::learn(prober, &self.name, &self.fixed_args, &self.excluded) {
             Ok(Some(mut model)) => {
-                log(|| {
-                    format!("source: {}, whose objects answered", model.program.root.origins[0])
-                });
-                self.explore_the_rest(prober, &mut model.program);
-                return Ok(model);
+                let parser = model.program.root.origins[0].clone();
+                let Some(more) = self.what_help_adds(&model, profile) else {
+                    log(|| format!("source: {parser}, whose objects answered"));
+                    self.explore_the_rest(prober, &mut model);
+                    return Ok(model);
+                };
+                Some(format!("it lists {more} that its {parser} lacks"))
             }
             Ok(None) => None,
             Err(why) => Some(format!("its parser could not be read: {why}")),
@@ -108,6 +114,17 @@ impl Learner {
             )
         });
         Err(failure)
+    }
+
+    /// Help is asked for only where the parser leaves room for doubt, since that costs a further run.
+    fn what_help_adds(&self, model: &ParserModel, profile: Option<&Profile>) -> Option<String> {
+        if !comparison::is_doubtful(model, &self.fixed_args) {
+            return None;
+        }
+        // Only names are compared, so no run is spent on finding out whose the defaults are.
+        let printer = self.printer(profile, Arc::default()).with_all_defaults();
+        let walk = HelpWalk::new(&printer, &self.name, self.excluded.clone(), Pace::Full);
+        comparison::what_help_adds(model, &walk)
     }
 
     /// The model, and whether all that fills its gaps has answered.
@@ -161,11 +178,15 @@ impl Learner {
                 self.printer(profile, Arc::default()).observe((*fixed, args), timeout)
             }
             Subject::Report => readers::observe(&self.prober(profile), &self.fixed_args),
+            Subject::Branch(name) => {
+                readers::observe_branch(&self.prober(profile), &self.fixed_args, name)
+            }
         }
     }
 
     /// Asks for the help of the commands whose parser objects could not be read.
-    fn explore_the_rest(&self, prober: &Arc<Prober>, program: &mut Program) {
+    fn explore_the_rest(&self, prober: &Arc<Prober>, model: &mut ParserModel) {
+        let ParserModel { program, parts, .. } = model;
         let mut paths: Vec<CommandPath> = Vec::new();
         program.root.visit(&mut |path, command| {
             if command.unexplored && !command.hidden && !self.excluded.touches(&program.root, path)
@@ -173,6 +194,7 @@ impl Learner {
                 paths.push(path.into());
             }
         });
+        paths.retain(|path| !parts.contains(path));
         let walks = pool::map(&paths, |path| {
             let words = [&self.fixed_args[..], path].concat();
             let printer = Printer::new(Arc::clone(prober), words, Arc::default());

@@ -1,6 +1,7 @@
 //! Learns another program by running it: from its parser objects or its help, through the cache.
 mod answers;
 mod cache;
+mod comparison;
 mod discovery;
 mod enrichment;
 mod installation;
@@ -11,6 +12,7 @@ mod manual;
 mod observations;
 mod own_files;
 mod pace;
+mod parts;
 mod readers;
 mod timeout;
 mod walk;

@@ -19,6 +19,8 @@ pub(super) enum Subject {
     Help { fixed: usize, args: Vec<String> },
     /// The report on the root's parser.
     Report,
+    /// What a large report says of the root and of this command at the top; of the root alone if it is empty.
+    Branch(String),
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

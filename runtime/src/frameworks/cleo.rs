@@ -1,4 +1,4 @@
-//! Cleo, and Symfony Console, which it copies.
+//! Cleo, and the pages of the PHP library that it copies.
 
 use super::framework::{Framework, Marks};
 use crate::help::{CommandRows, Dialect, HelpRoute, PageFacts, Pointer, has_any};
@@ -28,6 +28,10 @@ pub(super) const FRAMEWORK: Framework = Framework {
         repeats_global_options: true,
         ..Dialect::LIBRARY
     },
+    reader: reader_files![
+        "python/cli2mcp_reader/cleo_commands.py",
+        "python/cli2mcp_reader/cleo_hook.py"
+    ],
     ..Framework::BASE
 };
 

@@ -2,7 +2,7 @@
 
 use crate::enrich::Questions;
 use crate::help::{Dialect, Notation};
-use crate::model::{Hazard, Program, Syntax};
+use crate::model::{Command, Hazard, Program, Syntax};
 
 /// A library that parses command lines, or a family of parsers that print and parse alike.
 #[derive(Debug)]
@@ -19,6 +19,19 @@ pub(crate) struct Framework {
     pub enrich: Option<fn(&mut Program, &Questions<'_>)>,
     /// The files that read its parser objects from inside a program, by their paths in `readers/`.
     pub reader: &'static [(&'static str, &'static str)],
+    pub dump: Option<Dump>,
+}
+
+/// How a framework describes a whole program when it is asked to.
+#[derive(Debug)]
+pub(crate) struct Dump {
+    /// Only the programs that this runs are asked.
+    pub interpreter: &'static str,
+    /// Whether the root's help shows that `args` print it.
+    pub is_offered: fn(&str) -> bool,
+    pub args: &'static [&'static str],
+    /// The root, from what they printed.
+    pub read: fn(&str) -> Option<Command>,
 }
 
 /// How a framework is told from its help.
@@ -40,6 +53,7 @@ impl Framework {
         dialect: Dialect::LIBRARY,
         enrich: None,
         reader: &[],
+        dump: None,
     };
 }
 

@@ -42,6 +42,12 @@ frameworks![
     go_flag,
     getopt,
     parse_options,
+    absl,
+    awscli,
+    cyclopts,
+    django,
+    knack,
+    symfony,
 ];
 
 /// How the parser of the framework with this name reads a command line.

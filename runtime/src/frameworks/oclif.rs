@@ -25,6 +25,7 @@ pub(super) const FRAMEWORK: Framework = Framework {
         keeps_options_local: true,
         ..Dialect::LIBRARY
     },
+    reader: reader_files!["node/oclif-commands.cjs", "node/oclif-hook.cjs"],
     ..Framework::BASE
 };
 

@@ -3,6 +3,8 @@
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
+use super::focus::Focus;
+
 /// One request often follows another, as a call follows the listing, and should find the machine free.
 const PAUSE_AFTER_REQUEST: Duration = Duration::from_millis(500);
 
@@ -14,6 +16,7 @@ pub(crate) struct Demand {
     changed: Condvar,
     /// Without this, nothing is asked unless someone waits for it.
     works_ahead: bool,
+    first: Mutex<Focus>,
 }
 
 #[derive(Debug, Default)]
@@ -50,7 +53,17 @@ impl Counts {
 
 impl Demand {
     pub fn new(works_ahead: bool) -> Arc<Self> {
-        Arc::new(Self { counts: Mutex::default(), changed: Condvar::new(), works_ahead })
+        let (counts, changed, first) = Default::default();
+        Arc::new(Self { counts, changed, works_ahead, first })
+    }
+
+    /// The commands without which nothing can be listed, since a rule or a spec file names them.
+    pub fn first(&self) -> Focus {
+        self.first.lock().unwrap_or_else(PoisonError::into_inner).clone()
+    }
+
+    pub fn set_first(&self, focus: Focus) {
+        *self.first.lock().unwrap_or_else(PoisonError::into_inner) = focus;
     }
 
     pub fn for_whole(self: &Arc<Self>) -> Hold {

@@ -46,6 +46,7 @@ impl Source for SpecSource {
         }
 
         let mut verdict = Ok(());
+        demand.set_first(self.with_entries(&demand.first()));
         self.learner.learn(demand, &mut |learned| match learned {
             Learned::OnDemand => publish(Learned::OnDemand),
             Learned::Partial(program, is_listed) => {

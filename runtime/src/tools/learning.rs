@@ -177,6 +177,7 @@ impl Learning {
 
     fn learn_whole(&self, generation: u64) -> Result<Toolset, Error> {
         let (mut whole, mut drafted) = (None, None);
+        self.demand.set_first(self.serving.ruled());
         self.serving.served.source.learn(&self.demand, &mut |learned| match learned {
             Learned::OnDemand => drop(self.update(generation, |state| state.is_on_demand = true)),
             Learned::Partial(program, is_listed) => {

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import argparse
 
-from .report import DEFAULT_PLACEHOLDER, MAX_CHOICES, choices_of, compact, exactly, kind_of, literal, many
+from .report import DEFAULT_PLACEHOLDER, MAX_CHOICES, choices_of, compact, detail, exactly, kind_of, literal, many
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -38,12 +38,12 @@ def option(action: Any, parser: Any) -> Json | None:
     return compact(
         flags=flags,
         negations=negations,
-        help=help_of(action, parser),
+        help=detail(help_of, action, parser),
         arity=arity(action.nargs),
         repeat=repeat(action),
         takes_dashed_values=action.nargs == argparse.REMAINDER,
-        value={} if is_switch else value_type(action),
-        default=default(action) if shows_default else None,
+        value={} if is_switch else detail(value_type, action),
+        default=detail(default, action) if shows_default else None,
         required=action.required,
         hidden=only_prints or action.help == argparse.SUPPRESS,
     )
@@ -53,10 +53,10 @@ def positional(action: Any, parser: Any) -> Json:
     nargs = nargs_of(action)
     return compact(
         label=action.dest if action.dest.replace("-", "_").isidentifier() else str(action.metavar or "arg"),
-        help=help_of(action, parser),
+        help=detail(help_of, action, parser),
         arity="one" if nargs == argparse.OPTIONAL else arity(nargs),
-        value=value_type(action),
-        default=default(action),
+        value=detail(value_type, action),
+        default=detail(default, action),
         required=nargs not in (argparse.OPTIONAL, argparse.ZERO_OR_MORE, argparse.REMAINDER),
         takes_rest=nargs in (argparse.REMAINDER, argparse.PARSER),
     )

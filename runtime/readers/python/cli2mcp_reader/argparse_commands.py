@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+from functools import partial
 
 from . import argparse_actions as actions
 from .report import HELP, MAX_DEPTH, Report, compact
@@ -23,6 +24,7 @@ def read(asked: Asked) -> Report:
     while outer:
         ancestors.append(outer.parser)
         outer = outer.outer
+    report.leaves_words = not asked.is_strict
     report.root = CommandReader(report, asked.is_strict).command(asked.parser, [], ancestors)
     return report
 
@@ -104,7 +106,7 @@ class CommandReader:
                 subcommand: Json = {"name": name, "unexplored": True}
                 self.report.gap([*path, name], "deferred")
             else:
-                subcommand = self.command(parser, [*path, name], ancestors)
+                subcommand = self.report.command([*path, name], partial(self.command, parser, [*path, name], ancestors))
                 if "subcommands" not in subcommand and may_be_filled_later(parser, action, are_alike):
                     self.report.gap([*path, name], "stub")
             summary = listed.get(name)

@@ -100,11 +100,12 @@ class CommandReader:
     def subcommand(self, parent: Any, path: list[str], command: Any, registered: list[str]) -> Json:
         name, *aliases = names_of(parent.command, command, registered)
         context_class = getattr(command, "context_class", self.core.Context)
-        try:
+
+        def read() -> Json:
             ctx = context_class(command, info_name=name, parent=parent, **command.context_settings)
-            return {**self.command(ctx, [*path, name]), "aliases": aliases}
-        except (Exception, SystemExit) as error:
-            return self.report.unreadable([*path, name], error)
+            return self.command(ctx, [*path, name])
+
+        return {**self.report.command([*path, name], read), "aliases": aliases}
 
 
 def with_hidden_twins(loaded: list[tuple[Any, list[str]]]) -> list[tuple[Any, list[str]]]:

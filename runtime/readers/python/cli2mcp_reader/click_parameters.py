@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from .report import choices_of, compact, exactly, kind_of, literal, many
+from .report import choices_of, compact, detail, exactly, kind_of, literal, many
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -14,41 +14,47 @@ KINDS = {"IntParamType": "integer", "FloatParamType": "number", "BoolParamType":
 
 
 def option(parameter: Any, ctx: Any, help_text: str) -> Json:
-    is_switch = parameter.is_flag or parameter.count
-    value = {} if is_switch else value_type(parameter)
-    if parameter.hide_input:
+    counts = getattr(parameter, "count", False)
+    is_switch = parameter.is_flag or counts
+    value = {} if is_switch else detail(value_type, parameter) or {}
+    if getattr(parameter, "hide_input", False):
         value["secret"] = True
     # Nobody can answer a prompt, so a call must make it unnecessary.
-    prompts = parameter.prompt is not None and getattr(parameter, "prompt_required", True)
+    prompt = getattr(parameter, "prompt", None)
+    prompts = prompt is not None and getattr(parameter, "prompt_required", True)
     arity: str | Json = "switch" if is_switch else exactly(parameter.nargs)
-    if arity == "one" and getattr(parameter, "_flag_needs_value", False) and parameter.prompt is None:
+    if arity == "one" and getattr(parameter, "_flag_needs_value", False) and prompt is None:
         arity = "optional"
     # The default of a flag that turns a setting off is that of the setting, not of the flag.
     turns_off = not parameter.secondary_opts and getattr(parameter, "flag_value", None) is False
-    shows_default = not is_switch or (parameter.is_bool_flag and not turns_off)
+    shows_default = not is_switch or (getattr(parameter, "is_bool_flag", False) and not turns_off)
     return compact(
         flags=list(parameter.opts),
         negations=list(parameter.secondary_opts),
         help=help_text,
         arity=arity,
-        repeat="yes" if parameter.multiple or parameter.count else "no",
+        repeat="yes" if parameter.multiple or counts else "no",
         value=value,
-        default=default(parameter, ctx) if shows_default else None,
-        required=(prompts or lacks_value(parameter, ctx)) and not parameter.resolve_envvar_value(ctx),
+        default=detail(default, parameter, ctx) if shows_default else None,
+        required=detail(is_required, parameter, ctx, prompts),
         hidden=getattr(parameter, "hidden", False),
     )
 
 
 def positional(parameter: Any, ctx: Any, help_text: str) -> Json:
-    required = lacks_value(parameter, ctx) and not parameter.resolve_envvar_value(ctx)
+    required = bool(detail(is_required, parameter, ctx, False))
     return compact(
         label=parameter.name or parameter.opts[0],
         help=help_text,
         arity=many(int(required)) if parameter.nargs < 0 else exactly(parameter.nargs),
-        value=value_type(parameter),
-        default=default(parameter, ctx),
+        value=detail(value_type, parameter),
+        default=detail(default, parameter, ctx),
         required=required,
     )
+
+
+def is_required(parameter: Any, ctx: Any, prompts: bool) -> bool:
+    return (prompts or lacks_value(parameter, ctx)) and not parameter.resolve_envvar_value(ctx)
 
 
 def lacks_value(parameter: Any, ctx: Any) -> bool:
@@ -79,7 +85,10 @@ def choice_word(choice: Any, normalize: Any) -> Any:
 
 def value_type(parameter: Any) -> Json:
     descriptor = getattr(parameter, "type_descriptor", None)
-    value = described_type(descriptor) if descriptor else converted_type(parameter.type)
+    if descriptor:
+        value = annotated_type(descriptor.annotation, descriptor.parameter_info)
+    else:
+        value = converted_type(parameter.type)
     if parameter.metavar:
         value["label"] = str(parameter.metavar)
     return value
@@ -125,24 +134,34 @@ def bound(converter: Any, end: str, kind: str | None, inwards: int) -> Any:
     return limit + inwards if limit is not None and is_open and kind == "integer" else limit
 
 
-def described_type(descriptor: Any) -> Json:
-    """What Typer accepts, in the versions that keep an annotation in place of a `ParamType`."""
-    info = descriptor.parameter_info
-    if info.parser is not None:
+def annotated_type(annotation: Any, info: Any) -> Json:
+    """What Typer accepts, in the versions that keep an annotation in place of a `ParamType`.
+
+    What those derive from it is private and changes with each release, so only the annotation itself and the
+    arguments of `typer.Option` are read.
+    """
+    import typing
+
+    if getattr(info, "parser", None) is not None:
         return {}
-    if descriptor.is_tuple and not descriptor.is_variadic:
-        return of_places([compact(kind=annotated_kind(place)) for place in descriptor.annotation.__args__])
-    if descriptor.choices is not None:
-        return compact(choices=choices_of([getattr(choice, "value", choice) for choice in descriptor.choices]))
-    if descriptor.is_path:
-        return {"label": descriptor.path_type.upper()}
-    if descriptor.is_datetime:
-        return date_type(info.formats)
-    kind = annotated_kind(descriptor.item_type)
-    if info.clamp:
+    origin, inner = typing.get_origin(annotation), typing.get_args(annotation)
+    if origin is typing.Literal:
+        return compact(choices=choices_of([getattr(choice, "value", choice) for choice in inner]))
+    if origin is tuple and ... not in inner:
+        return of_places([annotated_type(place, None) for place in inner])
+    if origin is not None:
+        # A list, a value that may be None, or one with metadata.
+        types = inner[:1] if hasattr(annotation, "__metadata__") else set(inner) - {..., type(None)}
+        return annotated_type(next(iter(types)), info) if len(types) == 1 else {}
+    bases = [base.__name__ for base in getattr(annotation, "__mro__", ())]
+    if "Enum" in bases:
+        return compact(choices=choices_of([member.value for member in annotation]))
+    if "datetime" in bases:
+        return date_type(getattr(info, "formats", None))
+    if "PurePath" in bases:
+        takes = (getattr(info, "file_okay", True), getattr(info, "dir_okay", True))
+        return {"label": {(True, False): "FILE", (False, True): "DIRECTORY"}.get(takes, "PATH")}
+    kind = "boolean" if annotation is bool else kind_of(annotation)
+    if getattr(info, "clamp", False):
         return compact(kind=kind)
-    return compact(kind=kind, minimum=literal(info.min), maximum=literal(info.max))
-
-
-def annotated_kind(annotation: object) -> str | None:
-    return "boolean" if annotation is bool else kind_of(annotation)
+    return compact(kind=kind, minimum=bound(info, "min", kind, 1), maximum=bound(info, "max", kind, -1))

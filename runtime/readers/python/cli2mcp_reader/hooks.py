@@ -13,19 +13,31 @@ if TYPE_CHECKING:
     from types import ModuleType
     from typing import Any
 
-LIBRARIES = ("click", "typer")
+LIBRARIES = ("click", "typer", "cleo", "cyclopts")
 """The packages outside the standard library with which a program may build a parser."""
+
+HOOKS = {
+    "absl.app": "absl_hook",
+    "argparse": "argparse_hook",
+    "awscli.clidriver": "awscli_hook",
+    "cleo.application": "cleo_hook",
+    "cyclopts.core": "cyclopts_hook",
+    "django.core.management": "django_hook",
+    "knack.cli": "knack_hook",
+    "optparse": "optparse_hook",
+}
 
 
 def hook_for(module_name: str) -> str | None:
     """The module of ours that watches this one. Click may be vendored, as `typer._click` is."""
-    if module_name in ("argparse", "optparse"):
-        return f"{module_name}_hook"
+    if module_name in HOOKS:
+        return HOOKS[module_name]
     return "click_hook" if module_name.split(".")[-2:] in (["click", "core"], ["_click", "core"]) else None
 
 
 def watch(module: ModuleType) -> None:
-    __import__(f"{__package__}.{hook_for(module.__name__)}", fromlist=["install"]).install(module)
+    # A release that lacks what a hook replaces must still print its help.
+    report.detail(__import__(f"{__package__}.{hook_for(module.__name__)}", fromlist=["install"]).install, module)
 
 
 class WatchingLoader:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import optparse
 
-from .report import DEFAULT_PLACEHOLDER, Report, choices_of, compact, exactly, literal
+from .report import DEFAULT_PLACEHOLDER, Report, choices_of, compact, detail, exactly, literal
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -29,13 +29,16 @@ def option(source: Any, parser: Any) -> Json:
     takes_value = source.takes_value()
     default = parser.defaults.get(source.dest) if takes_value else None
     hidden = source.help == optparse.SUPPRESS_HELP
-    value = compact(kind=KINDS.get(source.type), label=source.metavar, choices=choices_of(source.choices or ()))
     return compact(
         flags=[*source._long_opts, *source._short_opts],
         help="" if hidden else str(source.help or "").replace("%default", DEFAULT_PLACEHOLDER),
         arity=exactly(source.nargs or 1) if takes_value else "switch",
         repeat=REPEATS.get(source.action, "unknown" if takes_value else "no"),
-        value=value if takes_value else {},
-        default=literal(default),
+        value=detail(value_type, source) if takes_value else {},
+        default=detail(literal, default),
         hidden=hidden or source.action in ("help", "version"),
     )
+
+
+def value_type(source: Any) -> Json:
+    return compact(kind=KINDS.get(source.type), label=source.metavar, choices=choices_of(source.choices or ()))

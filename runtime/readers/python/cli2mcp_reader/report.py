@@ -18,6 +18,8 @@ DEFAULT_PLACEHOLDER = "\ue000"
 SEPARATOR = "\x1f"
 MAX_CHOICES = 1000
 MAX_DEPTH = int(os.environ.get("CLI2MCP_READER_DEPTH", "0"))
+_ONLY_BRANCH = os.environ.get("CLI2MCP_READER_BRANCH")
+"""When a large program is checked for a change, the one top-level command that is wanted beyond its name."""
 _OPENING = frozenset(("open", "sqlite3.connect"))
 _STARTING = frozenset(("subprocess.Popen", "os.system", "os.posix_spawn", "os.fork", "winreg.OpenKey"))
 _NOT_THE_PROGRAMS = (os.path.dirname(os.__file__), os.path.dirname(os.path.dirname(__file__)))
@@ -29,6 +31,7 @@ asked: list[str] = []
 _variables_read: dict[str, str] = {}
 _files_read: set[str] = set()
 _processes_started: list[str] = []
+_details_lost: list[str] = []
 _output = 1
 
 
@@ -89,11 +92,34 @@ class Report:
         self.args = list(asked)
         self.words_before = words_before(args)
         self.root: Json = {}
+        self.leaves_words = False
         self.gaps: list[Json] = []
         self.notes: list[Json] = []
 
     def gap(self, path: Sequence[str], gap: str | Json) -> None:
         self.gaps.append({"path": path, "gap": gap})
+
+    def part(self, path: list[str], read: Callable[[bool], Json]) -> Json:
+        """A group of a program too large to read whole. Unless the probe wants it, only its name is reported.
+
+        `read` is told whether the group itself is wanted, or only lies on the way to one that is.
+        """
+        wanted = [part.split(" ") for part in words_of("CLI2MCP_READER_PARTS")]
+        words = iter(asked)
+        is_wanted = path in wanted or all(name in words for name in path)
+        if not is_wanted and not any(part[: len(path)] == path for part in wanted):
+            self.gap(path, "part")
+            return {"name": path[-1], "unexplored": True}
+        return self.command(path, lambda: read(is_wanted))
+
+    def command(self, path: Sequence[str], read: Callable[[], Json]) -> Json:
+        """What `read` gives. A command that cannot be read is lost alone."""
+        if _ONLY_BRANCH is not None and path[0] != _ONLY_BRANCH:
+            return {"name": path[-1], "unexplored": True}
+        try:
+            return read()
+        except (Exception, SystemExit) as error:
+            return self.unreadable(path, error)
 
     def unreadable(self, path: Sequence[str], error: BaseException) -> Json:
         """Note why a command could not be read, and return what stands in for it."""
@@ -101,6 +127,9 @@ class Report:
         return {"name": path[-1], "unexplored": True}
 
     def send(self) -> None:
+        if _details_lost:
+            message = f"some parameters lack a type, a default or a description: {_details_lost[0]}"
+            self.notes.append({"path": [], "message": message})
         opened = [file for file in _files_read if not file.startswith(_NOT_THE_PROGRAMS)]
         inputs = {
             "variables": _variables_read,
@@ -119,6 +148,15 @@ def conclude(read: Callable[[], Report]) -> NoReturn:
     except BaseException as error:
         _send({"failed": describe(error)})
     os._exit(0)
+
+
+def detail(read: Callable[..., Any], *args: Any) -> Any:
+    """What `read` gives, or None. A new release, or a program's own class, then costs one detail and not a command."""
+    try:
+        return read(*args)
+    except Exception as error:
+        _details_lost.append(describe(error))
+        return None
 
 
 def describe(error: BaseException) -> str:
@@ -178,6 +216,12 @@ def kind_of(converter: object) -> str | None:
 
 def choices_of(words: Sequence[object]) -> list[Json]:
     return [{"value": word} for word in dict.fromkeys(map(str, words))] if len(words) <= MAX_CHOICES else []
+
+
+def first_sentence(text: str, limit: int) -> str:
+    """For programs with so many commands that all their prose would not fit the cache."""
+    sentence, stop, _ = " ".join(text.split()).partition(". ")
+    return sentence + stop.strip() if len(sentence) <= limit else sentence[:limit].rpartition(" ")[0] + "…"
 
 
 def many(fewest: int) -> Json:

@@ -1,7 +1,7 @@
 //! Models kept on disk between runs, and the answers from which an unfinished one goes on.
 //!
 //! An entry's first line is the outline of a large model, or empty. Then come a checksum, the
-//! [`Stamp`] of the files that the model came from, the model, and what it was observed from.
+//! [`Stamp`] of the files that the model came from, what it was observed from, and the model.
 //! Whatever goes wrong while reading one is a miss.
 
 mod digest;
@@ -9,12 +9,14 @@ mod folder;
 mod journal;
 mod outline;
 mod stamp;
+mod stored;
 mod watched;
 
 use std::fs::File;
 use std::hash::Hash;
 use std::io::{self, BufRead, BufReader, Read, Write};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::{env, fs, thread};
 
 use etcetera::BaseStrategy;
@@ -25,6 +27,7 @@ use digest::{checked, with_checksum};
 use folder::{Folder, MAX_BYTES};
 pub(crate) use journal::{Claim, Journal};
 pub(crate) use stamp::Stamp;
+pub(crate) use stored::StoredModel;
 pub(crate) use watched::{likely_imports, starting_files};
 
 /// What is kept of one program, started in one way: an entry for each working directory.
@@ -39,7 +42,7 @@ pub(crate) struct Cache {
 
 /// A model whose files are unchanged.
 pub(crate) struct Hit {
-    pub program: Program,
+    pub model: StoredModel,
     pub stamp: Stamp,
     /// As they were stored. A start does not need them, so they are not parsed here.
     pub observations: String,
@@ -91,8 +94,8 @@ impl Cache {
     ) -> io::Result<()> {
         let outline = outline::of(program).map(|outline| serde_json::to_string(&(stamp, outline)));
         let outline = outline.transpose()?.as_deref().map(with_checksum).unwrap_or_default();
-        let (stamp, program) = (serde_json::to_string(stamp)?, serde_json::to_string(program)?);
-        let body = [&stamp, &program, observations].join("\n");
+        let model = stored::write(program, !outline.is_empty())?;
+        let body = [&serde_json::to_string(stamp)?, observations, &model].join("\n");
         self.models.create()?;
         // The checksum catches what a crash leaves behind, so there is no need to wait for the disk.
         let mut file = tempfile::NamedTempFile::new_in(&self.models.0)?;
@@ -129,9 +132,10 @@ fn read(entry: &Path, early: &mut dyn FnMut(&Program)) -> Option<Hit> {
     }
     text.clear();
     file.read_to_string(&mut text).ok()?;
+    let text = Arc::new(text);
     let (checksum, body) = text.split_once('\n')?;
     let (stamp, rest) = body.split_once('\n')?;
-    let (model, observations) = rest.rsplit_once('\n')?;
+    let (observations, model) = rest.split_once('\n')?;
     let valid_stamp = || {
         let stamp = serde_json::from_str(stamp).ok();
         stamp.filter(|stamp: &Stamp| checksum.parse() == Ok(digest(&body)) && stamp.holds())
@@ -139,8 +143,8 @@ fn read(entry: &Path, early: &mut dyn FnMut(&Program)) -> Option<Hit> {
     // A Python program imports a thousand files, and checking them takes as long as parsing.
     thread::scope(|scope| {
         let check = thread::Builder::new().spawn_scoped(scope, valid_stamp).ok()?;
-        let program = serde_json::from_str(model).ok()?;
-        Some(Hit { program, stamp: check.join().ok()??, observations: observations.to_owned() })
+        let model = StoredModel::read(&text, text.len() - model.len())?;
+        Some(Hit { model, stamp: check.join().ok()??, observations: observations.to_owned() })
     })
 }
 
@@ -151,6 +155,7 @@ mod tests {
     use super::folder::MAX_ENTRIES;
     use super::*;
     use crate::model::Command;
+    use crate::source::Focus;
 
     fn cache(folder: &Path, key: usize, working_dir: &str) -> Cache {
         Cache::within(folder, &key, Path::new(working_dir))
@@ -162,7 +167,7 @@ mod tests {
     }
 
     fn loaded(cache: &Cache) -> Option<String> {
-        cache.load(&mut |_| {}).map(|hit| hit.program.root.name)
+        cache.load(&mut |_| {}).map(|hit| hit.model.top.root.name)
     }
 
     #[test]
@@ -177,6 +182,26 @@ mod tests {
         store(&here, "ours");
         assert_eq!(loaded(&here).unwrap(), "ours");
         assert_eq!(loaded(&there).unwrap(), "theirs");
+    }
+
+    #[test]
+    fn a_large_model_is_parsed_a_group_at_a_time() {
+        let group = |name: &str| Command {
+            subcommands: (0..600).map(|number| Command::named(format!("c{number}"))).collect(),
+            ..Command::named(name)
+        };
+        let subcommands = vec![group("disk"), Command::named("login"), group("queue")];
+        let root = Command { subcommands, ..Command::default() };
+        let program = Program { root, ..Program::default() };
+        let folder = tempfile::tempdir().unwrap();
+        let cache = cache(folder.path(), 1, "/");
+        cache.store(&program, &Stamp::of(Vec::new()), "[]").unwrap();
+
+        let model = cache.load(&mut |_| {}).unwrap().model;
+        let part = model.parse(Some(&Focus::default().and(["queue c7"]))).unwrap().root;
+        assert!(part.subcommands[0].unexplored && part.find(&["disk", "c7"]).is_none());
+        assert_eq!(part.subcommands[1..], program.root.subcommands[1..]);
+        assert_eq!(model.parse(None).unwrap(), program);
     }
 
     #[test]

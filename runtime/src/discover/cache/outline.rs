@@ -30,7 +30,7 @@ pub(super) fn of(program: &Program) -> Option<Program> {
     })
 }
 
-fn stub(command: &Command) -> Command {
+pub(super) fn stub(command: &Command) -> Command {
     Command {
         aliases: command.aliases.clone(),
         summary: command.summary.clone(),

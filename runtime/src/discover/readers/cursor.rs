@@ -4,10 +4,15 @@ use std::mem;
 
 use crate::model::{Command, CommandPath, MAX_DEPTH, PathSet};
 
-/// Leaves an excluded command only what the policy needs to recognise it.
-pub(super) fn forget(command: &mut Command) {
-    let Command { name, aliases, summary, hidden, .. } = mem::take(command);
-    *command = Command { name, aliases, summary, hidden, unexplored: true, ..Command::default() };
+/// Leaves each excluded command only what the policy needs to recognise it.
+pub(super) fn forget_each(root: &mut Command, excluded: &PathSet) {
+    for exclusion in excluded.members() {
+        if let Some(command) = root.find_mut(exclusion) {
+            let Command { name, aliases, summary, hidden, .. } = mem::take(command);
+            *command =
+                Command { name, aliases, summary, hidden, unexplored: true, ..Command::default() };
+        }
+    }
 }
 
 /// A command that is being completed.

@@ -1,26 +1,31 @@
 //! Completes a report: from help text where a parser object says less than its help, and from
 //! further runs where a command's parser is built only when the command is named.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::mem;
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Mutex, PoisonError};
 
-use super::cursor::{Cursor, forget};
+use serde::{Deserialize, Serialize};
+
+use super::cursor::{Cursor, forget_each};
 use super::fixed_root::{self, Rooted};
 use super::injection::Reader;
 use super::report::{Gap, GapAt, Report};
+use crate::discover::observations::Subject;
 use crate::discover::walk::read_command;
 use crate::model::{Command, CommandPath, Note, Origin, PathSet, Program, guess_commands};
 use crate::{Error, pool};
 
+/// Reading more commands than this, only to see that none has changed, would delay a call.
+const MAX_COMMANDS_COMPARED: usize = 1000;
 const MAX_RUNS: usize = 400;
 /// If this many stubs of one group gain nothing by being named, the rest are taken as they are.
 const STUBS_SAMPLED: usize = 3;
 
 /// What a program's parser told.
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub(crate) struct ParserModel {
     /// Its commands. Those that could not be read are `unexplored`, and have a note.
     pub program: Program,
@@ -28,6 +33,48 @@ pub(crate) struct ParserModel {
     pub files: Vec<PathBuf>,
     /// The hash of the report on its root.
     pub digest: u64,
+    /// For a large report, the hashes by which one command at the top is compared at a time.
+    pub branch_digests: BTreeMap<String, u64>,
+    /// The root's parser hands the words that it does not know to other code.
+    pub leaves_words: bool,
+    /// The commands that are `unexplored` until their [`Part`] is read.
+    pub parts: Vec<CommandPath>,
+    /// Where the root is in a report.
+    pub(super) place: CommandPath,
+}
+
+impl ParserModel {
+    /// What to compare in order to tell whether a command has changed.
+    pub(in crate::discover) fn subjects(&self) -> Vec<(CommandPath, Subject, u64)> {
+        if self.branch_digests.is_empty() {
+            return vec![(CommandPath::default(), Subject::Report, self.digest)];
+        }
+        let subject = |(name, digest): (&String, &u64)| {
+            let is_root = name.is_empty() || !self.place.is_empty();
+            let path = if is_root { CommandPath::default() } else { [name.clone()][..].into() };
+            (path, Subject::Branch(name.clone()), *digest)
+        };
+        self.branch_digests.iter().map(subject).collect()
+    }
+}
+
+/// One command of a program that is too large to read whole.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Part {
+    pub command: Command,
+    pub notes: Vec<Note>,
+    /// Those that the root does not need.
+    pub files: Vec<PathBuf>,
+    /// The commands below it that are parts of their own.
+    pub parts: Vec<CommandPath>,
+}
+
+/// What the reports so far have held beside commands.
+#[derive(Default)]
+struct Found {
+    files: BTreeSet<PathBuf>,
+    notes: Vec<Note>,
+    parts: Vec<CommandPath>,
 }
 
 /// What a further run showed about a command.
@@ -46,7 +93,7 @@ pub(super) struct Explorer<'a> {
     fixed_args: &'a [String],
     excluded: &'a PathSet,
     runs: AtomicUsize,
-    found: Mutex<(BTreeSet<PathBuf>, Vec<Note>)>,
+    found: Mutex<Found>,
 }
 
 impl<'a> Explorer<'a> {
@@ -61,12 +108,18 @@ impl<'a> Explorer<'a> {
     }
 
     pub fn learn(self) -> Result<ParserModel, Error> {
-        let report = self.reader.read(self.fixed_args)?;
-        let digest = report.digest();
+        let mut report = self.reader.read(self.fixed_args)?;
+        let is_large = report.root.offered().nth(MAX_COMMANDS_COMPARED).is_some();
+        let (digest, leaves_words) = (report.digest(), report.leaves_words);
+        let mut branch_digests = if is_large { report.branch_digests() } else { BTreeMap::new() };
         let mut fixed_path =
             guess_commands(&self.fixed_args[..report.words_before.min(self.fixed_args.len())]);
         let Rooted { command: mut root, path, words_used: fixed_path_len } =
             self.complete(report, &CommandPath::default(), self.excluded);
+        let place = CommandPath::from(&path[..]);
+        if let Some(branch) = place.first() {
+            branch_digests.retain(|name, _| name == branch);
+        }
         fixed_path.extend(path);
         if root.unexplored {
             return Err(Error::new(format!("the parser of `{}` could not be read", root.name)));
@@ -75,10 +128,38 @@ impl<'a> Explorer<'a> {
             root.name = self.name.to_owned();
         }
         root.hidden = false;
-        let (files, mut notes) = self.found.into_inner().unwrap_or_else(PoisonError::into_inner);
+        let Found { files, mut notes, parts } =
+            self.found.into_inner().unwrap_or_else(PoisonError::into_inner);
         notes.sort_by(|a, b| a.path.cmp(&b.path));
         let program = Program { root, fixed_path_len, fixed_path, notes, ..Program::default() };
-        Ok(ParserModel { program, files: files.into_iter().collect(), digest })
+        let files = files.into_iter().collect();
+        Ok(ParserModel { program, files, digest, branch_digests, leaves_words, parts, place })
+    }
+
+    /// These parts of `model`, in one run.
+    pub fn read_parts(
+        self,
+        model: &ParserModel,
+        paths: &[CommandPath],
+        low_priority: bool,
+    ) -> Result<HashMap<CommandPath, Part>, Error> {
+        let in_report: Vec<_> = paths.iter().map(|path| model.place.then(path)).collect();
+        let report = self.reader.read_parts(self.fixed_args, &in_report, low_priority)?;
+        let mut root = self.complete(report, &CommandPath::default(), self.excluded).command;
+        let Found { mut files, notes, parts } =
+            self.found.into_inner().unwrap_or_else(PoisonError::into_inner);
+        files.retain(|file| model.files.binary_search(file).is_err());
+        let part = |path: &CommandPath| {
+            let is_below = |other: &&CommandPath| other.starts_with(path) && *other != path;
+            let part = Part {
+                command: mem::take(root.find_mut(path)?),
+                notes: notes.iter().filter(|note| note.path.starts_with(path)).cloned().collect(),
+                files: files.iter().cloned().collect(),
+                parts: parts.iter().filter(is_below).cloned().collect(),
+            };
+            Some((path.clone(), part))
+        };
+        Ok(paths.iter().filter_map(part).collect())
     }
 
     /// The command at `path` from a report on it or on an ancestor, and the number of the report's
@@ -88,13 +169,15 @@ impl<'a> Explorer<'a> {
         let skipped = report.words_before.min(words.len());
         let rooted = fixed_root::follow(report.root, &words[skipped..]);
         let mut command = rooted.command;
-        for exclusion in excluded.members() {
-            if let Some(command) = command.find_mut(exclusion) {
-                forget(command);
+        forget_each(&mut command, excluded);
+        // A request for help is made after the fixed arguments.
+        command.visit_mut(&mut |_, command| {
+            if command.help_args.starts_with(&rooted.path) {
+                command.help_args.drain(..rooted.path.len());
             }
-        }
+        });
         let below_root = |full: &[String]| full.strip_prefix(&rooted.path[..]).map(<[_]>::to_vec);
-        self.record(|(files, _)| files.extend(report.files));
+        self.record(|found| found.files.extend(report.files));
         for note in report.notes {
             if let Some(below) = below_root(&note.path) {
                 self.note(&path.then(&below), note.message);
@@ -142,6 +225,7 @@ impl<'a> Explorer<'a> {
                 let page = page(&text.unwrap_or_default());
                 self.adopt_page(cursor, page, stops_at_command);
             }
+            Gap::Part => self.record(|found| found.parts.push(cursor.path)),
             Gap::Deferred | Gap::Stub => {}
         }
     }
@@ -275,10 +359,10 @@ impl<'a> Explorer<'a> {
     }
 
     fn note(&self, path: &[String], message: String) {
-        self.record(|(_, notes)| notes.push(Note { path: path.to_vec(), message }));
+        self.record(|found| found.notes.push(Note { path: path.to_vec(), message }));
     }
 
-    fn record(&self, change: impl FnOnce(&mut (BTreeSet<PathBuf>, Vec<Note>))) {
+    fn record(&self, change: impl FnOnce(&mut Found)) {
         change(&mut self.found.lock().unwrap_or_else(PoisonError::into_inner));
     }
 }

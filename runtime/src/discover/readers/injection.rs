@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use super::interpreter::Start;
 use super::report::{self, Report};
-use crate::model::MAX_DEPTH;
+use crate::model::{CommandPath, MAX_DEPTH};
 use crate::process::{Answer, Attempt, Probe, Prober};
 use crate::{Error, frameworks};
 
@@ -22,6 +22,8 @@ const SHARED_FILES: &[(&str, &str)] = reader_files![
 /// Separates the words in the reader's variables.
 const SEPARATOR: &str = "\x1f";
 const TIMEOUT: Duration = Duration::from_secs(15);
+/// A part may have hundreds of commands, and be read at low priority on a busy machine.
+const PART_TIMEOUT: Duration = Duration::from_secs(60);
 const MAX_BYTES: usize = 32 << 20;
 
 /// Asks one program for reports.
@@ -52,14 +54,43 @@ impl<'a> Reader<'a> {
         args: &[String],
         siblings: &[String],
     ) -> Result<Vec<Report>, Error> {
+        self.run(&self.probe(args, siblings))
+    }
+
+    /// The report on the parser that answers `args --help`, in which these parts are filled in.
+    pub fn read_parts(
+        &self,
+        args: &[String],
+        parts: &[CommandPath],
+        low_priority: bool,
+    ) -> Result<Report, Error> {
+        let mut probe = Probe {
+            low_priority,
+            timeout: PART_TIMEOUT + TIMEOUT * parts.len() as u32 / 2,
+            // Each is then asked for alone.
+            may_time_out: parts.len() > 1,
+            ..self.probe(args, &[])
+        };
+        let parts: Vec<_> = parts.iter().map(ToString::to_string).collect();
+        probe.env.push(("CLI2MCP_READER_PARTS".into(), parts.join(SEPARATOR).into()));
+        self.run(&probe).map(|mut reports| reports.swap_remove(0))
+    }
+
+    /// The same report, in which the reader need describe no command at the top but this one.
+    pub fn read_branch(&self, args: &[String], name: &str) -> Result<Report, Error> {
+        let mut probe = self.probe(args, &[]);
+        probe.env.push(("CLI2MCP_READER_BRANCH".into(), name.into()));
+        self.run(&probe).map(|mut reports| reports.swap_remove(0))
+    }
+
+    fn run(&self, probe: &Probe) -> Result<Vec<Report>, Error> {
         let judge = |answer: &Answer| match answer.code {
             _ if report::is_in(answer) => Attempt::Succeeded,
+            _ if report::was_denied(answer) => Attempt::MayNeedHome,
             Some(0) | None => Attempt::Failed,
             Some(_) => Attempt::MayNeedHome,
         };
-        report::parse(
-            &self.prober.run_or_retry_in_scratch_home(&self.probe(args, siblings), judge)?,
-        )
+        report::parse(&self.prober.run_or_retry_in_scratch_home(probe, judge)?)
     }
 
     fn probe(&self, args: &[String], siblings: &[String]) -> Probe {

@@ -41,6 +41,26 @@ pub(super) fn how_to_start(launcher: &Launcher, fixed_args: &[String]) -> Option
     is_likely.then_some(Start::Launcher)
 }
 
+/// Whether the launcher is this interpreter, in any version.
+pub(super) fn is_interpreter(launcher: &Launcher, interpreter: &str) -> bool {
+    is_version_of(&launcher.executable.to_string_lossy(), interpreter)
+}
+
+/// Whether it is that, or a script of that.
+pub(super) fn runs_under(launcher: &Launcher, interpreter: &str) -> bool {
+    let is_script = || {
+        let words = shebang(&launcher.executable).unwrap_or_default();
+        words.first().is_some_and(|path| is_version_of(path, interpreter))
+    };
+    !launcher.is_remote() && (is_interpreter(launcher, interpreter) || is_script())
+}
+
+fn is_version_of(path: &str, interpreter: &str) -> bool {
+    let name = file_name(path);
+    name.trim_end_matches(".exe").trim_end_matches(|c: char| c.is_ascii_digit() || c == '.')
+        == interpreter
+}
+
 /// The words of a script's `#!` line, without `env` and its own arguments.
 pub(crate) fn shebang(script: &Path) -> Option<Vec<String>> {
     shebang_of(&head(script)?)

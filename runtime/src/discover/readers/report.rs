@@ -1,17 +1,20 @@
 //! What the reader writes to the program's output: lines of JSON, each behind a marker.
 
+use std::collections::BTreeMap;
+use std::mem;
 use std::path::PathBuf;
 
 use serde::Deserialize;
 
 use super::inputs::Inputs;
 use super::{reported_command, tidy};
+use crate::Error;
 use crate::discover::cache::digest;
+use crate::help::has_any;
 use crate::model::{Command, Note, Origin};
 use crate::process::Answer;
 use crate::secrets::parser::defaults::PrivateDefaults;
 use crate::text::clean;
-use crate::{Error, frameworks};
 
 const MARKER: &[u8] = b"\x1ecli2mcp-report:";
 
@@ -30,6 +33,9 @@ pub(super) struct Report {
     pub args: Vec<String>,
     /// How many of them were used up before this parser was reached.
     pub words_before: usize,
+    /// The parser hands the words that it does not know to other code.
+    #[serde(default)]
+    pub leaves_words: bool,
     #[serde(deserialize_with = "reported_command::command")]
     pub root: Command,
     pub gaps: Vec<GapAt>,
@@ -42,6 +48,24 @@ impl Report {
     /// A hash of what it says of the parser.
     pub fn digest(&self) -> u64 {
         digest(&format!("{:?}", (&self.root, &self.gaps)))
+    }
+
+    /// A hash for the root, under the empty name, and one for each command at the top. Each takes in
+    /// the root and the names of those commands, but no other's details.
+    pub fn branch_digests(&mut self) -> BTreeMap<String, u64> {
+        let mut gaps: BTreeMap<&str, Vec<&GapAt>> = BTreeMap::new();
+        for gap in &self.gaps {
+            gaps.entry(gap.path.first().map_or("", String::as_str)).or_default().push(gap);
+        }
+        let branches = mem::take(&mut self.root.subcommands);
+        let names: Vec<_> = branches.iter().map(|branch| &branch.name).collect();
+        let root = digest(&format!("{:?}", (&self.root, names, gaps.get(""))));
+        let of_branch = |it: &Command| {
+            (it.name.clone(), digest(&format!("{:?}", (root, it, gaps.get(it.name.as_str())))))
+        };
+        let digests = branches.iter().map(of_branch).chain([(String::new(), root)]).collect();
+        self.root.subcommands = branches;
+        digests
     }
 }
 
@@ -57,6 +81,8 @@ pub(super) struct GapAt {
 pub(super) enum Gap {
     /// Its parser is built, or started, only when the command is named.
     Deferred,
+    /// It belongs to a program too large to read whole, and is reported when that is asked for.
+    Part,
     /// It may get further parameters when it is named.
     Stub,
     /// Only these usage lines name its positionals.
@@ -74,9 +100,17 @@ pub(super) enum Gap {
 
 /// Whether a reader has reported a parser, without reading what it said.
 pub(super) fn is_in(answer: &Answer) -> bool {
-    let mut messages =
-        answer.stdout.split(|&byte| byte == b'\n').filter_map(|line| line.strip_prefix(MARKER));
-    messages.any(|json| json.starts_with(br#"{"read""#))
+    messages(answer).any(|json| json.starts_with(br#"{"read""#))
+}
+
+/// Whether the program tried to write, as some do to their settings, while it was being read.
+pub(super) fn was_denied(answer: &Answer) -> bool {
+    let denials = ["PermissionError", "EACCES", "Read-only file system"];
+    messages(answer).any(|json| has_any(&String::from_utf8_lossy(json), &denials))
+}
+
+fn messages(answer: &Answer) -> impl Iterator<Item = &[u8]> {
+    answer.stdout.split(|&byte| byte == b'\n').filter_map(|line| line.strip_prefix(MARKER))
 }
 
 /// The reports in `answer`, at least one, ready to be shown.
@@ -105,9 +139,7 @@ pub(super) fn parse(answer: &Answer) -> Result<Vec<Report>, Error> {
 }
 
 fn why_none(answer: &Answer) -> String {
-    let readable: Vec<_> =
-        frameworks::ALL.iter().filter(|it| !it.reader.is_empty()).map(|it| it.name).collect();
-    let none = format!("no {} parser answered `--help`", readable.join(" or "));
+    let none = "no known kind of parser answered `--help`".to_owned();
     match answer.code {
         _ if answer.timed_out => format!("{none} in time"),
         Some(code) if code != 0 => format!("{none}, and it exited with status {code}"),

@@ -6,7 +6,8 @@ use serde_json::Value;
 
 use crate::frameworks;
 use crate::model::{
-    Arity, Command, DoubleDash, Hazard, Opt, Positional, Repeat, Rule, Syntax, ValueType,
+    Arity, Command, DoubleDash, Hazard, Opt, Position, Positional, Repeat, Rule, Sequence, Syntax,
+    ValueType,
 };
 
 pub(super) fn command<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Command, D::Error> {
@@ -23,6 +24,7 @@ struct ReportedCommand {
     options: Vec<ReportedOption>,
     positionals: Vec<ReportedPositional>,
     rules: Vec<Rule>,
+    ordered: Vec<ReportedOrder>,
     subcommands: Vec<ReportedCommand>,
     default_subcommand: Option<String>,
     runs_alone: bool,
@@ -45,10 +47,13 @@ struct ReportedOption {
     default: Option<Value>,
     required: bool,
     hidden: bool,
+    rare: bool,
     global: bool,
     local: bool,
     greedy: bool,
     takes_dashed_values: bool,
+    /// It is written after the positionals, which it would swallow.
+    trails: bool,
 }
 
 #[derive(Default, Deserialize)]
@@ -63,6 +68,14 @@ struct ReportedPositional {
     hidden: bool,
     takes_rest: bool,
     before_subcommand: bool,
+}
+
+/// Options that add to one list, so that their order carries meaning.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct ReportedOrder {
+    name: String,
+    flags: Vec<String>,
 }
 
 /// A framework's preset, and what this parser object changes in it.
@@ -104,6 +117,7 @@ impl From<ReportedCommand> for Command {
             options: it.options.into_iter().map(Into::into).collect(),
             positionals: it.positionals.into_iter().map(Into::into).collect(),
             rules: it.rules,
+            sequences: it.ordered.into_iter().map(Into::into).collect(),
             subcommands: it.subcommands.into_iter().map(Into::into).collect(),
             default_subcommand: it.default_subcommand,
             runs_alone: it.runs_alone,
@@ -111,6 +125,20 @@ impl From<ReportedCommand> for Command {
             unexplored: it.unexplored,
             help_args: it.help_args,
             syntax: it.syntax,
+            ..Self::default()
+        }
+    }
+}
+
+impl From<ReportedOrder> for Sequence {
+    fn from(it: ReportedOrder) -> Self {
+        let flags = it.flags.join(" and ");
+        Self {
+            name: it.name,
+            description: format!(
+                "{flags} with their values, one word each, in the order in which they apply."
+            ),
+            sets: it.flags.into_iter().map(|flag| vec![flag]).collect(),
             ..Self::default()
         }
     }
@@ -128,10 +156,12 @@ impl From<ReportedOption> for Opt {
             default: it.default,
             required: it.required,
             hidden: it.hidden,
+            rare: it.rare,
             global: it.global,
             local: it.local,
             greedy: it.greedy,
             takes_dashed_values: it.takes_dashed_values,
+            position: if it.trails { Position::Trailing } else { Position::AsSent },
             ..Self::default()
         }
     }
