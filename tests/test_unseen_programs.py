@@ -298,3 +298,17 @@ def test_a_formatted_manual_serves_where_it_is_the_only_help(place):
     manual = "TOOL-PACK(1)    TOOL-PACK(1)\n\nSYNOPSIS\n    tool pack [--tight] BOX\n\nOPTIONS\n    --tight\n        Press.\n"
     program(place, {"--help": "Usage: tool COMMAND\n\nCommands:\n  pack   Fill\n", "pack --help": manual})
     assert line(place.wrap("tool"), "tool_pack", tight=True, box="b") == ["pack", "--tight", "b"]
+
+
+def test_a_root_whose_switch_does_work_has_a_tool(place):
+    commands = "p.add_subparsers().add_parser('build')\nprint(p.parse_args().list)"
+    head = "import argparse\np = argparse.ArgumentParser(description='/_/ |_|\\n\\nBuilds.')\n"
+    place.python("tool", f"{head}p.add_argument('--list', action='store_true', help='Name all and exit')\n{commands}")
+    client = place.wrap("tool")
+    assert "True" in client.text("tool", {"list": True})
+    assert client.tools()["tool"]["description"].startswith("Builds.")
+
+
+def test_a_parser_that_leaves_words_to_other_code_takes_some(place):
+    place.python("tool", "import argparse\nprint(argparse.ArgumentParser().parse_known_args()[1])")
+    assert "['a', 'b']" in place.wrap("tool").text("tool", {"args": ["a", "b"]})

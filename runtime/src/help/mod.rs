@@ -51,6 +51,7 @@ pub(crate) use notation::Notation;
 pub(crate) use option_entry::read_placeholders;
 pub(crate) use option_head::Head;
 pub(crate) use page::{Page, PageText};
+pub(crate) use phrases::act_alone;
 pub(crate) use pointer::Pointer;
 pub(crate) use tags::{Tags, is_range, note_items};
 pub(crate) use topic::Topic;

@@ -92,3 +92,22 @@ pub(super) fn describes_a_value(help: &str) -> bool {
     .iter()
     .any(|start| help.trim_start_matches("the ").starts_with(start))
 }
+
+/// Whether some of a group's `options` do work with no command, as `--list-locales` does.
+pub(crate) fn act_alone(options: &[Opt]) -> bool {
+    let switches = || {
+        options
+            .iter()
+            .filter(|it| it.arity == Arity::Switch && !it.hidden && !only_informs(it, &it.help))
+    };
+    let helps = || {
+        switches().filter(|it| !it.key().contains("completion")).map(|it| it.help.to_lowercase())
+    };
+    let reports = |help: &String| {
+        ["output ", "print ", "list "].iter().any(|verb| help.starts_with(verb))
+            && help.contains(" information")
+    };
+    helps().any(|help| {
+        has_any(&help, &[" and exit", " then exit"]) && !has_any(&help, &["version", "help"])
+    }) || helps().filter(reports).count() > 1
+}

@@ -15,7 +15,10 @@ use super::injection::Reader;
 use super::report::{Gap, GapAt, Report};
 use crate::discover::observations::Subject;
 use crate::discover::walk::read_command;
-use crate::model::{Command, CommandPath, Note, Origin, PathSet, Program, guess_commands};
+use crate::help::act_alone;
+use crate::model::{
+    Command, CommandPath, Note, Origin, PathSet, Positional, Program, guess_commands,
+};
 use crate::{Error, pool};
 
 /// Reading more commands than this, only to see that none has changed, would delay a call.
@@ -128,6 +131,10 @@ impl<'a> Explorer<'a> {
             root.name = self.name.to_owned();
         }
         root.hidden = false;
+        root.runs_alone |= !root.subcommands.is_empty() && act_alone(&root.options);
+        if leaves_words && root.subcommands.is_empty() && root.positionals.is_empty() {
+            root.positionals.push(Positional::unnamed());
+        }
         let Found { files, mut notes, parts } =
             self.found.into_inner().unwrap_or_else(PoisonError::into_inner);
         notes.sort_by(|a, b| a.path.cmp(&b.path));

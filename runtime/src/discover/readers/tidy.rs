@@ -38,7 +38,9 @@ fn plain(text: &str) -> String {
 /// The first paragraph of the description serves as the summary, and is not said twice.
 fn split_summary(command: &mut Command) {
     let prose = plain(&command.description);
-    let lines: Vec<_> = prose.trim().lines().map(str::trim).collect();
+    // A name drawn in slashes and bars is no summary.
+    let is_drawing = |line: &&str| !line.contains(char::is_alphabetic);
+    let lines: Vec<_> = prose.lines().map(str::trim).skip_while(is_drawing).collect();
     let first_len = lines.iter().take_while(|line| !line.is_empty()).count();
     let first = one_line(&lines[..first_len].join(" "));
     command.summary = one_line(&command.summary);

@@ -1,7 +1,7 @@
 //! Puts pages together into one tree, in which each option is declared once where that is possible.
 
 use crate::frameworks;
-use crate::help::{Dialect, Page};
+use crate::help::{Dialect, Page, act_alone};
 use crate::model::{Command, MAX_INHERITED, Opt, Positional};
 
 /// Fills in the stub at `path` with its own page.
@@ -75,7 +75,9 @@ pub(super) fn finish(root: &mut Command, dialect: &Dialect) {
             command.runs_alone &=
                 command.options.iter().any(|option| option.local && !option.hidden);
         }
-        command.runs_alone |= path.is_empty() && dialect.is_handwritten && shares_its_page(command);
+        let is_root_group = path.is_empty() && !command.subcommands.is_empty();
+        command.runs_alone |= is_root_group
+            && (act_alone(&command.options) || dialect.is_handwritten && shares_its_page(command));
         // Run alone, such a group is its default command, and so takes the same options.
         if let Some(default) =
             command.default_command().filter(|_| command.runs_alone && dialect.is_handwritten)
