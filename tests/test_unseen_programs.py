@@ -42,6 +42,7 @@ def inspected(place, *words):
         ("  --mode <m>   = Choose a mode.\n", {"mode": "x"}, ["--mode", "x"]),
         ("  --find expr: look for it\n  --all: in all\n", {"find": "x"}, ["--find", "x"]),
         ("  --define:K=V   Substitute K\n", {"define": "a=b"}, ["--define:a=b"]),
+        ("  -sn: Ping scan - no ports\n  -p <ports>: Only these\n", {"sn": True, "p": "1"}, ["-sn", "-p", "1"]),
         ("  +s, --no-sort   Keep the order\n", {"no_sort": True}, ["--no-sort"]),
         ("  -F, --excl[ude]-flags FLAG   Leave out\n", {"exclude_flags": "4"}, ["--exclude-flags", "4"]),
         ("  -o output file\n  -q    Be quiet\n", {"o": "x"}, ["-o", "x"]),
@@ -312,3 +313,19 @@ def test_a_root_whose_switch_does_work_has_a_tool(place):
 def test_a_parser_that_leaves_words_to_other_code_takes_some(place):
     place.python("tool", "import argparse\nprint(argparse.ArgumentParser().parse_known_args()[1])")
     assert "['a', 'b']" in place.wrap("tool").text("tool", {"args": ["a", "b"]})
+
+
+def test_a_file_of_arguments_is_no_positional(place):
+    program(place, {"--help": "Usage: tool [options] [@<file>] [<file> ...]\n"})
+    client = place.wrap("tool")
+    assert line(client, "tool", file=["a", "b"]) == ["a", "b"]
+    assert "file of arguments" in client.refusal("tool", {"file": ["@a"]})
+
+
+def test_a_spec_file_opens_with_a_flag_that_is_one_dash(place):
+    place.python(
+        "tool",
+        "import argparse\np = argparse.ArgumentParser()\np.add_argument('-', action='store_true')\np.parse_args()",
+    )
+    (place.work / "tool.toml").write_text(place.run("cli2mcp", "spec", "tool").stdout)
+    assert place.wrap("tool", "--spec", "tool.toml").tools() == place.wrap("tool").tools()

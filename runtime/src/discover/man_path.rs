@@ -9,8 +9,8 @@ use flate2::read::GzDecoder;
 use super::installation::Installation;
 use crate::process::Launcher;
 
-/// The sections for commands, for administration and for games.
-const SECTIONS: [&str; 3] = ["1", "8", "6"];
+/// The sections for commands, for administration and for games, and Perl's part of the first.
+const SECTIONS: [&str; 4] = ["1", "8", "6", "1p"];
 const MAX_BYTES: u64 = 4 << 20;
 
 /// The folders that may hold the pages of one executable.
@@ -74,9 +74,11 @@ impl ManPath {
 }
 
 fn places(folder: &Path, name: &str) -> Vec<PathBuf> {
-    let in_section = |section| {
+    let in_section = |section: &str| {
         let files = [format!("{name}.{section}"), format!("{name}.{section}.gz")];
-        files.map(|file| [folder.join(format!("man{section}")).join(&file), folder.join(file)])
+        files.map(|file| {
+            [folder.join(format!("man{}", &section[..1])).join(&file), folder.join(file)]
+        })
     };
     SECTIONS.into_iter().flat_map(in_section).flatten().collect()
 }

@@ -12,7 +12,7 @@ use crate::frameworks;
 use crate::help::{
     Documented, PageContext, documented, documented_commands, overlap, stands_for_command,
 };
-use crate::model::{Arity, Command, Opt, Origin, Position, Positional, Program, Repeat};
+use crate::model::{Arity, Command, Opt, Origin, Position, Positional, Program, Repeat, is_short};
 use crate::process::Launcher;
 
 /// A page from elsewhere must share this many flags with help to count as this program's.
@@ -36,10 +36,19 @@ pub(super) fn enrich(program: &mut Program, launcher: &Launcher, installation: &
         };
         let context = PageContext { program: &page.program, path: &path, aliases: &[] };
         let documented = documented(&page.source, &context);
+        let shown = || command.options.iter().filter(|it| !it.hidden).map(Opt::key);
+        let may_have_words = page.is_own
+            && (shown().next().is_none()
+                || shown().filter(|it| !it.starts_with("--") && !is_short(it)).count() * 2
+                    > shown().count());
         // The page may be for another version, or describe what this build leaves out.
         let exists = |option: &Opt| match option.key().strip_prefix("--") {
             Some(name) => {
                 memmem::find(&executable, name.trim_start_matches("no-").as_bytes()).is_some()
+            }
+            // A word with one dash may be a letter joined to its placeholder.
+            None if !is_short(option.key()) => {
+                may_have_words && memmem::find(&executable, option.key()[1..].as_bytes()).is_some()
             }
             None => page.is_own,
         };

@@ -268,15 +268,18 @@ fn split_at_column(text: &str, offset: usize) -> Option<EntryRow<'_>> {
 /// Splits at the first gap after the columns that hold flags and placeholders.
 fn split_columns(text: &str, boxed: bool) -> Option<EntryRow<'_>> {
     let (first, mut rest) = split_at_gap(text);
+    if let Some(row) = split_at_colon(text)
+        .filter(|row| row.head_text.len() < first.len() && !row.prose.starts_with('-'))
+    {
+        return Some(row);
+    }
     // A mark may stand for the gap: `-q : say less`, `-q - say less`.
     if let Some(at) =
         [" : ", " - ", " -- ", " # ", " = "].iter().filter_map(|mark| first.find(mark)).min()
     {
         return row(text, &first[..at], &text[at + 1..], true);
     }
-    if let Some(row) = split_at_colon(text).filter(|_| rest.is_empty()) {
-        return Some(row);
-    }
+
     let mut head = first.to_owned();
     while head.len() < MAX_HEAD_BYTES {
         let (cell, after) = split_at_gap(rest);

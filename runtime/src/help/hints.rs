@@ -49,6 +49,10 @@ pub(super) fn find(
         }
     }
     pointers.extend(fuller_help_flag(page));
+    // `--help[=TAG]`, where one tag stands for all.
+    if text.contains("--help[=") && text.contains("#all") {
+        pointers.push(Pointer::Fuller(vec!["--help=#all".into()]));
+    }
 
     if !page.lists_commands {
         pointers.extend(topics(text, page, context));

@@ -14,7 +14,7 @@ use super::sections::{self, Section};
 use super::topic::Topic;
 use super::usage::{self, Block, UsageLine};
 use super::{commands, examples, groups, hints, layout, loose_commands, modes, positionals, prose};
-use crate::model::{Command, DoubleDash, Opt, Origin, Syntax};
+use crate::model::{Command, DoubleDash, Hazard, Opt, Origin, Syntax};
 use crate::secrets::HELP_MASK;
 
 const MAX_SHARED_OPTIONS: usize = 20;
@@ -195,6 +195,12 @@ fn read_syntax(syntax: &mut Syntax, block: &Block, forms: &[UsageLine]) {
         && syntax.double_dash == DoubleDash::Unknown
     {
         syntax.double_dash = DoubleDash::EndsOptions;
+    }
+    if block.forms.iter().any(|form| {
+        has_any(&form.to_lowercase(), &["[@file", "[@<file", "[@listfile", "[@argfile"])
+    }) && !syntax.hazards.contains(&Hazard::ArgumentFile('@'))
+    {
+        syntax.hazards.push(Hazard::ArgumentFile('@'));
     }
     // `shop COMMAND1 [ARGS]... [COMMAND2 [ARGS]...]...`
     syntax.chains_commands =

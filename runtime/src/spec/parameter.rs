@@ -301,7 +301,7 @@ fn check_flags<'a>(
 ) -> Result<(), SpecError> {
     let is_flag = |flag: &str| {
         flag.starts_with(|sign: char| sign.is_ascii_punctuation())
-            && flag.len() > 1
+            && (flag.len() > 1 || flag == "-")
             && !flag.contains(char::is_whitespace)
     };
     let Some(wrong) = flags.into_iter().find(|flag| !is_flag(flag)) else { return Ok(()) };

@@ -57,16 +57,19 @@ fn heads(tag: &str) -> Vec<String> {
     }
 }
 
-/// Neither a pattern such as `-<number>` or `--no-<name>`, nor a word with one dash, which may be
-/// a test of `find` or a letter joined to its placeholder.
+/// Neither a pattern such as `-<number>` or `--no-<name>`, nor a capital joined to its placeholder.
 fn is_plain_flag(form: &str) -> bool {
     let form = form.replacen("[no-]", "", 1);
     let name = form.trim_start_matches('-');
-    let length = name.find(|c: char| !c.is_ascii_alphanumeric() && c != '-').unwrap_or(name.len());
+    let length = name
+        .find(|c: char| !c.is_ascii_alphanumeric() && c != '-' && c != '_')
+        .unwrap_or(name.len());
     let (name, rest) = name.split_at(length);
     let ends_plainly = rest.is_empty() || rest.starts_with([' ', '=']) || rest.starts_with("[=");
     if form.starts_with("--") {
         name.len() > 1 && !name.ends_with('-') && ends_plainly
+    } else if name.len() > 1 {
+        ends_plainly && name.len() > 2 && !name.contains(char::is_uppercase)
     } else {
         name.len() == 1 && (ends_plainly || rest.starts_with(['<', '[']))
     }
@@ -153,7 +156,7 @@ mod tests {
 
     #[test]
     fn patterns_are_not_flags() {
-        let heads = ["-<cups>, -n <cups>, --cups=<cups>", "--no-<leaf>", "-name pattern", "--"];
+        let heads = ["-<cups>, -n <cups>, --cups=<cups>", "--no-<leaf>", "-Idirectory", "--"];
         assert_eq!(read_all(&heads), [("--cups -n".into(), Arity::One)]);
     }
 

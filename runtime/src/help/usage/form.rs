@@ -388,6 +388,10 @@ impl Reader<'_> {
         self.placeholders += usize::from((self.dialect.stands_for_options)(label));
         if !label.contains(char::is_alphanumeric)
             || label.trim_start_matches(['(', '[']).starts_with(['+', '-'])
+            || (label.starts_with('@')
+                && scope.optional
+                && self.dialect.is_handwritten
+                && label.to_lowercase().contains("file"))
             || (self.dialect.stands_for_options)(label)
         {
             return None;

@@ -131,8 +131,12 @@ fn is_phrase(text: &str) -> bool {
     };
     let names_options =
         words.iter().skip(1).any(|word| matches!(&*word.to_lowercase(), "options" | "flags"));
-    words.iter().all(is_plain)
-        && (names_options || (words.len() > 2 && !inside.contains(char::is_uppercase)))
+    // `[Scan Type(s)]`
+    let is_plural =
+        words.len() > 1 && inside.ends_with("(s)") && inside.contains(char::is_lowercase);
+    is_plural
+        || words.iter().all(is_plain)
+            && (names_options || (words.len() > 2 && !inside.contains(char::is_uppercase)))
 }
 
 /// `{file names}` is one placeholder.
