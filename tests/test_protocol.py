@@ -12,7 +12,7 @@ CAN_ASK = {"elicitation": {}}
 APPROVAL = {"action": "accept", "content": {"approve": True}}
 GATED = """case $1 in
   --help) echo "Usage: tool NAME";;
-  *) echo "$1" >> started; while [ ! -e go ]; do sleep 0.02; done; echo "done $1";;
+  *) echo "$1" >> started; while [ ! -e ~/go ]; do sleep 0.02; done; echo "done $1";;
 esac"""
 QUICK = 'case $1 in -*|help) echo "Usage: tool NAME";; *) touch started;; esac'
 
@@ -38,10 +38,10 @@ def test_an_unknown_tool_is_a_protocol_error(rough, era):
 
 
 def test_the_handshake_does_not_wait_for_the_walk(place):
-    place.shell("tool", 'while [ ! -e go ]; do sleep 0.02; done; echo "Usage: tool NAME"')
+    place.shell("tool", 'while [ ! -e ~/go ]; do sleep 0.02; done; echo "Usage: tool NAME"')
     server = place.wrap("tool")
     assert server.greet()["serverInfo"]["name"] == "tool"
-    (place.work / "go").touch()
+    (place.home / "go").touch()
     assert "name" in server.properties("tool")
 
 

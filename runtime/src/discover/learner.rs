@@ -149,7 +149,9 @@ impl Learner {
             Some((name, Marks::Notation(_))) => {
                 format!("framework: {name}, by the notation of its help")
             }
-            None => "framework: none, since its help has the marks of no known one".into(),
+            Some((_, Marks::None)) | None => {
+                "framework: none, since its help has the marks of no known one".into()
+            }
         });
         if let Some(why) = &source.reader_failure {
             let message = format!("learned from help, because {why}");

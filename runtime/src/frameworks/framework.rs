@@ -37,6 +37,8 @@ pub(crate) struct Dump {
 /// How a framework is told from its help.
 #[derive(Debug)]
 pub(crate) enum Marks {
+    /// It is not: only its reader or dump tells it.
+    None,
     /// By the fixed words that it prints.
     Words(fn(&str) -> bool),
     /// By the habits of pages that people write.
@@ -47,7 +49,7 @@ impl Framework {
     /// What a framework starts from: it is never recognised, and nothing is assumed of its parser.
     pub const BASE: Self = Self {
         name: "",
-        marks: Marks::Words(|_| false),
+        marks: Marks::None,
         syntax: Syntax::default,
         unseen_hazards: &[],
         dialect: Dialect::LIBRARY,

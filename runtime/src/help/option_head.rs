@@ -23,6 +23,13 @@ impl Head {
     /// `None` unless all of `text` is flags and placeholders. With `plain_words`, a lower-case word
     /// may be a placeholder.
     pub fn parse(text: &str, plain_words: bool) -> Option<Self> {
+        // What follows `-q: ` describes it.
+        if text
+            .split_once(": ")
+            .is_some_and(|(flag, _)| flag.len() > 2 && !flag.contains([' ', '=', '[']))
+        {
+            return None;
+        }
         let mut head = Self::default();
         let mut values_of_flag = 0;
         let (mut separated, mut negating) = (true, false);

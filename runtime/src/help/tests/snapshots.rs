@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use std::fs;
 
 use super::read;
+use crate::frameworks::{ALL, Marks};
 
 const FOLDER: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/pages");
 
@@ -33,7 +34,7 @@ fn every_framework_is_told_from_its_page_and_read_as_before() {
             insta::assert_snapshot!(&*name, toml_edit::ser::to_string_pretty(&command).unwrap());
         });
     }
-    let untold: Vec<_> =
-        crate::frameworks::NAMES.iter().filter(|name| !told.contains(**name)).collect();
+    let has_marks = ALL.iter().filter(|it| !matches!(it.marks, Marks::None));
+    let untold: Vec<_> = has_marks.map(|it| it.name).filter(|name| !told.contains(*name)).collect();
     assert!(untold.is_empty(), "write a page for {untold:?}");
 }
