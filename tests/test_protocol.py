@@ -12,7 +12,7 @@ CAN_ASK = {"elicitation": {}}
 APPROVAL = {"action": "accept", "content": {"approve": True}}
 GATED = """case $1 in
   --help) echo "Usage: tool NAME";;
-  *) echo "$1" >> started; while [ ! -e ~/go ]; do sleep 0.02; done; echo "done $1";;
+  *) echo "$1" >> started; while [ ! -e go ]; do sleep 0.02; done; echo "done $1";;
 esac"""
 QUICK = 'case $1 in -*|help) echo "Usage: tool NAME";; *) touch started;; esac'
 

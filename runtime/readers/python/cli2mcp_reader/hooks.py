@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import sys
 
 from . import report
@@ -71,6 +72,8 @@ def arm() -> None:
     """Start watching, unless this process is only a launcher of the program."""
     if not report.open_for(sys.argv[1:]):
         return
+    # The process ends with its report, and looking for cycles among a large parser's objects takes a third of its time.
+    gc.disable()
     sys.meta_path.insert(0, WatchingFinder())
     for name in list(sys.modules):
         if hook_for(name):
