@@ -141,3 +141,7 @@ def test_an_ordered_list_is_no_escape_hatch(place):
     for words in (["--in-pl=.b", "-e", "p"], ["--in-pl", "-e", "p"]):
         assert "not an option of this tool" in line(place, "sed", "sed", {"in_order": words}, "--no-escape-hatches")
     assert "does not allow" in line(place, "sed", "sed", {"in_order": ["-i", "-e", "p"]}, "--deny-option=--in-place")
+
+
+def test_without_its_profile_find_takes_its_expression_as_words(place):
+    assert line(place, "find", "find", {"args": ["d", "-name", "*.c"]}, "--no-profile") == "d -name *.c"

@@ -48,7 +48,7 @@ pub(super) fn enrich(program: &mut Program, launcher: &Launcher, installation: &
             }
             // A word with one dash may be a letter joined to its placeholder.
             None if !is_short(option.key()) => {
-                may_have_words && memmem::find(&executable, option.key()[1..].as_bytes()).is_some()
+                may_have_words && memmem::find(&executable, &option.key().as_bytes()[1..]).is_some()
             }
             None => page.is_own,
         };

@@ -133,7 +133,11 @@ impl UsageLine {
                         && !slot.required
                         && !slot.after_separator
                         && !is_command_after_pairs(last, &slot)
-                        && !dialect.fills_optional_after_list => {}
+                        && !dialect.fills_optional_after_list =>
+                {
+                    // Only words of its own language could start the one in `[PATH...] [expression]`.
+                    form.has_keyword |= slot.label.eq_ignore_ascii_case("expression");
+                }
                 _ => form.slots.push(slot),
             }
         }
