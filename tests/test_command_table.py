@@ -113,3 +113,18 @@ def test_filters_keep_their_order_and_a_list_leaves_the_positionals_alone(place,
     parsed = json.loads(call(place, "copy", {"paths": ["a", "b"], "grants": ["x", "y"], "filters": filters}).stdout)
     assert (parsed["paths"], parsed["grants"], sum(parsed["filters"], [])) == (["a", "b"], ["x", "y"], filters)
     assert "order" in call(place, "copy", {"paths": ["a", "b"], "exclude": ["*"], "include": ["a"]}).stderr
+
+
+def test_json_input_is_denied_with_any_option_that_it_could_set(place, cloud):
+    arguments = {"crate_name": "a", "cli_input_json": '{"Switch": true}'}
+    assert call(place, "yard put-crate", arguments, "--dry-run").returncode == 0
+    assert (
+        call(place, "yard put-crate", arguments, "--dry-run", "--deny-option=yard put-crate --switch").returncode == 2
+    )
+
+
+def test_false_turns_off_a_structure_of_one_boolean(place):
+    place.env["AWS_EC2_METADATA_DISABLED"] = "true"
+    place.python("cloud", "import sys, awscli.clidriver\nsys.exit(awscli.clidriver.main())")
+    done = call(place, "ec2 modify-instance-attribute", {"instance_id": "i", "source_dest_check": False}, "--dry-run")
+    assert "--no-source-dest-check" in done.stdout

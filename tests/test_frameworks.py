@@ -192,3 +192,20 @@ class TestSymfony:
             inner.write_text(script.read_text().partition("\n")[2].replace('"tag"', f'"{flag}"'))
             call = place.run("cli2mcp", "call", "php", "new", json.dumps({"title": "t", flag: ["a"]}), "--", "console")
             assert json.loads(call.stdout)[flag] == ["a"], call.stderr
+
+
+def test_a_rule_covers_an_absl_alias_and_a_flag_file(place):
+    declared = "flags.DEFINE_boolean('force', False, 'Go')\nflags.DEFINE_alias('yolo', 'force')"
+    place.python("tool", f"from absl import app, flags\n{declared}\napp.run(print)")
+    server = place.wrap("tool", "--deny-option=--force")
+    assert set(own(server, "tool")) == {"args"}
+    for words in (["--yolo"], ["--flagfile", "f"]):
+        assert "does not allow" in server.refusal("tool_run", {"args": words})
+
+
+def test_a_plain_word_cannot_set_a_denied_cyclopts_option(place):
+    place.python("tool", "import cyclopts\ndef main(name: str, host: str = 'h'): print(name, host)\ncyclopts.run(main)")
+    server = place.wrap("tool", "--deny-option=--host")
+    assert server.text("tool_run", {"args": ["a"]}).strip() == "a h"
+    for words in (["a", "evil"], ["--name=a", "evil"]):
+        assert "does not allow" in server.refusal("tool_run", {"args": words})

@@ -296,7 +296,7 @@ def test_help_is_not_put_after_a_command_without_the_sandbox(place):
 
 
 def test_a_formatted_manual_serves_where_it_is_the_only_help(place):
-    manual = "TOOL-PACK(1)    TOOL-PACK(1)\n\nSYNOPSIS\n    tool pack [--tight] BOX\n\nOPTIONS\n    --tight\n        Press.\n"
+    manual = "PACK(1)    PACK(1)\n\nSYNOPSIS\n    tool pack [--tight] BOX\n\nOPTIONS\n    --tight\n        Press.\n"
     program(place, {"--help": "Usage: tool COMMAND\n\nCommands:\n  pack   Fill\n", "pack --help": manual})
     assert line(place.wrap("tool"), "tool_pack", tight=True, box="b") == ["pack", "--tight", "b"]
 

@@ -8,6 +8,11 @@ pub(super) const FRAMEWORK: Framework = Framework {
     syntax: || {
         let mut syntax = (super::argparse::FRAMEWORK.syntax)();
         syntax.hazards.push(Hazard::ArgumentFile('@'));
+        // It looks for these among all the words, after `--` too.
+        syntax.hazards.extend(
+            ["--debug", "--verbose", "--only-show-errors"]
+                .map(|it| Hazard::ReservedWord(it.into())),
+        );
         syntax
     },
     reader: reader_files![

@@ -83,6 +83,12 @@ pub struct Opt {
     /// Only a help topic or a manual names it, so its parameter is accepted but not usually listed.
     #[serde(skip_serializing_if = "is_default")]
     pub(crate) rare: bool,
+    /// Its value can set any of its command's options, so it is denied wherever one of those is.
+    #[serde(skip_serializing_if = "is_default")]
+    pub(crate) sets_others: bool,
+    /// A plain word after its command's positionals sets it too.
+    #[serde(skip_serializing_if = "is_default")]
+    pub(crate) by_place: bool,
     /// Descendants accept it too, after their own name.
     #[serde(skip_serializing_if = "is_default")]
     pub global: bool,

@@ -3,8 +3,8 @@
 use std::collections::BTreeSet;
 
 use crate::model::{
-    Command, CommandPath, Opt, ParsedLine, declared, is_flag, is_opaque, is_short, takes_values,
-    up_to_colon,
+    Command, CommandPath, Opt, ParsedLine, TokenKind, declared, is_flag, is_opaque, is_short,
+    takes_values, tokens, up_to_colon,
 };
 
 /// One `--deny-option` rule, or a flag among the fixed arguments.
@@ -38,6 +38,12 @@ impl Denials {
         if above.any(|it| it.pinned.is_some() && !it.local && it.spellings().any(is_shared)) {
             return true;
         }
+        let is_ruled_out = |other: &Opt| {
+            other.pinned.is_some() || (!other.sets_others && self.denies(chain, depth, other))
+        };
+        if option.sets_others && chain[depth].options.iter().any(is_ruled_out) {
+            return true;
+        }
         self.0.iter().any(|denial| {
             let reaches = !denial.root_only || depth == 0 || !is_short(&denial.flag);
             reaches && denial.covers(chain) && option.spellings().any(|flag| flag == denial.flag)
@@ -63,6 +69,11 @@ impl Denials {
     ) -> Option<(&'w str, String)> {
         let banned = self.banned(line);
         let first = banned.first()?;
+        if let Some((at, flag)) =
+            set_by_place(line, words, &banned).filter(|(at, _)| is_suspect(*at))
+        {
+            return Some((&words[at], flag.to_owned()));
+        }
         let mut banned_at_end = banned.clone();
         banned_at_end.retain(|flag| !self.is_reused(&line.chain, flag));
         words.iter().enumerate().filter(|(index, _)| is_suspect(*index)).find_map(
@@ -126,6 +137,22 @@ impl Denials {
     }
 }
 
+/// The index of a plain word past the command's positionals, with the banned option that it may set.
+fn set_by_place<'a>(
+    line: &ParsedLine<'a>,
+    words: &[String],
+    banned: &BTreeSet<String>,
+) -> Option<(usize, &'a str)> {
+    let command = line.command();
+    let option = command.options.iter().find(|it| it.by_place && banned.contains(it.key()))?;
+    let operands = tokens(&line.chain, words, *line.starts.last()?)
+        .filter(|it| matches!(it.kind, TokenKind::Operand));
+    // A positional may have a flag of its own, so all plain words are in doubt beside an unknown one.
+    let has_unknown = tokens(&line.chain, words, *line.starts.last()?)
+        .any(|it| matches!(it.kind, TokenKind::Unknown));
+    let places = if has_unknown { 0 } else { command.positionals.len() };
+    Some((operands.skip(places).last()?.at, option.key()))
+}
 /// The banned flag that some parser would take `word` for. `chain` is empty where it is not known.
 fn reached<'b>(banned: &'b BTreeSet<String>, chain: &[&Command], word: &str) -> Option<&'b String> {
     if !is_flag(word) || word == "--" {

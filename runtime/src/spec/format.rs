@@ -242,6 +242,10 @@ pub(super) struct ParameterEntry {
     pub hidden: Option<bool>,
     /// The option is accepted by name, but listed only with `--tools all`.
     pub rare: Option<bool>,
+    /// The option's value can set any other, so it is refused wherever one of those is denied or pinned.
+    pub sets_others: Option<bool>,
+    /// A plain word after the positionals sets the option too.
+    pub by_place: Option<bool>,
     /// Refuse the option by every route.
     #[serde(default, skip_serializing_if = "is_default")]
     pub skip: bool,

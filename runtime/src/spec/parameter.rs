@@ -186,6 +186,8 @@ impl ParameterEntry {
         set(&mut option.required, self.required);
         set(&mut option.hidden, self.hidden);
         set(&mut option.rare, self.rare);
+        set(&mut option.sets_others, self.sets_others);
+        set(&mut option.by_place, self.by_place);
         set(&mut option.global, self.global);
         set(&mut option.local, self.local);
         set(&mut option.greedy, self.greedy);
@@ -261,6 +263,8 @@ impl ParameterEntry {
             ("repeats", self.repeats.is_some()),
             ("skip", self.skip),
             ("rare", self.rare.is_some()),
+            ("sets-others", self.sets_others.is_some()),
+            ("by-place", self.by_place.is_some()),
             ("global", self.global.is_some()),
             ("local", self.local.is_some()),
             ("greedy", self.greedy.is_some()),

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from .report import Json
 
 KINDS = {"int": "integer", "float": "number"}
+DELIMITERS = {"comma": "perhaps_csv", "whitespace": {"char": " "}}
 PLAIN_WORDS = {"label": "args", "arity": many(0), "help": "Plain arguments, if it takes any."}
 
 
@@ -32,6 +33,13 @@ def read(flags: Any) -> Report:
             # A console script declares none itself.
             is_rare = bool(shown) and flag.name not in shown
             options[flag.name] = {**option(flag), **compact(hidden=module.startswith("absl."), rare=is_rare)}
+    for name in list(options):
+        if original := original_of(flags[name]):
+            alias = options.pop(name)
+            for key in ("flags", "negations"):
+                options[original][key] = [*options[original].get(key, ()), *alias.get(key, ())]
+    # absl reads this one before it parses, and so may not declare it.
+    options["flagfile"] = {"flags": ["--flagfile"], "arity": "one", "hidden": True, "sets_others": True}
     report.root = {
         "description": sys.modules["__main__"].__doc__ or "",
         "options": list(options.values()),
@@ -39,6 +47,12 @@ def read(flags: Any) -> Report:
         "syntax": {"like": "absl"},
     }
     return report
+
+
+def original_of(flag: Any) -> str | None:
+    """The name of the flag that this one is an alias for."""
+    is_alias = type(flag).__name__ == "_FlagAlias" and flag.help.startswith("Alias for --")
+    return str(flag.help[len("Alias for --") : -1]) if is_alias else None
 
 
 def option(flag: Any) -> Json:
@@ -63,5 +77,5 @@ def value_type(parser: Any) -> Json:
         choices=choices_of(names),
         minimum=literal(getattr(parser, "lower_bound", None)),
         maximum=literal(getattr(parser, "upper_bound", None)),
-        delimiter="perhaps_csv" if parser.flag_type().startswith("comma separated") else None,
+        delimiter=DELIMITERS.get(parser.flag_type().partition(" separated")[0]),
     )

@@ -41,12 +41,30 @@ def parameters(table: Any, global_flags: list[str]) -> Json:
             options.append(described(found, argument, table))
             if found.get("repeat") == "unknown":
                 by_destination.setdefault(action.dest, []).append(found)
+    join_spellings(options, by_name)
     for each in options:
+        each.update(compact(sets_others=each["flags"][0] == "--cli-input-json"))
         if positionals and "many" in each["arity"]:
             each["trails"] = True
     syntax = {"like": "awscli", "more_hazards": [{"reserved_word": "help"}]} if positionals else {"like": "awscli"}
     ordered = [ordered_list(name, members) for name, members in by_destination.items() if len(members) > 1]
     return {"options": options, "syntax": syntax, **compact(positionals=positionals, ordered=ordered)}
+
+
+def join_spellings(options: list[Json], by_name: dict[str, Any]) -> None:
+    """Make one option of those that set the same thing, so that `false` and a rule reach every spelling."""
+    by_flag = {each["flags"][0]: each for each in options}
+    shown = {member_of(by_name.get(flag)): each for flag, each in by_flag.items() if not each.get("hidden")}
+    for flag, each in by_flag.items():
+        negation = by_flag.get(f"--no-{flag[2:]}")
+        member = member_of(by_name.get(flag))
+        # A structure of one boolean is `--x [VALUE]` and `--no-x`.
+        if negation and each["arity"] == "optional":
+            each.update(negations=negation["flags"])
+            options.remove(negation)
+        elif each.get("hidden") and member in shown and member and each["arity"] != "switch":
+            shown[member]["flags"].append(flag)
+            options.remove(each)
 
 
 def ordered_list(name: str, members: list[Json]) -> Json:

@@ -38,7 +38,7 @@ def parameters(arguments: Any, has_settings: bool) -> tuple[list[Json], list[Jso
         if only_by_place or prefers_place or (needs_places and argument.index is not None):
             positionals.append({**shared, **positional(argument, is_required)})
         elif flags:
-            options.append({**shared, **option(argument, flags)})
+            options.append({**shared, **option(argument, flags), **compact(by_place=argument.index is not None)})
     return options, positionals
 
 
