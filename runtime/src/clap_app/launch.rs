@@ -241,9 +241,9 @@ impl AppConfig {
             if command.is_callable()
                 && !self.filters.iter().all(|is_enabled| is_enabled(state, &tool))
             {
-                match command.subcommands.iter().all(|sub| sub.hidden) {
-                    true => command.settings.skip = true,
-                    false => command.runs_alone = false,
+                match command.is_group() {
+                    true => command.runs_alone = false,
+                    false => command.settings.skip = true,
                 }
             }
         });
@@ -263,9 +263,7 @@ fn close_empty_groups(model: &mut model::Command, built: &clap::Command) {
             close_empty_groups(sub, built);
         }
     }
-    let is_empty_group = built.has_subcommands()
-        && !model.runs_alone
-        && model.subcommands.iter().all(|sub| sub.hidden);
+    let is_empty_group = built.has_subcommands() && !model.runs_alone && !model.is_group();
     model.hidden |= model.settings.skip || is_empty_group;
 }
 

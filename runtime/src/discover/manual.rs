@@ -108,9 +108,9 @@ fn adopt_synopsis(command: &mut Command, usage: &str, context: &PageContext<'_>)
     };
     credit(command, &Origin::Manual);
 }
+
 fn may_have_commands(command: &Command) -> bool {
-    !command.is_callable()
-        || command.subcommands.iter().any(|sub| !sub.hidden)
+    command.is_group()
         || command.positionals.first().is_some_and(|first| stands_for_command(&first.label))
 }
 
@@ -143,8 +143,7 @@ fn merge(command: &mut Command, documented: Documented, exists: impl Fn(&Opt) ->
         }
     }
     // A group's page mixes in the options of its commands, unless they all share one parser.
-    let has_one_parser =
-        command.subcommands.iter().all(|sub| sub.hidden) || !before.iter().any(|it| !it.hidden);
+    let has_one_parser = !command.is_group() || !before.iter().any(|it| !it.hidden);
     if has_one_parser {
         // A few extra options are ones that help omits on purpose.
         let rare = unlisted.len() <= before.len();

@@ -94,7 +94,7 @@ fn misfits(program: &Program) -> Vec<(Vec<String>, String, Misfit)> {
 
 fn misfit(line: &ParsedLine<'_>, words: &[String]) -> Option<Misfit> {
     let command = line.command();
-    let is_group = command.subcommands.iter().any(|sub| !sub.hidden);
+    let is_group = command.is_group();
     let places = command.positionals.iter().map(|place| match place.arity {
         Arity::Fixed(count) => count,
         Arity::Many { .. } => usize::MAX,

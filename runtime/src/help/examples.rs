@@ -6,7 +6,7 @@ use super::labels::is_function_word;
 use super::sections::Section;
 use super::topic::Topic;
 
-const MAX_EXAMPLES: usize = 24;
+pub(super) const MAX_EXAMPLES: usize = 24;
 const MAX_EXAMPLE_BYTES: usize = 400;
 
 pub(super) fn read(sections: &[Section<'_>], context: &PageContext<'_>) -> Vec<String> {

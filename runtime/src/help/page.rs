@@ -109,8 +109,7 @@ impl Page {
             ..Command::default()
         };
         groups::add_defined(&mut command, &forms, &definitions);
-        let lacks_commands =
-            expects_commands && command.subcommands.iter().all(|sub| sub.hidden) && !is_foreign;
+        let lacks_commands = expects_commands && !command.is_group() && !is_foreign;
         let loose =
             if lacks_commands { loose_commands::read(&sections, context) } else { Vec::new() };
         let may_have_more = !loose.is_empty();
@@ -145,7 +144,7 @@ impl Page {
             command: &command,
             is_root: context.path.is_empty(),
             expects_commands,
-            lists_commands: command.subcommands.iter().any(|sub| !sub.hidden),
+            lists_commands: command.is_group(),
         };
         let mut pointers = (dialect.pointers)(&facts)
             .unwrap_or_else(|| hints::find(text, &facts, has_lists, context));
@@ -257,7 +256,7 @@ fn read_forms(
     command.options = options.clone().finish();
 
     let rows = positionals::rows(sections, dialect);
-    if own_forms.is_some() || command.subcommands.iter().all(|sub| sub.hidden) {
+    if own_forms.is_some() || !command.is_group() {
         positionals::apply(command, forms, &rows, options, dialect);
     } else {
         groups::apply(command, forms, &rows, options, dialect);

@@ -229,9 +229,14 @@ impl Command {
         })
     }
 
+    /// Whether it has a subcommand that is not hidden.
+    pub(crate) fn is_group(&self) -> bool {
+        self.subcommands.iter().any(|sub| !sub.hidden)
+    }
+
     /// Whether calling it does work, rather than only ask for a subcommand.
     pub fn is_callable(&self) -> bool {
-        self.runs_alone || self.subcommands.iter().all(|sub| sub.hidden)
+        self.runs_alone || !self.is_group()
     }
 
     /// Whether its facts were read from its parser's own objects, and so are no guesses.

@@ -90,7 +90,7 @@ pub(super) fn finish(root: &mut Command, dialect: &Dialect) {
             command.options.extend(new);
         }
         let dialect = frameworks::of(command).map_or(dialect, |it| &it.dialect);
-        let is_leaf = command.subcommands.iter().all(|sub| sub.hidden);
+        let is_leaf = !command.is_group();
         if (is_leaf || command.runs_alone && !dialect.shows_every_group_runnable)
             && command.positionals.is_empty()
             && !command.unexplored

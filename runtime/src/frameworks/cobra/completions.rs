@@ -124,7 +124,7 @@ fn mark_required(root: &mut Command, questions: &Questions<'_>) {
     let takes_value = |option: &Opt| option.arity == Arity::One && !option.hidden && !option.global;
     let mut leaves = Vec::new();
     root.visit_mut(&mut |path, command| {
-        let is_leaf = command.subcommands.iter().all(|sub| sub.hidden);
+        let is_leaf = !command.is_group();
         if is_known(command) && is_leaf && command.options.iter().any(takes_value) {
             leaves.push(path.to_vec());
         }

@@ -21,7 +21,7 @@ pub(crate) fn documented_commands(source: &str, group: &Command) -> Vec<Command>
     for entry in page.entries.iter().filter(|entry| is_command_name(name_of(entry))) {
         sections.entry(&entry.section).or_default().push(entry);
     }
-    let has_list = group.subcommands.iter().any(|sub| !sub.hidden);
+    let has_list = group.is_group();
     let has_heading =
         page.lines.iter().any(|(section, _)| matches!(&**section, "COMMANDS" | "SUBCOMMANDS"));
     let lists_commands = |(section, entries): (&str, &Vec<&TaggedParagraph>)| {

@@ -6,12 +6,10 @@ mod options;
 pub(crate) mod roff;
 
 use super::context::PageContext;
-use super::examples::example;
+use super::examples::{MAX_EXAMPLES, example};
 use crate::model::Opt;
 pub(crate) use commands::documented_commands;
 pub(crate) use options::overlap;
-
-const MAX_EXAMPLES: usize = 24;
 
 /// What a page says of its own command.
 pub(crate) struct Documented {
