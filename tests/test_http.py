@@ -23,7 +23,8 @@ esac"""
 
 
 def start(place, *flags, env=None):
-    place.shell("tool", TOOL)
+    if not (place.bin / "tool").exists():
+        place.shell("tool", TOOL)
     return serve_http(place, "cli2mcp", "wrap", "tool", *flags, env=env)
 
 

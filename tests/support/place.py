@@ -58,11 +58,11 @@ class Place:
         self._clients = []
 
     def script(self, name, text):
-        """Put an executable on PATH."""
-        path = self.bin / name
-        path.write_text(text)
-        path.chmod(0o755)
-        return path
+        """Put an executable on PATH. It is moved into place, since a file that is being started cannot be written."""
+        draft = self.root / "next-script"
+        draft.write_text(text)
+        draft.chmod(0o755)
+        return draft.replace(self.bin / name)
 
     def shell(self, name, body):
         return self.script(name, f"#!/bin/sh\n{body}\n")
