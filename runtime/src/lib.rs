@@ -21,6 +21,7 @@ mod jobs;
 mod log;
 pub mod model;
 mod output;
+mod pipe;
 mod policy;
 mod pool;
 pub mod process;

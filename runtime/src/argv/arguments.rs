@@ -19,6 +19,7 @@ pub(crate) struct Extras {
     pub stdin: Option<String>,
     pub working_dir: Option<String>,
     pub args: Vec<String>,
+    pub pipe: Option<String>,
 }
 
 impl Extras {
@@ -38,6 +39,7 @@ impl Extras {
                 ProcessParameter::WorkingDir => {
                     extras.working_dir = Some(coerce::text(sent).map_err(named)?)
                 }
+                ProcessParameter::Pipe => extras.pipe = Some(coerce::text(sent).map_err(named)?),
                 ProcessParameter::ExtraArgs => extras.args = coerce::words(sent).map_err(named)?,
             }
         }

@@ -25,6 +25,7 @@ pub(crate) struct Layout {
     pub lists_all: bool,
     pub process_parameters: bool,
     pub extra_args: bool,
+    pub pipe: bool,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -50,6 +51,7 @@ pub(crate) enum ProcessParameter {
     Stdin,
     WorkingDir,
     ExtraArgs,
+    Pipe,
 }
 
 /// All that a typed call to one command can set.
@@ -88,7 +90,9 @@ impl<'a> Signature<'a> {
         parameters.append(&mut options);
         let name = |it: &'a Sequence| (names.claim(names.cased(it.name.clone()), "list"), it);
         let sequences = chain[leaf].sequences.iter().map(name).collect();
-        let process = process_parameters(layout, &mut names);
+        // A declared output type leaves no room for filtered text.
+        let pipe = layout.pipe && chain[leaf].settings.output_schema.is_none();
+        let process = process_parameters(Layout { pipe, ..layout }, &mut names);
         // These take their names last, so that they displace no other parameter.
         for option in late {
             let name = names.claim(option.name.clone(), "option");
@@ -204,6 +208,7 @@ fn process_parameters(layout: Layout, names: &mut Names) -> Vec<(String, Process
         ("stdin_text", ProcessParameter::Stdin, true),
         ("working_dir", ProcessParameter::WorkingDir, true),
         ("extra_args", ProcessParameter::ExtraArgs, layout.extra_args),
+        ("pipe", ProcessParameter::Pipe, layout.pipe),
     ];
     let wanted = all.into_iter().filter(|(.., wanted)| *wanted && layout.process_parameters);
     wanted

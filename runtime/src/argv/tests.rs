@@ -34,6 +34,7 @@ fn check(framework: &str, model: Value, cases: &[(&str, Expect)]) {
         lists_all: false,
         process_parameters: true,
         extra_args: true,
+        pipe: true,
     };
     let signature = Signature::new(root.chain(&path), layout, &|_, _, _| false);
     for (sent, expected) in cases {

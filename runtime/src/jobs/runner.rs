@@ -18,6 +18,7 @@ use crate::Error;
 use crate::config::JobSettings;
 use crate::model::Settings;
 use crate::output::{Advice, Outputs, Transcript};
+use crate::pipe::Pipe;
 use crate::policy::Admitted;
 use crate::process::{Cleanup, Launcher, Process, Start};
 use crate::refusal::Refusal;
@@ -35,6 +36,8 @@ pub(crate) struct Job<'a> {
     pub stdin: Option<String>,
     /// The folder that it starts in.
     pub working_dir: Option<String>,
+    /// The filters for its stdout.
+    pub pipe: Option<Pipe>,
     /// Its success codes, time limit and output type.
     pub settings: &'a Settings,
     /// The name under which kept output can be read.
@@ -83,7 +86,8 @@ impl Runner {
         let running = self.start(&job)?;
         let line = job.shown_line.map(|line| Advice::on_failure(format!("command: {line}")));
         let advice = [line, self.confinement.advice(), Some(no_editor::advice())];
-        let transcript = self.outputs.begin(job.settings, advice.into_iter().flatten().collect());
+        let transcript =
+            self.outputs.begin(job.settings, advice.into_iter().flatten().collect(), job.pipe);
         match self.detach_after {
             Some(wait) => self.run_for(wait, running, &transcript, context).await,
             None => running.supervise(&transcript, context).await,
@@ -238,6 +242,7 @@ mod tests {
             shown_line: None,
             stdin: None,
             working_dir: None,
+            pipe: None,
             settings: &settings,
             read_output_tool: "read",
         };

@@ -48,6 +48,7 @@ impl Outputs {
         &self,
         settings: &crate::model::Settings,
         advice: Vec<Advice>,
+        _pipe: Option<crate::pipe::Pipe>,
     ) -> Arc<Transcript> {
         let capture = |stream| {
             let spool = spool::Spool::new(excerpt::most_bytes(self.max_chars), &self.store);

@@ -87,7 +87,7 @@ mod tests {
     fn a_match_across_two_blocks_is_found_once() {
         let outputs = Outputs::new(100, Default::default());
         for lead in BLOCK - 10..BLOCK + 2 {
-            let transcript = outputs.begin(&Default::default(), Vec::new());
+            let transcript = outputs.begin(&Default::default(), Vec::new(), None);
             transcript
                 .push(Stream::Stdout, format!("{}a Needle!\nend", "\n".repeat(lead)).as_bytes());
             transcript.finish(Ending::Exited(0));

@@ -128,7 +128,7 @@ mod tests {
     use crate::process::{Ending, Stream};
 
     fn kept(outputs: &Outputs, ending: Option<Ending>) -> String {
-        let transcript = outputs.begin(&Settings::default(), Vec::new());
+        let transcript = outputs.begin(&Settings::default(), Vec::new(), None);
         let handle = outputs.store.keep(&transcript).to_owned();
         transcript.push(Stream::Stdout, b"output\n");
         ending.into_iter().for_each(|ending| transcript.finish(ending));

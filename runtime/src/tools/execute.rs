@@ -44,6 +44,7 @@ pub(super) async fn execute(
         line: &plan.line,
         stdin: plan.extras.stdin,
         working_dir: plan.extras.working_dir,
+        pipe: plan.pipe,
         settings: &settings,
         read_output_tool: catalog.built_in.of(BuiltIn::ReadOutput),
     };

@@ -3,6 +3,7 @@
 use super::catalog::{Catalog, CommandTool};
 use super::served_program::Invocation;
 use crate::argv::{Author, Extras, Sent, Word, build_line, masking, read_arguments};
+use crate::pipe::Pipe;
 use crate::policy::{Admitted, Route};
 use crate::refusal::Refusal;
 use crate::secrets::without_value;
@@ -15,6 +16,7 @@ pub(crate) struct Plan {
     pub(super) line: Admitted,
     pub(super) invocation: Invocation,
     pub(super) extras: Extras,
+    pub(super) pipe: Option<Pipe>,
 }
 
 impl Plan {
@@ -73,13 +75,15 @@ impl Plan {
             if let Some(flag) = serving.settings.process_limit() {
                 return Err(Refusal::forbidden(format!("That command cannot run under {flag}.")));
             }
-            if extras.stdin.is_some() || extras.working_dir.is_some() {
+            if extras.stdin.is_some() || extras.working_dir.is_some() || extras.pipe.is_some() {
                 return Err(Refusal::invalid(
-                    "That command runs inside the server, so it takes no input text or folder.",
+                    "That command runs inside the server, so it takes no input text, folder or pipe.",
                 ));
             }
         }
-        Ok(Self { line, invocation, extras })
+        let pipe =
+            extras.pipe.as_deref().map(Pipe::parse).transpose().map_err(|it| it.about("pipe"))?;
+        Ok(Self { line, invocation, extras, pipe })
     }
 
     /// The exact command line, for a person to read.

@@ -120,6 +120,9 @@ pub(super) fn process_properties(
             ProcessParameter::WorkingDir => {
                 json!({"type": "string", "description": "Folder to run in"})
             }
+            ProcessParameter::Pipe => {
+                json!({"type": "string", "description": crate::pipe::DESCRIPTION})
+            }
             ProcessParameter::ExtraArgs => json!({
                 "type": "array",
                 "items": {"type": "string"},

@@ -50,6 +50,7 @@ impl Serving {
             lists_all: self.settings.tools.listing == ListingMode::All,
             process_parameters: !self.served.style.no_process_parameters,
             extra_args: self.has_hatches(),
+            pipe: true,
         }
     }
 
