@@ -35,6 +35,7 @@ const FIELD_KEYS: &[(&str, &str)] = &[
     ("description", r#"description = "The file to read""#),
     ("pin", r#"pin = "json""#),
     ("secret", "secret"),
+    ("more_than_read", "more_than_read"),
     ("schema", "schema = u64"),
 ];
 
@@ -56,6 +57,7 @@ pub enum Value {
     Config,
     Confirm,
     Secret,
+    MoreThanRead,
     Name(LitStr),
     Title(Expr),
     Description(Expr),
@@ -144,6 +146,7 @@ fn read_value(meta: &ParseNestedMeta<'_>, key: &str, target: Target) -> Result<V
         "config" => Value::Config,
         "confirm" => Value::Confirm,
         "secret" => Value::Secret,
+        "more_than_read" => Value::MoreThanRead,
         "name" => Value::Name(meta.value()?.parse()?),
         "title" => Value::Title(meta.value()?.parse()?),
         "description" => Value::Description(meta.value()?.parse()?),

@@ -148,7 +148,9 @@ fn command_setting(setting: &Setting, arguments: Option<&TokenStream>) -> TokenS
             };
             quote!(__metadata.handler = #some(#handler);)
         }
-        Value::Config | Value::Secret | Value::Schema(_) => unreachable!("a field's setting"),
+        Value::Config | Value::Secret | Value::MoreThanRead | Value::Schema(_) => {
+            unreachable!("a field's setting")
+        }
     }
 }
 
@@ -195,7 +197,9 @@ fn field_setting(setting: &Setting, item_type: &syn::Type) -> TokenStream {
     let key = &setting.key;
     let some = quote!(::core::option::Option::Some);
     match &setting.value {
-        Value::Skip | Value::Config | Value::Secret => quote!(__field.#key = true;),
+        Value::Skip | Value::Config | Value::Secret | Value::MoreThanRead => {
+            quote!(__field.#key = true;)
+        }
         Value::Name(name) => quote!(__field.name = #some(#name);),
         Value::Description(text) => {
             quote!(__field.description = #some(::std::string::String::from(#text));)

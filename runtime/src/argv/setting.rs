@@ -19,6 +19,10 @@ pub(crate) struct Bound<'s, 'a> {
 }
 
 impl Bound<'_, '_> {
+    pub fn is_on(&self) -> bool {
+        self.setting != Setting::Off
+    }
+
     pub fn values(&self) -> impl Iterator<Item = &String> {
         let occurrences = match &self.setting {
             Setting::On(occurrences) => occurrences.as_slice(),

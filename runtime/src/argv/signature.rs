@@ -245,6 +245,10 @@ impl<'a> Parameter<'a> {
         matches!(self.target, Declared::Option(it) if it.rare && !it.required && it.pinned.is_none())
     }
 
+    pub fn needs_terminal(&self) -> bool {
+        matches!(self.target, Declared::Option(it) if it.needs_terminal)
+    }
+
     pub fn is_secret(&self) -> bool {
         match self.target {
             Declared::Option(option) => is_secret_option(option),

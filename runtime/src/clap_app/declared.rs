@@ -118,6 +118,10 @@ fn apply_to_command(
         }
     }
 
+    let exceptions = metadata.fields.iter().filter(|(_, field)| field.more_than_read);
+    let exceptions =
+        exceptions.filter_map(|(id, _)| built.get_arguments().find(|arg| arg.get_id() == id));
+    model.settings.read.except = exceptions.map(|arg| key_of(built, arg)).collect();
     here.options.push(model.options.clone());
     for (built, sub) in built.get_subcommands().zip(&mut model.subcommands) {
         apply_to_command(built, metadata.find_subcommand(&sub.name), sub, &here)?;

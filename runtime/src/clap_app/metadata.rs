@@ -36,6 +36,7 @@ pub struct Field {
     pub skip: bool,
     pub config: bool,
     pub secret: bool,
+    pub more_than_read: bool,
     pub name: Option<&'static str>,
     pub description: Option<String>,
     pub pin: Option<Pin>,
@@ -130,8 +131,18 @@ impl Metadata {
 
 impl Field {
     pub(super) fn has_settings(&self) -> bool {
-        let Self { skip, config, secret, name, description, pin, schema, grammar: _ } = self;
-        [*skip, *config, *secret].contains(&true)
+        let Self {
+            skip,
+            config,
+            secret,
+            more_than_read,
+            name,
+            description,
+            pin,
+            schema,
+            grammar: _,
+        } = self;
+        [*skip, *config, *secret, *more_than_read].contains(&true)
             || name.is_some()
             || description.is_some()
             || pin.is_some()

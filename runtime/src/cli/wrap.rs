@@ -99,6 +99,7 @@ impl Front for Wrapper {
         let program = program_of(request)?;
         let launcher = Launcher {
             has_directory: request.setup.options.directory.is_some(),
+            hidden: settings.jobs.limits.hidden.clone(),
             ..Launcher::find(program, wrap.launcher.as_deref(), &settings.environment)?
         };
         let name = program_name(program);

@@ -14,10 +14,10 @@ use crate::model::is_default;
 )]
 #[serde(rename_all = "kebab-case")]
 pub(crate) enum ListingMode {
-    /// Every command while that fits 48 tools and 100 kB, and search past that
+    /// Every command while that fits 48 tools and 32 kB; past that, the everyday ones and search
     #[default]
     Auto,
-    /// Every command
+    /// Every command, in full
     All,
     /// One tool that finds commands and one that calls them
     Search,
@@ -128,15 +128,25 @@ pub(crate) struct Options {
     #[arg(long, value_name = "COMMANDS", value_delimiter = ',', help_heading = "Limits")]
     #[serde(skip_serializing_if = "is_default")]
     pub confirm: Vec<String>,
+    /// Declare that these commands, and those below them, only read, so that they need no approval
+    #[arg(long, value_name = "COMMANDS", value_delimiter = ',', help_heading = "Limits")]
+    #[serde(skip_serializing_if = "is_default")]
+    pub reads: Vec<String>,
+
+    /// Make this file or folder unreadable to every call
+    #[arg(long, value_name = "PATH", help_heading = "Limits")]
+    #[serde(skip_serializing_if = "is_default")]
+    pub hide: Vec<PathBuf>,
+
     /// Allow writes only in this folder
     #[arg(long, value_name = "DIR", help_heading = "Limits")]
     #[serde(skip_serializing_if = "is_default")]
     pub root: Vec<PathBuf>,
-    /// Allow no writes and no sockets
+    /// Allow no writes, no sockets and no reading of credential stores
     #[arg(long, help_heading = "Limits")]
     #[serde(skip_serializing_if = "is_default")]
     pub read_only: bool,
-    /// With --read-only: allow sockets, and only commands that are declared read-only
+    /// Allow reads to use sockets; with --read-only, only declared reads then run
     #[arg(long, help_heading = "Limits")]
     #[serde(skip_serializing_if = "is_default")]
     pub allow_network: bool,

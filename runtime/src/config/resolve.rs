@@ -61,6 +61,8 @@ impl Options {
             exclude,
             deny_option,
             confirm,
+            reads,
+            hide,
             root,
             read_only,
             allow_network,
@@ -73,7 +75,12 @@ impl Options {
             allow_host,
             allow_origin,
         } = self.clone();
-        needs("--allow-network", allow_network, "--read-only", read_only)?;
+        needs(
+            "--allow-network",
+            allow_network,
+            "--read-only or --reads",
+            read_only || !reads.is_empty(),
+        )?;
         needs("--pass-env", !pass_env.is_empty(), "--clear-env", clear_env)?;
         needs("--token-file", token_file.is_some(), "--http", http.is_some())?;
         needs("--allow-host", !allow_host.is_empty(), "--http", http.is_some())?;
@@ -94,6 +101,7 @@ impl Options {
             )));
         }
         let redactor = Arc::new(redactor(&redact_env, &env)?);
+        let own_secrets = token_file.iter().cloned().collect();
         let http = http.map(|address| HttpSettings {
             address,
             token_file,
@@ -114,13 +122,20 @@ impl Options {
                 exclude,
                 confirm,
                 deny_option,
-                declared_read_only: allow_network,
+                reads,
+                declared_read_only: read_only && allow_network,
             },
             jobs: JobSettings {
                 time_limit: seconds("--timeout", timeout)?,
                 detach_after: seconds("--detach-after", detach_after)?,
                 max_output: max_output.unwrap_or(DEFAULT_MAX_OUTPUT_CHARS),
-                limits: KernelLimits { roots: root, read_only, allow_network },
+                limits: KernelLimits {
+                    roots: root,
+                    hidden: hide,
+                    read_only,
+                    allow_network,
+                    own_secrets,
+                },
                 masked_variables: redact_env,
                 redactor,
             },
@@ -132,12 +147,14 @@ impl Options {
     /// Options that were not given are not serialised.
     fn first_for_commands(&self) -> Option<String> {
         // A path that is not Unicode could not be serialised, and would hide every other option.
-        let root = self.root.iter().map(|_| Default::default()).collect();
+        let [root, hide] =
+            [&self.root, &self.hide].map(|paths| vec![Default::default(); paths.len()]);
         let given = serde_json::to_value(Self {
             directory: None,
             audit: None,
             token_file: None,
             root,
+            hide,
             ..self.clone()
         })
         .ok()?;

@@ -49,6 +49,7 @@ pub(crate) struct OwnerRules {
     pub exclude: Vec<String>,
     pub confirm: Vec<String>,
     pub deny_option: Vec<String>,
+    pub reads: Vec<String>,
     /// Only commands that are declared read-only may run.
     pub declared_read_only: bool,
 }
@@ -69,8 +70,11 @@ pub(crate) struct JobSettings {
 #[derive(Clone)]
 pub(crate) struct KernelLimits {
     pub roots: Vec<PathBuf>,
+    pub hidden: Vec<PathBuf>,
     pub read_only: bool,
     pub allow_network: bool,
+    /// The files that hold the server's own secrets, which no read may open.
+    pub own_secrets: Vec<PathBuf>,
 }
 
 /// The variables of a program, as the owner wrote them.
@@ -91,12 +95,18 @@ impl CommandSettings {
 }
 
 impl KernelLimits {
+    /// Whether a read has sockets, given what its declaration says.
+    pub fn gives_network(&self, declared: Option<bool>) -> bool {
+        self.allow_network || (!self.read_only && declared == Some(true))
+    }
     /// The flag that puts them in force, if any does.
     pub fn flag(&self) -> Option<&'static str> {
         if self.read_only {
             Some("--read-only")
+        } else if !self.roots.is_empty() {
+            Some("--root")
         } else {
-            (!self.roots.is_empty()).then_some("--root")
+            (!self.hidden.is_empty()).then_some("--hide")
         }
     }
 }

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant, SystemTime};
 use std::{env, mem, thread};
 
 use super::answers::Answers;
-use super::cache::{Cache, Stamp, StoredModel, digest, likely_imports, starting_files};
+use super::cache::{Cache, Stamp, StoredModel, digest, likely_imports, outline_of, starting_files};
 use super::knowledge::{Knowledge, PartsFrom};
 use super::learner::{Extent, HelpSource, Learner};
 use super::observations::Observation;
@@ -22,7 +22,7 @@ use crate::model::{Command, Note, PathSet, Program};
 use crate::policy::HelpPath;
 use crate::process::{Launcher, Prober, probes_stopped, why_unconfined};
 use crate::secrets::without_withheld_defaults;
-use crate::source::{Check, Demand, Focus, Learned, Source};
+use crate::source::{Check, Demand, Focus, Foreknown, Learned, Source};
 use crate::spec::Profile;
 
 /// How long a listing from a kept outline has the machine to itself.
@@ -85,10 +85,11 @@ impl Discovery {
         knowledge.watch(Stamp::of(learner.files.clone()));
         // A brief server may never finish the walk, so what settled its listing is kept meanwhile.
         let outlines = cache.map(Cache::outlines);
-        let outline = outlines.as_ref().and_then(|outlines| outlines.load(&mut |_| {}));
+        let outline =
+            outlines.as_ref().and_then(|outlines| outlines.load(&mut |_| {})?.model.parse(None));
         let mut is_listed = false;
         if let Some(outline) = outline {
-            publish(Learned::Partial(&outline.model.top, &mut is_listed));
+            publish(Learned::Outline(&outline, &mut is_listed));
         }
         if is_listed {
             thread::sleep(OUTLINE_HEAD_START);
@@ -96,6 +97,9 @@ impl Discovery {
         let settled = Stamp::of_settled(likely.clone(), started);
         let journal =
             cache.zip(settled.as_ref()).and_then(|(cache, stamp)| cache.journal(stamp).ok());
+        if let Some(place) = outlines.zip(settled) {
+            knowledge.outlines.get_or_init(|| place);
+        }
         let answers = Arc::new(Answers::new(journal));
         let first = learner.printer(None, Arc::clone(&answers));
         let profile = learner.profile(&first);
@@ -103,16 +107,9 @@ impl Discovery {
             knowledge.profile.get_or_init(|| profile.name.to_owned());
         }
         let prober = Arc::new(learner.prober(profile.as_ref()));
+        let foreknown = profile.as_ref().map(Profile::foreknown).unwrap_or_default();
         let mut show = |learned: Option<&Program>| {
-            let Some(so_far) = learned else { return publish(Learned::OnDemand) };
-            let was_listed = is_listed;
-            publish(Learned::Partial(so_far, &mut is_listed));
-            if let Some((outlines, stamp)) = outlines.as_ref().zip(settled.as_ref())
-                && is_listed
-                && !was_listed
-            {
-                let _ = outlines.store(so_far, stamp, "");
-            }
+            publish(learned.map_or_else(|| Learned::OnDemand(foreknown.clone()), Learned::Partial))
         };
         let whole = Extent::Whole(demand);
         let (mut program, files, is_answered) = match learner.read_parser(&prober, profile.as_ref())
@@ -186,7 +183,7 @@ impl Source for Discovery {
             is_unconfined.then(|| Cache::open(&(&self.learner, "unconfined")))?
         });
         let mut load = |cache: &Option<Cache>| {
-            cache.as_ref()?.load(&mut |it| publish(Learned::Partial(it, &mut false)))
+            cache.as_ref()?.load(&mut |it| publish(Learned::Outline(it, &mut false)))
         };
         if self.refresh || earlier.is_refuted() {
             usual.iter().chain(&*poorer).for_each(Cache::forget);
@@ -230,6 +227,13 @@ impl Source for Discovery {
         Some(program)
     }
 
+    fn learn_outline(&self, focus: &Focus) -> Option<Program> {
+        let (knowledge, part) = (self.knowledge(), self.learn_part(focus)?);
+        if let Some((outlines, stamp)) = knowledge.outlines.get().filter(|_| !probes_stopped()) {
+            let _ = outlines.store(&outline_of(&part), stamp, "");
+        }
+        Some(part)
+    }
     fn is_current(&self, check: &Check) -> bool {
         self.knowledge().holds(&self.learner, check)
     }
@@ -276,7 +280,15 @@ fn parse_when_needed(
     }
     let model = Arc::new(model);
     knowledge.set_parts_from(Some(PartsFrom::Cache(Arc::clone(&model))));
-    publish(Learned::OnDemand);
+    let everyday = model
+        .top
+        .everyday
+        .as_ref()
+        .map(|paths| Focus::default().and(paths.iter().map(ToString::to_string)));
+    publish(Learned::OnDemand(Foreknown {
+        everyday,
+        summary: Some(model.top.root.summary.clone()),
+    }));
     let _turn = demand.turn();
     let program = model.parse(None);
     knowledge.set_parts_from(None);

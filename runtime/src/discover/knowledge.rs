@@ -3,7 +3,7 @@
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
-use super::cache::{Stamp, StoredModel};
+use super::cache::{Cache, Stamp, StoredModel};
 use super::learner::{HelpSource, Learner};
 use super::observations::Observations;
 use super::parts::PartSource;
@@ -24,6 +24,8 @@ pub(super) struct Knowledge {
     pub observations: Observations,
     /// The name of the profile that applies, once one does.
     pub profile: OnceLock<String>,
+    /// Where to keep what settles a listing, and the files that it rests on.
+    pub outlines: OnceLock<(Cache, Stamp)>,
     stamps: Mutex<Vec<Stamp>>,
     parts_from: Mutex<Option<PartsFrom>>,
     /// The program answers otherwise now, though its files are the same.

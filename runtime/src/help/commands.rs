@@ -46,6 +46,7 @@ pub(super) fn read(
         section.topic == Topic::Commands && !section.lines.iter().all(|line| line.is_blank())
     });
     let mut listed = Vec::new();
+    let mut first_group = None;
     // A heading with no rows of its own, as `list of commands:`, holds for the headings below it.
     let mut is_below_heading = false;
     for section in sections {
@@ -76,6 +77,11 @@ pub(super) fn read(
             !section.title.contains("alias") && !row.command.summary.starts_with("alias: ")
         });
         listed.append(&mut found);
+        first_group = first_group.or(Some(listed.len()).filter(|count| *count > 0));
+    }
+    // `Common Commands:` above `Management Commands:`. A first group that holds most says nothing.
+    if let Some(count) = first_group.filter(|count| count * 2 <= listed.len()) {
+        listed[..count].iter_mut().for_each(|row| row.command.settings.everyday = Some(true));
     }
     listed.truncate(MAX_COMMANDS);
     let default = listed.iter().find(|row| row.is_default).map(|row| row.command.name.clone());

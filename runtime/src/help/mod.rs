@@ -31,6 +31,7 @@ mod tags;
 mod tests;
 mod topic;
 mod usage;
+mod value_lists;
 mod values;
 mod write;
 

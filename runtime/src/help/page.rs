@@ -13,7 +13,10 @@ use super::pointer::Pointer;
 use super::sections::{self, Section};
 use super::topic::Topic;
 use super::usage::{self, Block, UsageLine};
-use super::{commands, examples, groups, hints, layout, loose_commands, modes, positionals, prose};
+use super::{
+    commands, examples, groups, hints, layout, loose_commands, modes, positionals, prose,
+    value_lists,
+};
 use crate::model::{Command, DoubleDash, Hazard, Opt, Origin, Syntax};
 use crate::secrets::HELP_MASK;
 
@@ -254,6 +257,7 @@ fn read_forms(
             .for_each(|flag| options.require(&flag.head.flags[0]));
     }
     command.options = options.clone().finish();
+    value_lists::add(&mut command.options, sections);
 
     let rows = positionals::rows(sections, dialect);
     if own_forms.is_some() || !command.is_group() {

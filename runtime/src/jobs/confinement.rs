@@ -1,85 +1,169 @@
-//! `--root` and `--read-only`, and where a call may start.
+//! What the kernel holds each call to, and where a call may start.
 
 use std::ffi::OsString;
+use std::io;
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 
+use super::{credentials, read_rules};
 use crate::Error;
 use crate::config::KernelLimits;
+use crate::model::ReadNeeds;
 use crate::output::Advice;
 use crate::process::{Launcher, Scratch};
 use crate::refusal::Refusal;
-use crate::sandbox::{Purpose, Rules, Sandbox};
+use crate::sandbox::{Purpose, Rules, Sandbox, real_places};
 
-/// The limits on a server's calls. The default is none.
-#[derive(Default)]
+const TEMPORARY: [&str; 3] = ["TMPDIR", "TMP", "TEMP"];
+
+/// The limits on a server's calls.
 pub(super) struct Confinement {
+    /// What people call the program.
+    name: String,
+    limits: KernelLimits,
     /// The real paths of the roots.
     roots: Vec<PathBuf>,
-    /// With the private `TMPDIR`, which all of this server's calls share.
-    sandbox: Option<(Sandbox, Scratch)>,
-    /// The limit in force, for a caller to read.
-    limit: Option<String>,
+    /// Those of what was to be hidden at the start. A call may remove a link that led there.
+    hidden: Vec<PathBuf>,
+    /// The private `TMPDIR`, which all of this server's confined calls share.
+    scratch: OnceLock<Scratch>,
+}
+
+/// How one call is started.
+#[derive(Default)]
+pub(super) struct Confined {
+    pub sandbox: Option<Sandbox>,
+    pub env: Vec<(OsString, OsString)>,
+    pub withheld: Vec<OsString>,
+}
+
+/// Why the kernel cannot confine what `launcher` starts, if it cannot.
+pub(crate) fn obstacle(launcher: &Launcher) -> Option<String> {
+    if launcher.is_remote() {
+        return Some("the launcher is remote".into());
+    }
+    Sandbox::check(Purpose::Root).err().map(|error| error.to_string())
 }
 
 impl Confinement {
-    pub(super) fn new(launcher: &Launcher, limits: &KernelLimits) -> Result<Self, Error> {
-        let Some(flag) = limits.flag() else { return Ok(Self::default()) };
-        let purpose = if limits.read_only {
-            Purpose::ReadOnly { network: limits.allow_network }
-        } else {
-            Purpose::Root
-        };
-        if launcher.is_remote() {
-            return Err(Error::new(format!("{flag} cannot be enforced through a remote launcher"))
+    pub(super) fn new(
+        launcher: &Launcher,
+        name: &str,
+        limits: &KernelLimits,
+    ) -> Result<Self, Error> {
+        if let Some(flag) = limits.flag() {
+            if launcher.is_remote() {
+                return Err(Error::new(format!(
+                    "{flag} cannot be enforced through a remote launcher"
+                ))
                 .hint("run cli2mcp on the far side, and give it the limit there"));
+            }
+            if let Some(why) = obstacle(launcher) {
+                return Err(Error::new(format!("{flag} cannot be enforced: {why}")).hint(format!(
+                    "drop {flag}, and confine the whole server in a container instead"
+                )));
+            }
         }
-        let roots: Vec<_> =
-            limits.roots.iter().map(|root| real_root(root)).collect::<Result<_, _>>()?;
-        let prepare = || {
-            Sandbox::check(purpose)?;
-            let scratch = Scratch::new()?;
-            let mut writable = vec![scratch.path().to_owned()];
-            writable.extend(roots.iter().filter(|_| purpose == Purpose::Root).cloned());
-            Ok::<_, std::io::Error>((
-                Sandbox::new(Rules { writable, readable: None, purpose, own_sockets: false })?,
-                scratch,
-            ))
-        };
-        let sandbox = prepare().map_err(|error| {
-            Error::new(format!("{flag} cannot be enforced: {error}"))
-                .hint(format!("drop {flag}, and confine the whole server in a container instead"))
-        })?;
-        let limit = match purpose {
-            Purpose::ReadOnly { network: true } => {
-                "--read-only, so it can write only in $TMPDIR".into()
-            }
-            Purpose::ReadOnly { .. } => {
-                "--read-only, so it can write only in $TMPDIR and has no network".into()
-            }
-            _ => {
-                let roots: Vec<_> = roots.iter().map(|root| root.to_string_lossy()).collect();
-                format!("--root, so it can write only in {} and $TMPDIR", roots.join(", "))
-            }
-        };
-        Ok(Self { roots, sandbox: Some(sandbox), limit: Some(limit) })
-    }
-
-    /// Says which limit is in force. A program words a refusal by the kernel as it likes.
-    pub(super) fn advice(&self) -> Option<Advice> {
-        Some(Advice {
-            text: format!("the server's owner runs this program under {}", self.limit.as_ref()?),
-            signs: &["Permission denied", "permission denied", "not permitted", "EACCES", "EPERM"],
-            on_any_failure: true,
+        for path in limits.hidden.iter().filter(|path| !path.exists()) {
+            eprintln!(
+                "warning: --hide {} hides nothing yet, because there is no such file",
+                path.display()
+            );
+        }
+        Ok(Self {
+            name: name.to_owned(),
+            roots: limits.roots.iter().map(|root| real_root(root)).collect::<Result<_, _>>()?,
+            hidden: real_places(&limits.hidden),
+            limits: limits.clone(),
+            scratch: OnceLock::new(),
         })
     }
 
-    pub(super) fn sandbox(&self) -> Option<&Sandbox> {
-        self.sandbox.as_ref().map(|(sandbox, _)| sandbox)
+    /// Prepares a call, which is a read if it has `needs`. Rules name files, so they are made anew each time.
+    pub(super) fn confine(
+        &self,
+        launcher: &Launcher,
+        needs: Option<&ReadNeeds>,
+    ) -> io::Result<Confined> {
+        let needs = self.granted(needs);
+        let mut confined = Confined::default();
+        let mut rules = match &needs {
+            Some(needs) => read_rules::rules(launcher, &self.name, needs),
+            None if !self.roots.is_empty() => Rules::new(Purpose::Root, self.roots.clone()),
+            None if !self.limits.hidden.is_empty() => Rules::new(Purpose::Root, vec!["/".into()]),
+            None => return Ok(confined),
+        };
+        if needs.is_some() || !self.roots.is_empty() {
+            let scratch = self.scratch()?;
+            rules.writable.push(scratch.to_owned());
+            confined.env.extend(TEMPORARY.map(|name| (name.into(), scratch.into())));
+        }
+        let mut hidden = [self.hidden.clone(), real_places(&self.limits.hidden)].concat();
+        if let Some(needs) = &needs {
+            hidden.extend(real_places(&self.limits.own_secrets));
+            confined.withheld = credentials::variables(&self.name, needs);
+            for (name, value) in
+                needs.env.iter().filter(|(name, _)| launcher.assigned(name).is_none())
+            {
+                let mut whole = if value.starts_with("$TMPDIR") {
+                    self.scratch()?.into()
+                } else {
+                    OsString::new()
+                };
+                whole.push(value.strip_prefix("$TMPDIR").unwrap_or(value));
+                confined.env.push((name.into(), whole));
+            }
+        }
+        rules.shown.retain(|shown| !hidden.iter().any(|it| shown.starts_with(it)));
+        rules.hidden.append(&mut hidden);
+        Ok(Confined { sandbox: Some(Sandbox::new(rules)?), ..confined })
     }
 
-    pub(super) fn env(&self) -> Vec<(OsString, OsString)> {
-        let Some((_, scratch)) = &self.sandbox else { return Vec::new() };
-        ["TMPDIR", "TMP", "TEMP"].map(|name| (name.into(), scratch.path().into())).into()
+    /// What a call gets under the owner's limits; `None` if it may write.
+    fn granted(&self, needs: Option<&ReadNeeds>) -> Option<ReadNeeds> {
+        let needs = needs.cloned().or_else(|| self.limits.read_only.then(ReadNeeds::default))?;
+        Some(ReadNeeds { network: Some(self.limits.gives_network(needs.network)), ..needs })
+    }
+
+    fn scratch(&self) -> io::Result<&Path> {
+        if self.scratch.get().is_none() {
+            self.scratch.set(Scratch::new()?).ok();
+        }
+        self.scratch.get().map(Scratch::path).ok_or_else(|| io::ErrorKind::NotFound.into())
+    }
+
+    /// Says which limits are in force. A program words a refusal by the kernel as it likes. `instead`
+    /// is the tool that would run a read without its limits.
+    pub(super) fn advice(&self, needs: Option<&ReadNeeds>, instead: &str) -> Vec<Advice> {
+        let owner = "the server's owner runs this program under";
+        let limit = match self.granted(needs) {
+            Some(needs) => {
+                let network = if needs.network == Some(true) { "" } else { " has no network," };
+                let effect = format!(
+                    "so it can write only in $TMPDIR,{network} and cannot open credential stores"
+                );
+                Some(match self.limits.read_only {
+                    true => format!("{owner} --read-only, {effect}"),
+                    false => {
+                        format!("this ran as a read, {effect}. If it needs more, use {instead}")
+                    }
+                })
+            }
+            None => Some(&self.roots).filter(|roots| !roots.is_empty()).map(|roots| {
+                format!("{owner} --root, so it can write only in {} and $TMPDIR", listed(roots))
+            }),
+        };
+        let signs = &["Permission denied", "permission denied", "not permitted", "EACCES", "EPERM"];
+        let hiding = (!self.limits.hidden.is_empty()).then(|| Advice {
+            text: format!("{owner} --hide, so it cannot read {}", listed(&self.limits.hidden)),
+            signs,
+            on_any_failure: false,
+        });
+        limit
+            .map(|text| Advice { text, signs, on_any_failure: true })
+            .into_iter()
+            .chain(hiding)
+            .collect()
     }
 
     /// The folder that a local call starts in; `None` for our own. Under roots that is the first
@@ -103,21 +187,23 @@ impl Confinement {
         if self.roots.is_empty() || is_allowed(&real) {
             return Ok(Some(real));
         }
-        let roots: Vec<_> = self.roots.iter().map(|root| root.to_string_lossy()).collect();
         Err(Refusal::forbidden(format!(
             "`working_dir` {} is outside the allowed folders: {}.",
             real.display(),
-            roots.join(", ")
+            listed(&self.roots)
         )))
     }
 
     pub(super) fn remove_scratch(&self) {
-        if let Some((_, scratch)) = &self.sandbox {
+        if let Some(scratch) = self.scratch.get() {
             scratch.remove();
         }
     }
 }
 
+fn listed(paths: &[PathBuf]) -> String {
+    paths.iter().map(|path| path.to_string_lossy()).collect::<Vec<_>>().join(", ")
+}
 fn real_root(root: &Path) -> Result<PathBuf, Error> {
     real_folder(root).map_err(|why| {
         Error::new(format!("--root {} cannot be used: {why}", root.display()))

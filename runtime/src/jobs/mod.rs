@@ -1,9 +1,12 @@
 //! An admitted call, from its turn in the queue to the end of its process.
 mod confinement;
+mod credentials;
 mod no_editor;
 mod queue;
+mod read_rules;
 mod runner;
 mod supervise;
 
+pub(crate) use confinement::obstacle;
 pub use queue::{NoTurn, Queue, Turn};
 pub(crate) use runner::{Job, Runner};

@@ -16,7 +16,7 @@ use super::queue::Queue;
 use super::supervise::Running;
 use crate::Error;
 use crate::config::JobSettings;
-use crate::model::Settings;
+use crate::model::{ReadNeeds, Settings};
 use crate::output::{Advice, Outputs, Transcript};
 use crate::pipe::Pipe;
 use crate::policy::Admitted;
@@ -42,6 +42,10 @@ pub(crate) struct Job<'a> {
     pub settings: &'a Settings,
     /// The name under which kept output can be read.
     pub read_output_tool: &'a str,
+    /// What it needs, if the kernel is to hold it to being a read.
+    pub read: Option<&'a ReadNeeds>,
+    /// The name of the tool that runs more than reads.
+    pub call_tool: &'a str,
 }
 
 /// Runs a program for each call, within the owner's limits, and turns its output into results.
@@ -63,12 +67,12 @@ impl Runner {
     ///
     /// # Errors
     /// A limit cannot be enforced here.
-    pub fn new(launcher: Launcher, settings: &JobSettings) -> Result<Self, Error> {
+    pub fn new(launcher: Launcher, name: &str, settings: &JobSettings) -> Result<Self, Error> {
         check_masked(&launcher, &settings.masked_variables)?;
         Ok(Self {
             time_limit: settings.time_limit,
             outputs: Outputs::new(settings.max_output, settings.redactor.clone()),
-            confinement: Confinement::new(&launcher, &settings.limits)?,
+            confinement: Confinement::new(&launcher, name, &settings.limits)?,
             detach_after: settings.detach_after,
             editors: no_editor::variables(&launcher),
             detached: Queue::new(MAX_DETACHED, None),
@@ -85,9 +89,9 @@ impl Runner {
         }
         let running = self.start(&job)?;
         let line = job.shown_line.map(|line| Advice::on_failure(format!("command: {line}")));
-        let advice = [line, self.confinement.advice(), Some(no_editor::advice())];
-        let transcript =
-            self.outputs.begin(job.settings, advice.into_iter().flatten().collect(), job.pipe);
+        let limits = self.confinement.advice(job.read, job.call_tool);
+        let advice = line.into_iter().chain(limits).chain([no_editor::advice()]);
+        let transcript = self.outputs.begin(job.settings, advice.collect(), job.pipe);
         match self.detach_after {
             Some(wait) => self.run_for(wait, running, &transcript, context).await,
             None => running.supervise(&transcript, context).await,
@@ -103,12 +107,17 @@ impl Runner {
         } else {
             self.confinement.working_dir(asked)?
         };
+        let confined = self
+            .confinement
+            .confine(&self.launcher, job.read)
+            .map_err(|error| Refusal::unavailable(format!("Cannot confine the call: {error}.")))?;
         let start = Start {
             args: &job.line.all_args(),
-            env: &[self.confinement.env(), self.editors.clone()].concat(),
+            env: &[confined.env, self.editors.clone()].concat(),
+            withheld: &confined.withheld,
             stdin: job.stdin.as_deref(),
             working_dir: working_dir.as_deref(),
-            sandbox: self.confinement.sandbox(),
+            sandbox: confined.sandbox.as_ref(),
         };
         let process = Process::launch(&self.launcher, &start, Cleanup::TerminateUnlessExited)
             .map_err(|error| {
@@ -172,6 +181,11 @@ impl Runner {
         });
     }
 
+    /// The folder in which a call starts unless it names one; `None` if that is not known here.
+    pub fn usual_folder(&self) -> Option<PathBuf> {
+        let own = self.confinement.working_dir(None).ok().filter(|_| !self.launcher.is_remote())?;
+        own.or_else(|| std::env::current_dir().ok())
+    }
     /// What calls have printed, as far as it is kept.
     pub fn outputs(&self) -> &Outputs {
         &self.outputs
@@ -234,7 +248,8 @@ mod tests {
     async fn run(script: &str, settings: Settings, options: Options) -> Reply {
         let jobs = options.resolve().unwrap().commands.jobs;
         let runner =
-            Runner::new(Launcher::find("sh", None, &Default::default()).unwrap(), &jobs).unwrap();
+            Runner::new(Launcher::find("sh", None, &Default::default()).unwrap(), "sh", &jobs)
+                .unwrap();
         let words = Word::all(["-c", script], Author::Caller);
         let line = Policy::default().admit(&Default::default(), words, Route::Hatch).unwrap();
         let job = Job {
@@ -245,6 +260,8 @@ mod tests {
             pipe: None,
             settings: &settings,
             read_output_tool: "read",
+            read: None,
+            call_tool: "call",
         };
         let reply = runner.run(job, &Context::terminal(CancellationToken::new())).await;
         runner.close().await;

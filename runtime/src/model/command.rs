@@ -4,6 +4,7 @@ use super::form::Form;
 use super::is_default;
 use super::option::Opt;
 use super::order::{Position, Sequence};
+use super::path::CommandPath;
 use super::positional::Positional;
 use super::settings::Settings;
 use super::syntax::Syntax;
@@ -28,6 +29,15 @@ pub struct Program {
     /// The built-in profile that corrected it.
     #[serde(skip_serializing_if = "is_default")]
     pub(crate) profile: Option<String>,
+    /// The commands to list when all cannot be, as a profile or a spec file names them.
+    #[serde(skip_serializing_if = "is_default")]
+    pub(crate) everyday: Option<Vec<CommandPath>>,
+    /// The commands that its profile declares to be reads, whether or not they are learned yet.
+    #[serde(skip_serializing_if = "is_default")]
+    pub(crate) profile_reads: Vec<CommandPath>,
+    /// The same for those that it declares destructive.
+    #[serde(skip_serializing_if = "is_default")]
+    pub(crate) profile_destructive: Vec<CommandPath>,
     /// Why it was learned without a sandbox, and so with fewer questions.
     #[serde(skip_serializing_if = "is_default")]
     pub(crate) unconfined: Option<String>,
@@ -40,6 +50,21 @@ pub struct Program {
 }
 
 impl Program {
+    /// A copy with another root, made without copying its own.
+    pub(crate) fn with_root(&self, root: Command) -> Self {
+        Self {
+            root,
+            fixed_path_len: self.fixed_path_len,
+            fixed_path: self.fixed_path.clone(),
+            profile: self.profile.clone(),
+            everyday: self.everyday.clone(),
+            profile_reads: self.profile_reads.clone(),
+            profile_destructive: self.profile_destructive.clone(),
+            unconfined: self.unconfined.clone(),
+            own_error: self.own_error.clone(),
+            notes: self.notes.clone(),
+        }
+    }
     /// The words that lead to the root of the program called `name`, without any options.
     pub(crate) fn prefix(&self, name: &str) -> Vec<String> {
         [&[name.to_owned()], &self.fixed_path[..]].concat()
@@ -167,6 +192,33 @@ impl Command {
         Self { name: name.into(), ..Self::default() }
     }
 
+    /// A copy with other subcommands, made without copying its own.
+    pub(crate) fn with_subcommands(&self, subcommands: Vec<Self>) -> Self {
+        Self {
+            name: self.name.clone(),
+            aliases: self.aliases.clone(),
+            summary: self.summary.clone(),
+            description: self.description.clone(),
+            examples: self.examples.clone(),
+            options: self.options.clone(),
+            doubtful_options: self.doubtful_options.clone(),
+            positionals: self.positionals.clone(),
+            forms: self.forms.clone(),
+            accepted_sets: self.accepted_sets.clone(),
+            sequences: self.sequences.clone(),
+            rules: self.rules.clone(),
+            subcommands,
+            default_subcommand: self.default_subcommand.clone(),
+            runs_alone: self.runs_alone,
+            hidden: self.hidden,
+            unexplored: self.unexplored,
+            help_args: self.help_args.clone(),
+            syntax: self.syntax.clone(),
+            settings: self.settings.clone(),
+            framework: self.framework.clone(),
+            origins: self.origins.clone(),
+        }
+    }
     /// Whether `word` is its name or one of its aliases.
     pub fn answers_to(&self, word: &str) -> bool {
         self.name == word || self.aliases.iter().any(|alias| alias == word)
@@ -218,6 +270,10 @@ impl Command {
         self.options.iter().find(|option| option.spellings().any(|known| known == flag))
     }
 
+    /// Whether one of its own options or positionals has this flag or label.
+    pub(crate) fn has_parameter(&self, name: &str) -> bool {
+        self.option(name).is_some() || self.positionals.iter().any(|it| it.label == name)
+    }
     /// This command, and each below it that is neither hidden nor skipped.
     pub(crate) fn offered(&self) -> impl Iterator<Item = &Self> {
         let mut pending = vec![self];

@@ -5,6 +5,7 @@
 //! serialised form is internal to the cache.
 
 mod command;
+mod everyday;
 mod form;
 mod line;
 mod negation;
@@ -12,6 +13,7 @@ mod option;
 mod order;
 mod path;
 mod positional;
+mod read;
 mod settings;
 mod syntax;
 mod tail;
@@ -26,11 +28,12 @@ pub use option::{Arity, Opt, Repeat};
 pub(crate) use order::{Position, Sequence};
 pub(crate) use path::{CommandPath, MAX_DEPTH, PathSet};
 pub use positional::Positional;
+pub(crate) use read::{ReadNeeds, ReadTerms};
 pub use settings::{Annotations, Settings};
 pub use syntax::{DoubleDash, Hazard, LongValue, Syntax};
 pub(crate) use tail::{Tail, read_tail};
 pub(crate) use token::{
-    Token, TokenKind, could_be_command, declared, is_flag, is_opaque, is_short, read_flag,
+    Flag, Token, TokenKind, could_be_command, declared, is_flag, is_opaque, is_short, read_flag,
     takes_values, tokens, up_to_colon,
 };
 pub use value::{Choice, Delimiter, Kind, ValueType};

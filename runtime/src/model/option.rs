@@ -83,6 +83,9 @@ pub struct Opt {
     /// Only a help topic or a manual names it, so its parameter is accepted but not usually listed.
     #[serde(skip_serializing_if = "is_default")]
     pub(crate) rare: bool,
+    /// It makes its command wait for a person, unless the input answers for one.
+    #[serde(skip_serializing_if = "is_default")]
+    pub(crate) needs_terminal: bool,
     /// Its value can set any of its command's options, so it is denied wherever one of those is.
     #[serde(skip_serializing_if = "is_default")]
     pub(crate) sets_others: bool,

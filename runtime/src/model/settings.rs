@@ -2,6 +2,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::is_default;
+use super::read::ReadTerms;
 
 /// What a tool does to the world. Each is declared or enforced, never guessed.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -54,4 +55,22 @@ pub struct Settings {
     /// The JSON Schema of what the command prints.
     #[serde(skip_serializing_if = "is_default")]
     pub output_schema: Option<Value>,
+    /// Its program's help shows it before most others, or its profile lists it.
+    #[serde(skip_serializing_if = "is_default")]
+    pub(crate) everyday: Option<bool>,
+    /// The flags of the options that most calls need.
+    #[serde(skip_serializing_if = "is_default")]
+    pub(crate) common: Option<Vec<String>>,
+    /// It waits for a person, unless its input answers for one.
+    #[serde(skip_serializing_if = "is_default")]
+    pub(crate) needs_terminal: bool,
+    #[serde(skip_serializing_if = "is_default")]
+    pub(crate) read: ReadTerms,
+}
+
+impl Settings {
+    /// Whether some or all of its uses are declared to be reads.
+    pub(crate) fn may_read(&self) -> bool {
+        self.annotations.read_only == Some(true) || self.read.can_read
+    }
 }

@@ -71,6 +71,8 @@ pub(crate) fn is_opaque(chain: &[&Command], word: &str) -> bool {
 pub(crate) struct Flag<'a> {
     /// Every option in the word; several for `-qf`.
     pub options: Vec<&'a Opt>,
+    /// Where a value starts in the word itself.
+    pub value_at: Option<usize>,
     /// How many more words the last of them needs.
     pub(super) needs: usize,
     /// How many more words it takes beyond those, if they are there.
@@ -125,14 +127,14 @@ pub(crate) fn declared<'a>(chain: &[&'a Command], flag: &str) -> Option<&'a Opt>
 pub(crate) fn read_flag<'a>(chain: &[&'a Command], word: &str) -> Option<Flag<'a>> {
     let (name, has_value) = word.split_once('=').map_or((word, false), |(name, _)| (name, true));
     if let Some(option) = declared(chain, name) {
-        return Some(span(chain, vec![option], name, has_value));
+        return Some(span(chain, vec![option], name, has_value.then_some(name.len() + 1)));
     }
     if let Some((flag, option)) = up_to_colon(word).and_then(|it| Some((it, declared(chain, it)?)))
     {
-        return Some(span(chain, vec![option], flag, true));
+        return Some(span(chain, vec![option], flag, Some(flag.len())));
     }
     if word == "--help" {
-        return Some(Flag { options: Vec::new(), needs: 0, may_take: 0 });
+        return Some(Flag { options: Vec::new(), value_at: None, needs: 0, may_take: 0 });
     }
     let letters = word.strip_prefix('-').filter(|letters| !letters.starts_with('-'))?;
     let mut options = Vec::new();
@@ -140,9 +142,10 @@ pub(crate) fn read_flag<'a>(chain: &[&'a Command], word: &str) -> Option<Flag<'a
         let flag = format!("-{letter}");
         let option = declared(chain, &flag)?;
         options.push(option);
-        let has_rest = index + letter.len_utf8() < letters.len();
+        let end = index + flag.len();
+        let has_rest = end < word.len();
         if !has_rest || takes_values(option, &flag) {
-            return Some(span(chain, options, &flag, has_rest));
+            return Some(span(chain, options, &flag, has_rest.then_some(end)));
         }
     }
     None
@@ -152,7 +155,13 @@ pub(crate) fn takes_values(option: &Opt, flag: &str) -> bool {
     option.arity != Arity::Switch && !option.negations.iter().any(|negation| negation == flag)
 }
 
-fn span<'a>(chain: &[&Command], options: Vec<&'a Opt>, flag: &str, has_value: bool) -> Flag<'a> {
+fn span<'a>(
+    chain: &[&Command],
+    options: Vec<&'a Opt>,
+    flag: &str,
+    value_at: Option<usize>,
+) -> Flag<'a> {
+    let has_value = value_at.is_some();
     let option = options[options.len() - 1];
     let syntax = &chain[chain.len() - 1].syntax;
     let given = usize::from(has_value);
@@ -164,7 +173,7 @@ fn span<'a>(chain: &[&Command], options: Vec<&'a Opt>, flag: &str, has_value: bo
         Arity::Many { max, .. } if !has_value => (0, max.unwrap_or(usize::MAX)),
         _ => (0, 0),
     };
-    Flag { options, needs, may_take: if option.greedy { usize::MAX } else { may_take } }
+    Flag { options, value_at, needs, may_take: if option.greedy { usize::MAX } else { may_take } }
 }
 
 /// Whether `flag` is a single letter after one dash.

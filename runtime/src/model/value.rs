@@ -71,6 +71,9 @@ pub struct ValueType {
     /// The only values that the parser accepts; empty where any may be valid.
     #[serde(skip_serializing_if = "is_default")]
     pub choices: Vec<Choice>,
+    /// Values that its help lists, where others, or several at once, may be valid too.
+    #[serde(skip_serializing_if = "is_default")]
+    pub(crate) suggestions: Vec<String>,
     /// The smallest number accepted.
     #[serde(skip_serializing_if = "is_default")]
     pub minimum: Option<Number>,

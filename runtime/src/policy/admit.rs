@@ -2,8 +2,9 @@
 
 use super::denials::Denials;
 use super::fixed;
-use crate::argv::{Author, LateArgs, Word, pinned_words};
-use crate::model::{Command, CommandPath, ParsedLine, Position};
+use super::reads::Read;
+use crate::argv::{Author, LateArgs, Sent, Word, pinned_words};
+use crate::model::{Command, CommandPath, ParsedLine, Position, ReadNeeds};
 use crate::refusal::Refusal;
 use crate::text::quoted;
 
@@ -16,6 +17,8 @@ pub(crate) struct Policy {
     pub late_args: Option<LateArgs>,
     /// Only commands that are declared read-only may run.
     pub declared_read_only: bool,
+    /// The kernel can hold a call to being a read.
+    pub confines_reads: bool,
 }
 
 /// Who wrote a line's words.
@@ -34,6 +37,7 @@ pub(crate) struct Admitted {
     words: Vec<Word>,
     path: CommandPath,
     needs_approval: bool,
+    read: Option<ReadNeeds>,
 }
 
 impl Admitted {
@@ -56,6 +60,10 @@ impl Admitted {
         &self.path
     }
 
+    /// What it needs, if it was admitted as a read.
+    pub fn read(&self) -> Option<&ReadNeeds> {
+        self.read.as_ref()
+    }
     /// Whether the person must agree first.
     pub fn needs_approval(&self) -> bool {
         self.needs_approval
@@ -90,9 +98,41 @@ impl Policy {
                 (self.with_late_args(root, with_pins(&line, &args, words)?), line.path())
             }
         };
-        Ok(Admitted { fixed_args: self.fixed_args.clone(), words, path, needs_approval })
+        Ok(Admitted {
+            fixed_args: self.fixed_args.clone(),
+            words,
+            path,
+            needs_approval,
+            read: None,
+        })
     }
 
+    /// The last command of `chain` as a read, if it is one on this server.
+    pub fn read<'a>(&self, chain: &[&'a Command]) -> Option<Read<'a>> {
+        let settings = &chain[chain.len() - 1].settings;
+        if !settings.may_read() || (settings.read.needs_sandbox && !self.confines_reads) {
+            return None;
+        }
+        let late = self.late_args.iter().flat_map(|late| &late.words);
+        let fixed: Vec<_> = self.fixed_args.iter().chain(late).cloned().collect();
+        Some(Read::new(chain)).filter(|read| !read.is_exceeded_by(&fixed))
+    }
+
+    /// Makes a read of `line`, unless it may be more. `sent` is what a typed call set.
+    pub fn admit_read(
+        &self,
+        root: &Command,
+        line: &mut Admitted,
+        sent: &[Sent],
+    ) -> Result<(), Refusal> {
+        let parsed = ParsedLine::of(root, &Word::texts(&line.words));
+        let read = self.read(&parsed.chain).filter(|_| parsed.path() == line.path);
+        let read =
+            read.ok_or_else(|| Refusal::forbidden("That command is not declared to be a read."))?;
+        read.check(&parsed, &line.words, sent)?;
+        line.read = Some(read.needs());
+        Ok(())
+    }
     /// Adds the fixed arguments that do not go in front to a line that a caller wrote.
     fn with_late_args(&self, root: &Command, mut words: Vec<Word>) -> Vec<Word> {
         if let Some(late) = &self.late_args {
@@ -111,8 +151,7 @@ impl Policy {
 
     /// Whether `command` itself is out of reach, whatever its ancestors are.
     pub fn bars(&self, command: &Command) -> bool {
-        let is_undeclared =
-            self.declared_read_only && command.settings.annotations.read_only != Some(true);
+        let is_undeclared = self.declared_read_only && !command.settings.may_read();
         command.settings.skip || (is_undeclared && command.is_callable())
     }
 

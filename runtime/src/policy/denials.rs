@@ -154,7 +154,11 @@ fn set_by_place<'a>(
     Some((operands.skip(places).last()?.at, option.key()))
 }
 /// The banned flag that some parser would take `word` for. `chain` is empty where it is not known.
-fn reached<'b>(banned: &'b BTreeSet<String>, chain: &[&Command], word: &str) -> Option<&'b String> {
+pub(super) fn reached<'b>(
+    banned: &'b BTreeSet<String>,
+    chain: &[&Command],
+    word: &str,
+) -> Option<&'b String> {
     if !is_flag(word) || word == "--" {
         return None;
     }

@@ -21,14 +21,14 @@ impl Deref for HelpPath {
 }
 
 impl Policy {
-    /// `prefix` leads to `root`. With `is_confined`, help is asked for in a sandbox, and so also
-    /// of a command that the model lacks.
+    /// `prefix` leads to `root`. `page_of` gives a group's help, where that is asked for in a sandbox. A topic
+    /// that the page lists may then be asked for too. Any other word might name a program or a script to run.
     pub fn admit_help(
         &self,
         root: &Command,
         prefix: &[String],
         written: &str,
-        is_confined: impl Fn() -> bool,
+        page_of: impl Fn(&HelpPath) -> Option<String>,
     ) -> Result<HelpPath, Refusal> {
         let resolved = CommandPath::resolve(root, prefix, written);
         let path = resolved.clone().unwrap_or_else(|| CommandPath::parse(written));
@@ -43,11 +43,19 @@ impl Policy {
         };
         let is_offered = |command: &&Command| !command.hidden && !command.settings.skip;
         let mut command = root;
-        for word in path.iter() {
+        for (depth, word) in path.iter().enumerate() {
+            let is_topic = || {
+                let leads = |line: &str| {
+                    line.split([' ', ':', ',', '\t']).find(|it| !it.is_empty()) == Some(word)
+                };
+                depth + 1 == path.len()
+                    && command.is_group()
+                    && page_of(&HelpPath(path[..depth].into()))
+                        .is_some_and(|page| page.lines().any(leads))
+            };
             match command.subcommand(word) {
                 Some(sub) if is_offered(&sub) => command = sub,
-                // Help may list only some commands.
-                None if is_confined() && may_run() => break,
+                None if may_run() && is_topic() => break,
                 _ => {
                     let advice = did_you_mean(
                         word,

@@ -4,10 +4,12 @@ mod admit;
 mod denials;
 mod fixed;
 mod help;
+mod reads;
 mod rules;
 #[cfg(test)]
 mod tests;
 
 pub(crate) use admit::{Admitted, Policy, Route};
 pub(crate) use help::HelpPath;
+pub(crate) use reads::Read;
 pub(crate) use rules::check_rule;

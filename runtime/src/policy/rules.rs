@@ -37,6 +37,7 @@ impl Policy {
         let groups = paths("--groups", &rules.groups)?;
         let excluded = paths("--exclude", &rules.exclude)?;
         let confirmed = paths("--confirm", &rules.confirm)?;
+        let reads = paths("--reads", &rules.reads)?;
         let denial = |rule: &String| denial(&program.root, prefix, rule);
         let mut denials = rules.deny_option.iter().map(denial).collect::<Result<Vec<_>, _>>()?;
         let (leading, own) = fixed_args.split_at(program.fixed_path_len.min(fixed_args.len()));
@@ -63,6 +64,9 @@ impl Policy {
                 .into_iter()
                 .for_each(|it| it.settings.confirm = true);
         }
+        for path in &reads {
+            Arc::make_mut(program).root.find_mut(path).into_iter().for_each(declare_reads);
+        }
         let declared_read_only = rules.declared_read_only;
         Ok((
             Self {
@@ -70,12 +74,22 @@ impl Policy {
                 fixed_args: [leading, front].concat(),
                 late_args,
                 declared_read_only,
+                confines_reads: false,
             },
             groups,
         ))
     }
 }
 
+/// A command below `top` that is declared destructive stays so.
+fn declare_reads(top: &mut Command) {
+    top.visit_mut(&mut |path, command| {
+        let annotations = &mut command.settings.annotations;
+        if path.is_empty() || annotations.destructive != Some(true) {
+            (annotations.read_only, annotations.destructive) = (Some(true), None);
+        }
+    });
+}
 fn rule_path(
     root: &Command,
     prefix: &[String],

@@ -44,6 +44,8 @@ pub(crate) struct Launcher {
     pub(crate) remote: Option<Remote>,
     /// The owner chose the folder that we run in, so what it holds may shape the program's help.
     pub(crate) has_directory: bool,
+    /// What it may not read, even when it is asked for help.
+    pub(crate) hidden: Vec<PathBuf>,
 }
 
 /// What differs between two starts of one program.
@@ -51,6 +53,8 @@ pub(crate) struct Launcher {
 pub(crate) struct Start<'a> {
     pub args: &'a [String],
     pub env: &'a [(OsString, OsString)],
+    /// Variables of ours that it does not inherit.
+    pub withheld: &'a [OsString],
     pub stdin: Option<&'a str>,
     pub working_dir: Option<&'a Path>,
     pub sandbox: Option<&'a Sandbox>,
@@ -152,7 +156,11 @@ impl Launcher {
         if self.clear_env {
             command.env_clear();
         }
-        for name in FORCED_COLOUR {
+        for name in FORCED_COLOUR
+            .iter()
+            .map(OsStr::new)
+            .chain(start.withheld.iter().map(OsString::as_os_str))
+        {
             command.env_remove(name);
         }
         command.envs(PLAIN_OUTPUT).envs(self.env.iter().cloned());

@@ -15,7 +15,7 @@ use super::scratch::Scratch;
 use super::stream::Stream;
 use crate::Error;
 use crate::log::log;
-use crate::sandbox::{Purpose, Rules, Sandbox};
+use crate::sandbox::{Purpose, Rules, Sandbox, real_places};
 use crate::secrets::without_value;
 use crate::text::quote;
 use crate::toolbox::Context;
@@ -270,17 +270,22 @@ impl Prober {
             fs::write(path, contents)?;
         }
         let rules = Rules {
-            writable: vec![folder.to_owned()],
             readable: probe.isolated.as_deref().map(isolation::readable),
-            purpose: Purpose::Probe,
+            hidden: real_places(&launcher.hidden),
             own_sockets: probe.scratch_home,
+            ..Rules::new(Purpose::Probe, vec![folder.to_owned()])
         };
         let sandbox = self.sandboxed.then(|| Sandbox::new(rules)).transpose()?;
         let args: Vec<String> = probe.args.iter().map(|arg| with_scratch(arg, folder)).collect();
         let env = environment(probe, folder, launcher.is_remote());
         let working_dir = is_moved.then_some(work.as_path());
-        let start =
-            Start { args: &args, env: &env, sandbox: sandbox.as_ref(), working_dir, stdin: None };
+        let start = Start {
+            args: &args,
+            env: &env,
+            sandbox: sandbox.as_ref(),
+            working_dir,
+            ..Start::default()
+        };
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
         runtime.block_on(async {
             let process = Process::launch(launcher, &start, Cleanup::Kill)?;

@@ -52,6 +52,21 @@ impl Sandbox {
                 profile += &format!("(allow file-read-data process-exec {})", beneath(path));
             }
         }
+        let mut exceptions: Vec<_> = rules.shown.iter().chain(&rules.hidden).collect();
+        exceptions.sort_by_key(|path| path.as_os_str().len());
+        for path in exceptions {
+            profile += &match rules.hides(path) {
+                // With no writing, it cannot be given another name.
+                true => format!("(deny file-read-data file-write* {})", beneath(path)),
+                false => format!("(allow file-read-data {})", beneath(path)),
+            };
+        }
+        if let Some(programs) = &rules.programs {
+            profile += "(deny process-exec)";
+            for program in programs {
+                profile += &format!("(allow process-exec {})", beneath(program));
+            }
+        }
         if !rules.allows_sockets() {
             profile += "(deny network*)";
         }

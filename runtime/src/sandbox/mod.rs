@@ -36,9 +36,9 @@ pub(crate) enum Purpose {
     /// It is being asked for help: no sockets, no signals to others, and no daemons.
     #[cfg_attr(not(feature = "wrap"), allow(dead_code))]
     Probe,
-    /// `--read-only`: no signals to others, and sockets only with `network`.
+    /// A read, or `--read-only`: no signals to others, and sockets only with `network`.
     ReadOnly { network: bool },
-    /// `--root`: only writes are confined.
+    /// `--root` or `--hide`: only files are confined.
     Root,
 }
 
@@ -51,6 +51,12 @@ pub(crate) struct Rules {
     /// If set, it may read and execute only beneath these files and folders and the writable ones.
     /// Missing ones are skipped, and any folder may still be listed.
     pub readable: Option<Vec<PathBuf>>,
+    /// The real paths of the files and folders that it may not read.
+    pub hidden: Vec<PathBuf>,
+    /// Those of the places inside them that it may read all the same. The innermost rule decides.
+    pub shown: Vec<PathBuf>,
+    /// If set, the real paths of the only programs that it may start.
+    pub programs: Option<Vec<PathBuf>>,
     pub purpose: Purpose,
     /// Its processes may talk to each other through Unix sockets in those folders, where the system
     /// can keep them from every other socket. Some programs ask their own daemon before they help.
@@ -59,6 +65,18 @@ pub(crate) struct Rules {
 
 #[allow(dead_code, reason = "unread where there is no sandbox")]
 impl Rules {
+    /// It may read and start anything.
+    pub fn new(purpose: Purpose, writable: Vec<PathBuf>) -> Self {
+        Self {
+            writable,
+            readable: None,
+            hidden: Vec::new(),
+            shown: Vec::new(),
+            programs: None,
+            purpose,
+            own_sockets: false,
+        }
+    }
     /// With the real paths of those readable places that exist, since sandboxes compare real paths.
     fn resolved(self) -> Self {
         let real =
@@ -72,7 +90,31 @@ impl Rules {
 
     fn allows_reading(&self, place: &Path) -> bool {
         let is_listed = |paths: &Vec<PathBuf>| paths.iter().any(|path| place.starts_with(path));
-        self.readable.as_ref().is_none_or(is_listed) || self.allows_writing(place)
+        (self.readable.as_ref().is_none_or(is_listed) || self.allows_writing(place))
+            && !self.hides(place)
+    }
+
+    fn hides(&self, place: &Path) -> bool {
+        let innermost = |paths: &[PathBuf]| {
+            paths
+                .iter()
+                .filter(|path| place.starts_with(path))
+                .map(|path| path.as_os_str().len())
+                .max()
+        };
+        innermost(&self.hidden).is_some_and(|hidden| Some(hidden) >= innermost(&self.shown))
+    }
+
+    /// Whether `place` is hidden, or holds something that is.
+    fn holds_hidden(&self, place: &Path) -> bool {
+        self.hides(place) || self.hidden.iter().any(|hidden| hidden.starts_with(place))
+    }
+
+    /// Whether something hidden lies where it may write, and so could be given another name.
+    fn hides_among_writable(&self) -> bool {
+        self.writable
+            .iter()
+            .any(|folder| self.hidden.iter().any(|hidden| hidden.starts_with(folder)))
     }
 
     fn allows_sockets(&self) -> bool {
@@ -82,4 +124,15 @@ impl Rules {
     fn allows_signals(&self) -> bool {
         self.purpose == Purpose::Root
     }
+}
+
+/// The real paths of what `paths` lead to. One that leads nowhere yet keeps its last name.
+pub(crate) fn real_places(paths: &[PathBuf]) -> Vec<PathBuf> {
+    let real = |path: &PathBuf| {
+        path.canonicalize().ok().or_else(|| {
+            let path = std::path::absolute(path).ok()?;
+            Some(path.parent()?.canonicalize().ok()?.join(path.file_name()?))
+        })
+    };
+    paths.iter().filter_map(real).collect()
 }

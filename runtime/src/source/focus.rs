@@ -16,6 +16,12 @@ impl Focus {
         self
     }
 
+    #[must_use]
+    pub fn with(mut self, other: Self) -> Self {
+        self.0.extend(other.0);
+        self
+    }
+
     /// Whether the command at `path` is in focus, by its names or by the aliases that `root` knows.
     pub fn holds(&self, root: &Command, path: &[String]) -> bool {
         let chain = root.chain(path);

@@ -15,14 +15,24 @@ pub(crate) use focus::Focus;
 /// What a source has to tell.
 pub(crate) enum Learned<'a> {
     /// The whole model will take a while, and [`Source::learn_part`] answers until then.
-    OnDemand,
+    OnDemand(Foreknown),
     /// The model so far, in which the commands still to learn are marked `unexplored`, or missing.
-    /// The flag is for the receiver to set if that is enough for a listing.
-    Partial(&'a Program, &'a mut bool),
+    Partial(&'a Program),
+    /// What was kept for a listing: the names nearest to the root, and the everyday commands in full.
+    /// The flag is for the receiver to set if that is enough.
+    Outline(&'a Program, &'a mut bool),
     /// The whole model.
     Complete(Arc<Program>),
 }
 
+/// What a declaration says before anything is learned.
+#[derive(Clone, Default)]
+pub(crate) struct Foreknown {
+    /// The commands that a listing will show.
+    pub everyday: Option<Focus>,
+    /// What the program is.
+    pub summary: Option<String>,
+}
 /// How much of what was learned to compare with the program. Its files are always compared.
 #[derive(Clone, Debug)]
 pub(crate) enum Check {
@@ -58,6 +68,10 @@ pub(crate) trait Source: Send + Sync {
         None
     }
 
+    /// The same for a listing. A source may keep the result as an [outline](Learned::Outline).
+    fn learn_outline(&self, focus: &Focus) -> Option<Program> {
+        self.learn_part(focus)
+    }
     /// Whether the program is still the one that was learned. If not, it must be learned again.
     fn is_current(&self, _check: &Check) -> bool {
         true

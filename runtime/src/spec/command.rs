@@ -68,7 +68,7 @@ impl CommandEntry {
         let inherited = if needs_ancestors { inherited(&chain) } else { Vec::new() };
         let is_excluded = scope.excluded.covers(root, path);
         let command = place.iter().fold(root, |group, index| &mut group.subcommands[*index]);
-        self.apply_to_settings(&mut command.settings)?;
+        self.apply_to_settings(&mut command.settings, scope.is_profile)?;
         if is_excluded && command.unexplored {
             return Ok(());
         }
@@ -88,9 +88,13 @@ impl CommandEntry {
         self.link(command, &inherited, scope)
     }
 
+    pub(super) fn may_read(&self) -> bool {
+        self.read_only == Some(true) || self.can_read == Some(true)
+    }
     fn names_other_parameters(&self) -> bool {
         let has_replacements = self.parameters.iter().any(|entry| entry.replaced_by.is_some());
         self.rules.is_some()
+            || self.common.is_some()
             || self.forms.is_some()
             || self.usage.is_some()
             || !self.sequences.is_empty()
@@ -137,14 +141,18 @@ impl CommandEntry {
         Err(SpecError::at("path", message))
     }
 
-    fn apply_to_settings(&self, settings: &mut Settings) -> Result<(), SpecError> {
+    fn apply_to_settings(
+        &self,
+        settings: &mut Settings,
+        is_profile: bool,
+    ) -> Result<(), SpecError> {
         if let Some(name) = &self.tool_name {
             check_name("tool-name", name, MAX_TOOL_NAME_BYTES)?;
         }
         if self.timeout.is_some_and(|seconds| !is_duration(seconds)) {
             return Err(SpecError::at("timeout", NOT_A_DURATION));
         }
-        if self.read_only == Some(true) && self.destructive == Some(true) {
+        if self.may_read() && self.destructive == Some(true) {
             return Err(SpecError::at("destructive", "a read-only command cannot be destructive"));
         }
         set(&mut settings.skip, self.skip);
@@ -156,6 +164,17 @@ impl CommandEntry {
         set(&mut settings.timeout_secs, self.timeout.map(Some));
         if let Some(written) = &self.output_schema {
             settings.output_schema = Some(schema("output-schema", written)?);
+        }
+        set(&mut settings.needs_terminal, self.needs_terminal);
+        set(&mut settings.everyday, self.prominent.map(Some));
+        if self.may_read() {
+            settings.read.needs_sandbox = is_profile;
+            settings.annotations.destructive.take_if(|destructive| *destructive);
+        }
+        settings.read.can_read &= self.read_only != Some(false) && self.destructive != Some(true);
+        set(&mut settings.read.can_read, self.can_read);
+        if let Some(read) = &self.read {
+            read.apply(&mut settings.read);
         }
         let annotations = &mut settings.annotations;
         if self.destructive == Some(true) {
@@ -229,6 +248,9 @@ impl CommandEntry {
             };
             names.iter().map(key_of).filter(|key| key.is_ok() || !scope.is_profile).collect()
         };
+        if let Some(common) = &self.common {
+            command.settings.common = Some(keys("common", common)?);
+        }
         if let Some(forms) = &self.forms {
             command.accepted_sets =
                 forms.iter().map(|form| keys("forms", form)).collect::<Result<_, _>>()?;

@@ -9,11 +9,13 @@ use toml_edit::Document;
 use super::command::Scope;
 use super::error::SpecError;
 use super::fields::path_text;
-use super::format::File;
+use super::format::{CommandEntry, File};
 use super::places::Places;
 use super::read;
 use crate::Error;
-use crate::model::{PathSet, Program, guess_commands};
+use crate::model::{CommandPath, PathSet, Program, guess_commands};
+use crate::policy::check_rule;
+use crate::source::{Focus, Foreknown};
 
 /// A complete file for 5,000 commands takes about a fifth of this.
 const MAX_FILE_MIB: u64 = 32;
@@ -49,7 +51,8 @@ impl Spec {
     }
 
     pub(super) fn parse(name: &str, text: &str) -> Result<Self, Error> {
-        let (file, document) = read::read(name, text)?;
+        let (mut file, document) = read::read(name, text)?;
+        file.commands = file.commands.into_iter().enumerate().flat_map(for_each_path).collect();
         let spec = Self { name: name.to_owned(), folder: PathBuf::new(), file, document };
         spec.check().map_err(|error| spec.report(&error))?;
         Ok(spec)
@@ -75,7 +78,8 @@ impl Spec {
             ));
         }
         let mut named = HashMap::new();
-        for (index, command) in self.file.commands.iter().enumerate() {
+        for command in &self.file.commands {
+            let index = command.index;
             let words = command.words().map_err(|at| at.in_element("command", index))?;
             let Some(name) = &command.tool_name else { continue };
             if let Some(other) = named.insert(name, words.clone()).filter(|other| *other != words) {
@@ -110,6 +114,7 @@ impl Spec {
     pub fn check_for_toolbox(&self) -> Result<(), Error> {
         let key = match &self.file {
             File { instructions: Some(_), .. } => "instructions",
+            File { everyday: Some(_), .. } => "everyday",
             File { commands, .. } if !commands.is_empty() => "command",
             _ => return Ok(()),
         };
@@ -132,14 +137,49 @@ impl Spec {
 
     pub(super) fn apply(&self, program: &mut Program, scope: &Scope<'_>) -> Result<(), SpecError> {
         let mut places = Places::default();
-        for (index, command) in self.file.commands.iter().enumerate() {
+        for command in &self.file.commands {
             command
                 .apply(&mut program.root, &mut places, scope)
-                .map_err(|at| at.in_element("command", index))?;
+                .map_err(|at| at.in_element("command", command.index))?;
+        }
+        if let Some(written) = &self.file.everyday {
+            let path = |it: &String| {
+                CommandPath::resolve(&program.root, scope.prefix, it)
+                    .unwrap_or_else(|| CommandPath::parse(it))
+            };
+            program.everyday = Some(written.iter().map(path).collect());
         }
         Ok(())
     }
 
+    pub(super) fn foreknown(&self) -> Foreknown {
+        let mut root = self.file.commands.iter().filter(|entry| entry.path == ".");
+        Foreknown {
+            everyday: self.file.everyday.as_ref().map(|paths| Focus::default().and(paths)),
+            summary: root.find_map(|entry| entry.summary.clone()),
+        }
+    }
+    /// Checks the names that only the whole of `program` can show to be mistaken.
+    pub(super) fn check_names(
+        &self,
+        program: &Program,
+        prefix: &[String],
+    ) -> Result<(), SpecError> {
+        let root = &program.root;
+        for written in self.file.everyday.iter().flatten() {
+            check_rule(root, prefix, "everyday", written)
+                .map_err(|error| SpecError::at("everyday", error.to_string()))?;
+        }
+        for entry in &self.file.commands {
+            if let Some(read) = &entry.read
+                && let Some(path) = CommandPath::resolve(root, prefix, &entry.path)
+            {
+                read.check(&root.chain(&path))
+                    .map_err(|at| at.in_element("command", entry.index))?;
+            }
+        }
+        Ok(())
+    }
     /// The model that the file describes by itself.
     pub(super) fn model(&self) -> Result<Program, Error> {
         let File { fixed_args, fixed_path_length, fixed_path, .. } = &self.file;
@@ -160,4 +200,13 @@ impl Spec {
     pub(super) fn report(&self, error: &SpecError) -> Error {
         error.report(&self.name, &self.document)
     }
+}
+
+fn for_each_path((index, mut entry): (usize, CommandEntry)) -> Vec<CommandEntry> {
+    entry.index = index;
+    let also = std::mem::take(&mut entry.also);
+    let mut entries: Vec<_> =
+        also.into_iter().map(|path| CommandEntry { path, ..entry.clone() }).collect();
+    entries.insert(0, entry);
+    entries
 }

@@ -43,6 +43,8 @@ pub(super) struct File {
     pub probe_files: BTreeMap<String, String>,
     /// What a model should know first, in place of the server's usual words.
     pub instructions: Option<String>,
+    /// The commands to list as tools of their own when all cannot be, the most needed first.
+    pub everyday: Option<Vec<String>>,
     /// The options of `wrap`, named as their flags are.
     #[serde(default, skip_serializing_if = "is_default")]
     pub options: OptionsTable,
@@ -61,11 +63,17 @@ pub(super) struct OptionsTable {
 }
 
 /// One command. A key that is left out keeps what was learned.
-#[derive(Debug, Default, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, rename_all = "kebab-case")]
 pub(super) struct CommandEntry {
     /// The words that select it, such as `pr list`; `.` for the program itself.
     pub path: String,
+    /// Further commands for which all of this entry holds.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub also: Vec<String>,
+    /// Its place among the file's entries, which it shares with those made from `also`.
+    #[serde(skip)]
+    pub index: usize,
     /// Add the command if it was not found. In a complete file, a `summary` does that too.
     #[serde(default, skip_serializing_if = "is_default")]
     pub add: bool,
@@ -89,14 +97,24 @@ pub(super) struct CommandEntry {
     pub skip: Option<bool>,
     /// Ask the person before it, or any command below it, runs.
     pub confirm: Option<bool>,
-    /// It changes nothing. Clients may then skip approval.
+    /// It changes nothing. Clients may then skip approval, and the kernel holds a wrapped program to it.
     pub read_only: Option<bool>,
+    /// Some of its uses change nothing. The read tool runs those, and its own tool stays as it is.
+    pub can_read: Option<bool>,
+    /// What the reads at and below it may be sent, and what they need.
+    pub read: Option<ReadEntry>,
     /// It may destroy something.
     pub destructive: Option<bool>,
     /// Calling it again with the same arguments changes nothing more.
     pub idempotent: Option<bool>,
     /// It reaches beyond this machine.
     pub open_world: Option<bool>,
+    /// It waits for a person, so a typed call is refused unless it has `stdin_text`.
+    pub needs_terminal: Option<bool>,
+    /// Its program's help shows it before most others. That counts where `everyday` is not given.
+    pub prominent: Option<bool>,
+    /// The flags of the options that most calls need, which are listed before any other.
+    pub common: Option<Vec<String>>,
     /// The exit statuses that count as success, such as `[0, 1]` for grep.
     pub success_codes: Option<Vec<i32>>,
     /// End a call after this many seconds.
@@ -133,8 +151,39 @@ pub(super) struct CommandEntry {
     pub sequences: Vec<SequenceEntry>,
 }
 
+/// The terms of reads. A parameter is named by a flag, or by a positional's label. A path may start
+/// with `~` or `$NAME`. Lists add to those of the commands above, and of a profile.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
+pub(super) struct ReadEntry {
+    /// The only parameters of its own that this command takes as a read.
+    pub only: Option<Vec<String>>,
+    /// The parameters that make a call more than a read.
+    #[serde(skip_serializing_if = "is_default")]
+    pub except: Vec<String>,
+    /// The values that do, as patterns by parameter, or by `*` for all. In a pattern `*` is any text,
+    /// and case is ignored. The last that fits decides, and one that starts with `!` lets the value pass.
+    #[serde(skip_serializing_if = "is_default")]
+    pub except_values: BTreeMap<String, Vec<String>>,
+    /// A read may use sockets. Without this key, `open-world` decides.
+    pub network: Option<bool>,
+    /// The folders that a read may write.
+    #[serde(skip_serializing_if = "is_default")]
+    pub caches: Vec<String>,
+    /// The credential stores that a read may open.
+    pub credentials: Option<Vec<String>>,
+    /// Patterns for the secret variables that a read is given.
+    pub variables: Option<Vec<String>>,
+    /// The only other programs that a read may start: names on PATH, or paths from the program's folder.
+    pub programs: Option<Vec<String>>,
+    /// Variables to set for a read. A value may start with `$TMPDIR`.
+    #[serde(skip_serializing_if = "is_default")]
+    pub env: BTreeMap<String, String>,
+    /// This command is no read where the kernel cannot hold it to that, as in a profile.
+    pub needs_sandbox: Option<bool>,
+}
 /// Options whose order carries meaning. They get one parameter that is a list of words.
-#[derive(Debug, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, rename_all = "kebab-case")]
 pub(super) struct SequenceEntry {
     /// That parameter's name.
@@ -168,7 +217,7 @@ pub(super) enum PositionEntry {
     Trailing,
 }
 
-#[derive(Debug, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub(super) enum RuleEntry {
     /// No two of these may be given together.
@@ -178,7 +227,7 @@ pub(super) enum RuleEntry {
 }
 
 /// An option, selected by `flag`, or a positional, selected by `positional`.
-#[derive(Debug, Default, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, rename_all = "kebab-case")]
 pub(super) struct ParameterEntry {
     /// Any flag of the option, with its dashes.
@@ -220,6 +269,8 @@ pub(super) struct ParameterEntry {
     pub value_name: Option<String>,
     /// The only values that are accepted; `[]` for any.
     pub choices: Option<Vec<String>>,
+    /// Values to name in its description. Unlike `choices`, they rule nothing out.
+    pub suggestions: Option<Vec<String>>,
     /// What each choice means.
     pub choice_descriptions: Option<BTreeMap<String, String>>,
     /// The smallest number accepted; in quotes if it is too large for TOML.
@@ -240,6 +291,8 @@ pub(super) struct ParameterEntry {
     pub required: Option<bool>,
     /// Leave it out of the schema.
     pub hidden: Option<bool>,
+    /// The option waits for a person, so a typed call is refused unless it has `stdin_text`.
+    pub needs_terminal: Option<bool>,
     /// The option is accepted by name, but listed only with `--tools all`.
     pub rare: Option<bool>,
     /// The option's value can set any other, so it is refused wherever one of those is denied or pinned.
@@ -311,7 +364,7 @@ pub(super) enum Type {
 }
 
 /// How a parser reads a command line. A key that is left out is inherited.
-#[derive(Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, rename_all = "kebab-case")]
 pub(super) struct SyntaxEntry {
     /// Start from what this parser does.
@@ -375,7 +428,7 @@ pub(super) enum Separator {
     EndsOptionsAndCommands,
 }
 
-#[derive(Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub(super) enum HazardEntry {
     /// A word that starts with this character names a file of further arguments.

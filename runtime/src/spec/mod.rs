@@ -13,6 +13,7 @@ mod places;
 #[cfg(feature = "wrap")]
 mod profile;
 mod read;
+mod reads;
 mod setup;
 mod source;
 mod syntax;

@@ -186,6 +186,7 @@ impl ParameterEntry {
         set(&mut option.required, self.required);
         set(&mut option.hidden, self.hidden);
         set(&mut option.rare, self.rare);
+        set(&mut option.needs_terminal, self.needs_terminal);
         set(&mut option.sets_others, self.sets_others);
         set(&mut option.by_place, self.by_place);
         set(&mut option.global, self.global);
@@ -263,6 +264,7 @@ impl ParameterEntry {
             ("repeats", self.repeats.is_some()),
             ("skip", self.skip),
             ("rare", self.rare.is_some()),
+            ("needs-terminal", self.needs_terminal.is_some()),
             ("sets-others", self.sets_others.is_some()),
             ("by-place", self.by_place.is_some()),
             ("global", self.global.is_some()),

@@ -5,7 +5,8 @@ use serde::Deserialize;
 use super::command::Scope;
 use super::file::Spec;
 use super::places::Places;
-use crate::model::{PathSet, Program};
+use crate::model::{CommandPath, PathSet, Program, ReadTerms};
+use crate::source::Foreknown;
 
 macro_rules! profiles {
     ($($file:literal $(| $alias:literal)*),* $(,)?) => {
@@ -65,6 +66,9 @@ impl Profile {
         self.marks.iter().any(|mark| answer.contains(mark))
     }
 
+    pub fn foreknown(&self) -> Foreknown {
+        self.spec.foreknown()
+    }
     pub fn probe_files(&self) -> Vec<(String, String)> {
         self.spec.probe_files()
     }
@@ -74,22 +78,46 @@ impl Profile {
         let scope =
             Scope { complete: false, is_profile: true, prefix: &[], excluded: &PathSet::default() };
         let mut places = Places::default();
+        let mut above = ReadTerms::default();
         for entry in &self.spec.file.commands {
             let words = entry.words().unwrap_or_default();
-            match words.strip_prefix(&program.fixed_path[..]) {
-                Some(path) if program.root.find(path).is_some_and(|it| !it.unexplored) => {
-                    // Only a value that no version accepts is a mistake, and a test rules those out.
-                    entry.apply_at(&mut program.root, &mut places, path, &scope).ok();
-                }
-                None if program.fixed_path.starts_with(&words) => {
+            let Some(path) = words.strip_prefix(&program.fixed_path[..]) else {
+                if program.fixed_path.starts_with(&words) {
+                    entry.read.iter().for_each(|read| read.apply(&mut above));
                     if let Some(syntax) = &entry.syntax {
                         program.root.visit_mut(&mut |_, command| syntax.apply(&mut command.syntax));
                     }
                 }
-                _ => {}
+                continue;
+            };
+            program.profile_reads.extend(entry.may_read().then(|| path.into()));
+            program
+                .profile_destructive
+                .extend((entry.destructive == Some(true)).then(|| path.into()));
+            if program.root.find(path).is_some_and(|it| !it.unexplored) {
+                // Only a value that no version accepts is a mistake, and a test rules those out.
+                entry.apply_at(&mut program.root, &mut places, path, &scope).ok();
             }
         }
+        program.root.settings.read.inherit(&above);
+        self.name_everyday(program);
         program.profile = Some(self.name.to_owned());
+    }
+
+    fn name_everyday(&self, program: &mut Program) {
+        let below_root = |written: &String| {
+            CommandPath::parse(written).strip_prefix(&program.fixed_path[..]).map(CommandPath::from)
+        };
+        let paths: Vec<_> =
+            self.spec.file.everyday.iter().flatten().filter_map(below_root).collect();
+        for path in &paths {
+            program
+                .root
+                .find_mut(path)
+                .into_iter()
+                .for_each(|it| it.settings.everyday = Some(true));
+        }
+        program.everyday = Some(paths).filter(|paths| !paths.is_empty());
     }
 }
 

@@ -83,8 +83,8 @@ fn overlay<T: Serialize + DeserializeOwned>(below: &T, above: &T) -> Result<T, E
 impl ServerConfig {
     /// Makes our own relative paths start from `folder`. Fixed arguments are the program's.
     pub fn anchor(&mut self, folder: &Path) {
-        let Options { root, audit, token_file, directory, .. } = &mut self.options;
-        for path in root.iter_mut().chain(audit).chain(token_file).chain(directory) {
+        let Options { root, hide, audit, token_file, directory, .. } = &mut self.options;
+        for path in root.iter_mut().chain(hide).chain(audit).chain(token_file).chain(directory) {
             *path = anchored(folder, path);
         }
         if let Some(program) = &mut self.program {

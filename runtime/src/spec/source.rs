@@ -10,7 +10,7 @@ use crate::config::Options;
 use crate::help::help_text;
 use crate::model::{CommandPath, PathSet, Program};
 use crate::policy::{HelpPath, check_rule};
-use crate::source::{Check, Demand, Focus, Learned, Source};
+use crate::source::{Check, Demand, Focus, Foreknown, Learned, Source};
 
 struct SpecSource {
     spec: Arc<Spec>,
@@ -48,12 +48,21 @@ impl Source for SpecSource {
         let mut verdict = Ok(());
         demand.set_first(self.with_entries(&demand.first()));
         self.learner.learn(demand, &mut |learned| match learned {
-            Learned::OnDemand => publish(Learned::OnDemand),
-            Learned::Partial(program, is_listed) => {
-                if self.covers_entries(program)
-                    && let Ok(amended) = self.amended(program)
-                {
-                    publish(Learned::Partial(&amended, is_listed));
+            Learned::OnDemand(Foreknown { everyday, summary }) => {
+                let own = self.spec.foreknown();
+                publish(Learned::OnDemand(Foreknown {
+                    everyday: own.everyday.or(everyday),
+                    summary: own.summary.or(summary),
+                }));
+            }
+            Learned::Partial(program) => {
+                if let Some(amended) = self.amended_early(program) {
+                    publish(Learned::Partial(&amended));
+                }
+            }
+            Learned::Outline(program, is_enough) => {
+                if let Some(amended) = self.amended_early(program) {
+                    publish(Learned::Outline(&amended, is_enough));
                 }
             }
             Learned::Complete(program) => {
@@ -69,6 +78,9 @@ impl Source for SpecSource {
         self.amended(&self.learner.learn_part(&self.with_entries(focus))?).ok()
     }
 
+    fn learn_outline(&self, focus: &Focus) -> Option<Program> {
+        self.amended(&self.learner.learn_outline(&self.with_entries(focus))?).ok()
+    }
     fn is_current(&self, check: &Check) -> bool {
         match check {
             Check::Rules(focus, moment) => {
@@ -122,22 +134,26 @@ impl SpecSource {
         Ok(program)
     }
 
-    /// Whether every command that the file changes has been learned, so that no pin comes late.
-    fn covers_entries(&self, program: &Program) -> bool {
-        self.spec.file.commands.iter().all(|entry| {
+    /// `None` until every command that the file changes has been learned, so that no pin comes late.
+    fn amended_early(&self, program: &Program) -> Option<Program> {
+        let is_covered = self.spec.file.commands.iter().all(|entry| {
             let command = program.root.find(&CommandPath::parse(&entry.path));
             command.is_some_and(|command| !command.unexplored || entry.skip == Some(true))
-        })
+        });
+        is_covered.then(|| self.amended(program).ok())?
     }
 
     /// Checks the file's own rules here, where a mistake can still be given its line.
     fn checked(&self, program: Program) -> Result<Arc<Program>, Error> {
         let prefix = program.prefix(&self.name);
-        let Options { groups, exclude, confirm, deny_option, .. } = &self.spec.file.options.serve;
+        self.spec.check_names(&program, &prefix).map_err(|error| self.spec.report(&error))?;
+        let Options { groups, exclude, confirm, deny_option, reads, .. } =
+            &self.spec.file.options.serve;
         for (key, rules) in [
             ("groups", groups),
             ("exclude", exclude),
             ("confirm", confirm),
+            ("reads", reads),
             ("deny-option", deny_option),
         ] {
             for (index, rule) in rules.iter().enumerate() {

@@ -62,6 +62,7 @@ impl ParameterEntry {
         set(&mut value.accepts_text, self.accepts_text);
         set(&mut value.label, self.value_name.clone());
         set(&mut value.secret, self.secret);
+        set(&mut value.suggestions, self.suggestions.clone());
         if let Some(written) = &self.json_schema {
             value.json_schema = Some(schema("json-schema", written)?);
         }

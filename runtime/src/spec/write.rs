@@ -7,8 +7,8 @@ use toml_edit::{Item, Table};
 
 use super::fields::{changed, path_text};
 use super::format::{
-    CommandEntry, File, OptionsTable, ParameterEntry, PositionEntry, RuleEntry, SequenceEntry,
-    SyntaxEntry, Takes, Type, VERSION,
+    CommandEntry, File, OptionsTable, ParameterEntry, PositionEntry, ReadEntry, RuleEntry,
+    SequenceEntry, SyntaxEntry, Takes, Type, VERSION,
 };
 use super::setup::ServerConfig;
 use super::values::is_plain;
@@ -35,6 +35,13 @@ pub(crate) fn write(setup: &ServerConfig, program: &Program) -> Result<String, E
         fixed_path: given(&program.fixed_path),
         probe_files: BTreeMap::new(),
         instructions: setup.instructions.clone(),
+        everyday: program.everyday.as_ref().map(|paths| {
+            paths
+                .iter()
+                .filter(|path| program.root.find(path).is_some())
+                .map(ToString::to_string)
+                .collect()
+        }),
         options: OptionsTable { wrap: setup.wrap.clone(), serve: setup.options.clone() },
         commands: Vec::new(),
     };
@@ -55,7 +62,9 @@ fn unfold(table: &mut Table) {
     for (mut key, item) in table.iter_mut() {
         let folded = std::mem::take(item);
         *item = match key.get() {
-            "options" | "syntax" => folded.into_table().map_or_else(|item| item, Item::Table),
+            "options" | "syntax" | "read" => {
+                folded.into_table().map_or_else(|item| item, Item::Table)
+            }
             "command" | "parameter" | "sequence" => {
                 folded.into_array_of_tables().map_or_else(|item| item, Item::ArrayOfTables)
             }
@@ -120,6 +129,10 @@ fn command_entry(chain: &[&Command]) -> CommandEntry {
         success_codes,
         timeout_secs,
         output_schema,
+        everyday,
+        common,
+        needs_terminal,
+        read,
     } = settings;
 
     // Reading refuses a name that leads nowhere, which the model merely ignores.
@@ -142,6 +155,8 @@ fn command_entry(chain: &[&Command]) -> CommandEntry {
 
     CommandEntry {
         path: path_text(&path),
+        also: Vec::new(),
+        index: 0,
         add: summary.is_empty() && !path.is_empty(),
         aliases: given(aliases),
         summary: given(summary),
@@ -154,6 +169,11 @@ fn command_entry(chain: &[&Command]) -> CommandEntry {
         skip: given(skip),
         confirm: given(confirm),
         read_only: *read_only,
+        can_read: given(&read.can_read),
+        read: ReadEntry::of(chain),
+        needs_terminal: given(needs_terminal),
+        prominent: *everyday,
+        common: common.as_deref().map(existing),
         destructive: *destructive,
         idempotent: *idempotent,
         open_world: *open_world,
@@ -192,6 +212,7 @@ fn option_entry(option: &Opt) -> ParameterEntry {
         required,
         hidden,
         rare,
+        needs_terminal,
         sets_others,
         by_place,
         global,
@@ -219,6 +240,7 @@ fn option_entry(option: &Opt) -> ParameterEntry {
         hidden: given(hidden),
         global: given(global),
         rare: given(rare),
+        needs_terminal: given(needs_terminal),
         sets_others: given(sets_others),
         by_place: given(by_place),
         local: given(local),
@@ -289,6 +311,7 @@ fn value_entry(
         kinds_by_place,
         label,
         choices,
+        suggestions,
         minimum,
         maximum,
         delimiter,
@@ -315,6 +338,7 @@ fn value_entry(
         accepts_text: given(accepts_text),
         json_schema: json_schema.as_ref().map(json_text),
         value_name: given(label),
+        suggestions: given(suggestions),
         choices: given(&choices.iter().map(|choice| choice.value.clone()).collect()),
         choice_descriptions: given(&descriptions),
         minimum: minimum.as_ref().map(bound),

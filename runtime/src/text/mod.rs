@@ -1,6 +1,7 @@
 //! Plain text: what a terminal would show of some bytes, short forms, and suggestions.
 mod case;
 mod clean;
+mod pattern;
 mod prose;
 mod quoting;
 mod suggest;
@@ -8,6 +9,7 @@ mod suggest;
 pub(crate) use case::{camel_case, snake_case};
 pub use clean::clean;
 pub(crate) use clean::{Cleaner, continues_character};
+pub(crate) use pattern::is_matched;
 pub(crate) use prose::{append, shorten};
 pub(crate) use quoting::{quote, quoted, visible};
 pub(crate) use suggest::{did_you_mean, nearest};

@@ -21,6 +21,12 @@ impl KeyOrder {
         self.0.iter().rposition(|(name, _)| name == key)
     }
 
+    pub fn rename(&mut self, key: &str, new: &str) {
+        self.0
+            .iter_mut()
+            .filter(|(name, _)| name == key)
+            .for_each(|(name, _)| new.clone_into(name));
+    }
     pub fn into_member(mut self, key: &str) -> Self {
         self.position(key).map(|index| self.0.swap_remove(index).1).unwrap_or_default()
     }

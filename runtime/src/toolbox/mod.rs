@@ -37,6 +37,11 @@ pub trait Toolbox: Send + Sync + 'static {
     /// Introduces the server. It is asked during the handshake, so it must not wait.
     fn about(&self) -> About;
 
+    /// Resolves, and soon, once [`about`](Self::about) has all that it will say.
+    #[doc(hidden)]
+    fn introduced(&self) -> BoxFuture<'_, ()> {
+        Box::pin(std::future::ready(()))
+    }
     /// The tools, in a fixed order, or why they cannot be listed.
     fn list(&self) -> BoxFuture<'_, Result<Arc<[Tool]>, String>>;
 

@@ -3,14 +3,16 @@
 use std::sync::{Arc, OnceLock};
 
 use super::builtin::BuiltInNames;
+use super::description::{Context, description};
 use super::names::{self, tool_name};
+use super::room::{Fitted, Room, fit};
 use super::schema;
 use super::search::{Document, Index};
 use super::serving::Serving;
 use crate::Error;
-use crate::argv::{Layout, Signature};
+use crate::argv::{Layout, Parameter, Signature};
 use crate::model::{Annotations, Command, CommandPath, Program};
-use crate::policy::Policy;
+use crate::policy::{Policy, Read};
 use crate::toolbox::Tool;
 
 /// A command that has a typed tool.
@@ -39,8 +41,9 @@ impl Catalog {
     pub(super) fn new(serving: Arc<Serving>, mut program: Arc<Program>) -> Result<Self, Error> {
         let fixed = &serving.served.fixed_args;
         let prefix = program.prefix(&serving.served.name);
-        let (policy, groups) =
+        let (mut policy, groups) =
             Policy::establish(&mut program, &prefix, fixed, &serving.settings.rules)?;
+        policy.confines_reads = serving.confines_reads;
         let built_in = BuiltInNames::new(&serving.app, &program.root);
         let mut catalog = Self {
             is_restricted: policy.restricts(&program.root),
@@ -53,12 +56,15 @@ impl Catalog {
             index: OnceLock::new(),
         };
         catalog.entries = catalog.entries(&groups);
-        if catalog.policy.declared_read_only && catalog.entries.is_empty() {
+        if catalog.policy.declared_read_only
+            && catalog.entries.is_empty()
+            && catalog.program.profile_reads.is_empty()
+        {
             return Err(Error::new(
                 "--allow-network leaves only commands that are declared read-only, and none is",
             )
             .hint(
-                "declare some with `read-only = true` in a spec file, or with #[mcp(read_only)]",
+                "declare some with --reads, with `read-only = true` in a spec file, or with #[mcp(read_only)]",
             ));
         }
         Ok(catalog)
@@ -77,7 +83,7 @@ impl Catalog {
                 .settings
                 .tool_name
                 .as_deref()
-                .map(|name| names::joined([name]));
+                .map(|name| names::with_first_letter(&names::joined([name])));
             let name = declared
                 .unwrap_or_else(|| tool_name(&self.serving.app, self.serving.served.style, &words));
             (name, words.join(" "))
@@ -110,8 +116,8 @@ impl Catalog {
         self.program.root.chain_to(&entry.place)[entry.place.len()]
     }
 
-    /// A destructive command keeps its own tool, so that approving `call_command` does not cover it.
-    pub(crate) fn stands_apart(&self, entry: &CommandTool) -> bool {
+    /// Approving `call_command` must not cover a destructive command.
+    pub(crate) fn is_destructive(&self, entry: &CommandTool) -> bool {
         self.command_of(entry).settings.annotations.destructive == Some(true)
     }
 
@@ -119,6 +125,10 @@ impl Catalog {
         self.program.root.find(path).unwrap_or(&self.program.root)
     }
 
+    pub(super) fn starts_processes(&self) -> bool {
+        self.serving.has_hatches()
+            || self.entries.iter().any(|entry| !self.serving.handles(&entry.path))
+    }
     /// What the author or the owner wrote for models to read first.
     pub(crate) fn instructions(&self) -> Option<&str> {
         self.serving.served.instructions.as_deref()
@@ -129,6 +139,10 @@ impl Catalog {
         [&self.prefix[..], path].concat().join(" ")
     }
 
+    /// What the tools that take a command know it by.
+    pub(super) fn command_name(&self, path: &[String]) -> String {
+        if path.is_empty() { self.spelling(&[]) } else { path.join(" ") }
+    }
     pub(super) fn signature(&self, entry: &CommandTool) -> Signature<'_> {
         let layout = self.serving.layout();
         let process_parameters = layout.process_parameters && !self.serving.handles(&entry.path);
@@ -139,30 +153,65 @@ impl Catalog {
         )
     }
 
+    /// The entry as a read, if it is one.
+    pub(super) fn read(&self, entry: &CommandTool) -> Option<Read<'_>> {
+        self.policy.read(&self.program.root.chain_to(&entry.place))
+    }
+
+    /// The same, if its own tool refuses all that is more. Under `--read-only` alone, no tool needs to.
+    pub(super) fn strict_read(&self, entry: &CommandTool) -> Option<Read<'_>> {
+        let is_strict = |read: &Read<'_>| {
+            self.policy.declared_read_only || (read.is_marked() && !self.serving.limits().read_only)
+        };
+        self.read(entry).filter(is_strict)
+    }
+
+    /// The tool with all that it accepts.
     pub(crate) fn tool(&self, entry: &CommandTool) -> Tool {
+        self.tool_within(entry, Room::UNLIMITED, None)
+    }
+
+    /// `guide` is the tool that tells of the parameters for which there is no `room`.
+    pub(super) fn tool_within(&self, entry: &CommandTool, room: Room, guide: Option<&str>) -> Tool {
         let signature = self.signature(entry);
         let settings = &signature.command().settings;
-        let (declared, enforced) = (&settings.annotations, self.serving.enforced());
-        let annotations = Annotations {
-            read_only: enforced.read_only.or(declared.read_only),
-            open_world: enforced.open_world.or(declared.open_world),
-            ..declared.clone()
+        let read = self.strict_read(entry);
+        let is_usable = |parameter: &Parameter<'_>| {
+            room == Room::UNLIMITED
+                || !(parameter.needs_terminal()
+                    || read.as_ref().is_some_and(|read| read.rules_out(parameter)))
         };
+        let Fitted { schema, left_out } = fit(&signature, room, &is_usable);
         let spelling = (!self.serving.handles(&entry.path)).then(|| self.spelling(&entry.path));
+        let context = Context { room, left_out: &left_out, guide, spelling: spelling.as_deref() };
         Tool {
             name: entry.name.clone(),
             title: settings.title.clone(),
-            description: Some(schema::description(&signature, spelling.as_deref())),
-            input_schema: schema::input_schema(&signature),
+            description: Some(description(&signature, &context)),
+            input_schema: schema,
             output_schema: settings.output_schema.as_ref().map(crate::output::typed_schema),
-            annotations: schema::annotations(&annotations),
+            annotations: schema::annotations(&self.annotations(entry)),
             ..Tool::default()
+        }
+    }
+
+    fn annotations(&self, entry: &CommandTool) -> Annotations {
+        let (declared, enforced) =
+            (&self.command_of(entry).settings.annotations, self.serving.enforced());
+        let read = self.read(entry).filter(Read::is_marked);
+        let held = read.as_ref().filter(|_| self.serving.confines_reads);
+        let network = held.map(|read| self.serving.limits().gives_network(read.needs().network));
+        Annotations {
+            read_only: enforced.read_only.or(declared.read_only.filter(|is| !is || read.is_some())),
+            open_world: enforced.open_world.or(declared.open_world).or(network.filter(|has| !has)),
+            ..declared.clone()
         }
     }
 
     /// The entry for a tool's name, or for a command written with spaces or dots.
     pub(crate) fn entry(&self, written: &str) -> Option<&CommandTool> {
-        self.entries.iter().find(|entry| entry.name == written).or_else(|| {
+        let name = names::with_first_letter(written);
+        self.entries.iter().find(|entry| entry.name == name).or_else(|| {
             let path = CommandPath::resolve(&self.program.root, &self.prefix, written)?;
             self.entries.iter().find(|entry| entry.path == path)
         })

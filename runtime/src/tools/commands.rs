@@ -9,17 +9,19 @@ use tokio::sync::watch;
 
 use super::builtin::BuiltIn;
 use super::learning::{Learning, LearningState, Progress};
-use super::lookup;
 use super::request::ToolRequest;
 use super::served_program::ServedProgram;
 use super::serving::Serving;
 use super::toolset::Toolset;
+use super::{first_listing, lookup};
 use crate::Error;
 use crate::config::{CommandSettings, OwnerRules};
 use crate::refusal::Refusal;
 use crate::toolbox::{About, Arguments, BoxFuture, Context, Reply, Tool, Toolbox};
 
 const HEARTBEAT: Duration = Duration::from_secs(5);
+/// For the program's first page, which the listing that follows would wait for anyway.
+const MAX_HANDSHAKE_WAIT: Duration = Duration::from_millis(500);
 const MAX_NOTES_LOGGED: usize = 20;
 
 /// A program's commands, as a [`Toolbox`].
@@ -65,15 +67,30 @@ impl Commands {
 
 impl Toolbox for Commands {
     fn about(&self) -> About {
+        let summary = self.learning.now(|state| state.summary.clone()).unwrap_or_default();
         About {
             name: self.serving.app.clone(),
             version: self.serving.served.version.clone(),
-            instructions: Some(self.serving.instructions()),
+            instructions: Some(self.serving.runner.redact(&self.serving.instructions(&summary))),
         }
     }
 
+    fn introduced(&self) -> BoxFuture<'_, ()> {
+        Box::pin(async {
+            if self.serving.served.instructions.is_none() {
+                let is_known =
+                    |state: &LearningState| state.summary.is_some() || state.whole.is_some();
+                tokio::time::timeout(MAX_HANDSHAKE_WAIT, self.learning.wait_for(is_known))
+                    .await
+                    .ok();
+            }
+        })
+    }
+
     fn list(&self) -> BoxFuture<'_, Result<Arc<[Tool]>, String>> {
-        Box::pin(async { self.learning.listing().await.map_err(|error| error.to_string()) })
+        Box::pin(async {
+            first_listing::listing(&self.learning).await.map_err(|error| error.to_string())
+        })
     }
 
     fn call<'a>(
@@ -135,7 +152,11 @@ impl Toolbox for Commands {
             if self.serving.settings.rules != OwnerRules::default() {
                 drop(self.list().await);
             }
-            let catalog = &self.learning.find(|state| state.whole.clone()).await?.catalog;
+            let whole = tokio::select! {
+                whole = self.learning.find(|state| state.whole.clone()) => whole?,
+                never = first_listing::keep_current(&self.learning) => match never {},
+            };
+            let catalog = &whole.catalog;
             let notes = &catalog.program.notes;
             for note in notes.iter().take(MAX_NOTES_LOGGED) {
                 eprintln!("note: {}: {}", catalog.spelling(&note.path), note.message);
@@ -147,6 +168,9 @@ impl Toolbox for Commands {
         })
     }
 
+    fn background(&self, _transport: &str) -> BoxFuture<'_, ()> {
+        Box::pin(async { match first_listing::keep_current(&self.learning).await {} })
+    }
     fn close(&self) -> BoxFuture<'_, ()> {
         Box::pin(async move {
             #[cfg(feature = "wrap")]

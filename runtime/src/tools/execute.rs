@@ -47,6 +47,8 @@ pub(super) async fn execute(
         pipe: plan.pipe,
         settings: &settings,
         read_output_tool: catalog.built_in.of(BuiltIn::ReadOutput),
+        read: plan.line.read().filter(|_| serving.confines_reads || serving.limits().read_only),
+        call_tool: catalog.built_in.of(BuiltIn::CallCommand),
     };
     serving.runner.run(job, &context).await
 }

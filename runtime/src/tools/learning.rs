@@ -13,7 +13,7 @@ use super::toolset::Toolset;
 use crate::Error;
 use crate::config::ListingMode;
 use crate::model::Program;
-use crate::source::{Check, Demand, Focus, Hold, Learned};
+use crate::source::{Check, Demand, Focus, Foreknown, Hold, Learned};
 use crate::toolbox::Tool;
 
 /// A draft costs a copy of the model, so it is renewed no more often than this.
@@ -28,14 +28,18 @@ pub(super) struct LearningState {
     pub generation: u64,
     /// The listing, which may be settled long before the commands are.
     pub listing: Option<Arc<[Tool]>>,
-    /// While a client waits for the listing. It ends with that, before another probe can start.
+    /// While a client waits to hear whether all commands fit. It ends with that, before another probe can start.
     listing_wait: Option<Hold>,
     /// The latest listing of any generation, which a client may hold.
-    offered: Option<Arc<[Tool]>>,
-    /// The commands so far, to search until all are learned. No call is planned from it.
+    pub offered: Option<Arc<[Tool]>>,
+    /// The commands so far, once they outgrow a listing. No call is planned from it.
     pub draft: Option<Arc<Toolset>>,
     /// Until the whole is learned, a call can have a part learned for it.
     pub is_on_demand: bool,
+    /// The commands that a declaration lists.
+    pub everyday: Option<Focus>,
+    /// What the program says that it is.
+    pub summary: Option<String>,
     pub parts: Vec<(Focus, Arc<Toolset>)>,
     pub whole: Option<Result<Arc<Toolset>, Error>>,
     pub progress: Progress,
@@ -96,17 +100,14 @@ impl Learning {
         }
     }
 
-    /// Has the program learned at full speed until its listing is settled.
-    pub async fn listing(&self) -> Result<Arc<[Tool]>, Error> {
-        let listed = |state: &LearningState| match &state.whole {
-            Some(Err(error)) => Some(Err(error.clone())),
-            _ => state.listing.clone().map(Ok),
-        };
+    /// Has the program learned at full speed until it is whole, or known to outgrow a listing.
+    pub fn hurry_for_listing(&self) {
         self.state.send_if_modified(|state| {
-            state.listing_wait = listed(state).is_none().then(|| self.demand.for_whole());
+            let is_settled =
+                state.listing.is_some() || state.whole.is_some() || state.draft.is_some();
+            state.listing_wait = (!is_settled).then(|| self.demand.for_whole());
             false
         });
-        self.find(listed).await
     }
 
     /// Has the whole program learned at full speed, for as long as this is awaited.
@@ -125,9 +126,7 @@ impl Learning {
             *state = LearningState {
                 generation: next,
 
-                // A client that holds a listing is as good as waiting for the right one.
-                listing_wait: (state.offered.is_some() || state.listing_wait.is_some())
-                    .then(|| self.demand.for_whole()),
+                listing_wait: state.listing_wait.take(),
                 offered: state.offered.take(),
                 ..LearningState::default()
             };
@@ -145,6 +144,9 @@ impl Learning {
                 return false;
             }
             change(state);
+            if state.draft.is_some() {
+                state.listing_wait = None;
+            }
             if state.listing.is_some() || state.whole.is_some() {
                 state.listing_wait = None;
                 let before = std::mem::replace(&mut state.offered, state.listing.clone());
@@ -169,6 +171,8 @@ impl Learning {
             if is_final {
                 learning.update(generation, |state| {
                     state.listing = whole.as_ref().ok().map(|whole| whole.listing.tools.clone());
+                    state.summary =
+                        whole.as_ref().ok().map(|it| it.catalog.program.root.summary.clone());
                     (state.whole, state.draft, state.parts) = (Some(whole), None, Vec::new());
                 });
             }
@@ -179,10 +183,15 @@ impl Learning {
         let (mut whole, mut drafted) = (None, None);
         self.demand.set_first(self.serving.ruled());
         self.serving.served.source.learn(&self.demand, &mut |learned| match learned {
-            Learned::OnDemand => drop(self.update(generation, |state| state.is_on_demand = true)),
-            Learned::Partial(program, is_listed) => {
-                self.take_partial(generation, program, &mut drafted);
-                *is_listed = drafted.is_some();
+            Learned::OnDemand(Foreknown { everyday, summary }) => {
+                self.update(generation, |state| {
+                    (state.is_on_demand, state.everyday) = (true, everyday);
+                    state.summary = summary.or(state.summary.take());
+                });
+            }
+            Learned::Partial(program) => self.take_partial(generation, program, &mut drafted),
+            Learned::Outline(program, is_enough) => {
+                *is_enough = self.take_outline(generation, program)
             }
             Learned::Complete(program) => whole = Some(program),
         })?;
@@ -213,11 +222,26 @@ impl Learning {
         }
         self.update(generation, |state| {
             state.progress = progress;
+            state.summary.get_or_insert_with(|| program.root.summary.clone());
             if let Some(draft) = draft {
-                state.listing.get_or_insert_with(|| draft.listing.tools.clone());
                 state.draft = Some(Arc::new(draft));
             }
         });
+    }
+
+    /// Returns whether it settles the listing.
+    fn take_outline(&self, generation: u64, program: &Program) -> bool {
+        let outline = Toolset::new(self.serving.clone(), Arc::new(program.clone())).ok();
+        let Some(outline) =
+            outline.filter(|it| it.listing.searches && it.closed_everyday().is_empty())
+        else {
+            return false;
+        };
+        self.update(generation, |state| {
+            state.summary = Some(program.root.summary.clone());
+            state.listing = Some(outline.listing.tools.clone());
+            state.draft = Some(Arc::new(outline));
+        })
     }
 }
 

@@ -75,7 +75,7 @@ async fn enough_for(
         }
         promising_part(learning, focus, &request.query()).await
     } else {
-        part(learning, focus).await
+        part(learning, focus, Purpose::Request).await
     };
     let Some(part) = part else { return learning.whole().await };
     match request.target(&part) {
@@ -103,7 +103,7 @@ async fn promising_part(
     let deadline = Instant::now() + MAX_OPTIONAL_WAIT;
     loop {
         focus = focus.and(closed.iter().map(ToString::to_string));
-        let opened = part(learning, focus.clone()).await?;
+        let opened = part(learning, focus.clone(), Purpose::Request).await?;
         closed = best(&opened);
         closed.retain(|path| !focus.holds(&opened.catalog.program.root, path));
         if closed.is_empty() || Instant::now() > deadline {
@@ -112,8 +112,19 @@ async fn promising_part(
     }
 }
 
+/// What a part is learned for.
+#[derive(Clone, Copy)]
+pub(super) enum Purpose {
+    Request,
+    Listing,
+}
+
 /// `None` if the rules or the spec file do not fit it, which only the whole program can settle.
-async fn part(learning: &Arc<Learning>, focus: Focus) -> Option<Arc<Toolset>> {
+pub(super) async fn part(
+    learning: &Arc<Learning>,
+    focus: Focus,
+    purpose: Purpose,
+) -> Option<Arc<Toolset>> {
     let (generation, kept) = learning.now(|state| {
         let kept =
             state.parts.iter().find(|(its, part)| its.covers(&focus, &part.catalog.program.root));
@@ -125,7 +136,11 @@ async fn part(learning: &Arc<Learning>, focus: Focus) -> Option<Arc<Toolset>> {
     let (learning, waiting) = (Arc::clone(learning), learning.demand.for_part());
     let learn = move || {
         let _waiting = waiting;
-        let program = learning.serving.served.source.learn_part(&focus)?;
+        let source = &learning.serving.served.source;
+        let program = match purpose {
+            Purpose::Request => source.learn_part(&focus),
+            Purpose::Listing => source.learn_outline(&focus),
+        }?;
         let part = Arc::new(Toolset::of_part(Arc::clone(&learning.serving), program).ok()?);
         learning.update(generation, |state| {
             state.parts.insert(0, (focus, Arc::clone(&part)));

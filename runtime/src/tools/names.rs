@@ -13,14 +13,22 @@ pub(super) fn joined<'a>(words: impl IntoIterator<Item = &'a str>) -> String {
     name.chars().map(|c| if c.is_ascii_alphanumeric() { c } else { '_' }).collect()
 }
 
+/// Some providers refuse a request with a tool whose name starts otherwise, as `7z` would.
+pub(super) fn with_first_letter(name: &str) -> String {
+    if name.starts_with(|c: char| c.is_ascii_alphabetic()) {
+        name.to_owned()
+    } else {
+        format!("cli_{name}")
+    }
+}
 /// The name of the tool for `path`, unless it is too long or collides with another.
 pub(crate) fn tool_name(app: &str, style: Style, path: &[String]) -> String {
     let words = path.iter().map(String::as_str);
-    match (style.bare_tool_names && !path.is_empty(), style.camel_case) {
+    with_first_letter(&match (style.bare_tool_names && !path.is_empty(), style.camel_case) {
         (true, true) => camel_case(&joined(words)),
         (true, false) => joined(words),
         (false, _) => joined([app].into_iter().chain(words)),
-    }
+    })
 }
 
 /// Makes each `(name, identity)` short enough and unique, and unlike those that are `taken`.
@@ -51,7 +59,7 @@ pub(super) fn may_be_changed(name: &str) -> bool {
 
 /// `{app}_{suffix}`, with the app's part cut to fit.
 pub(super) fn built_in_name(app: &str, suffix: &str) -> String {
-    let app = joined([app]);
+    let app = with_first_letter(&joined([app]));
     format!("{}_{suffix}", &app[..app.len().min(MAX_TOOL_NAME_BYTES - suffix.len() - 1)])
 }
 

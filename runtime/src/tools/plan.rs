@@ -1,8 +1,11 @@
 //! From a call to a command line that the policy has admitted.
 
+use super::builtin::BuiltIn;
 use super::catalog::{Catalog, CommandTool};
 use super::served_program::Invocation;
-use crate::argv::{Author, Extras, Sent, Word, build_line, masking, read_arguments};
+use crate::argv::{
+    Author, Extras, Sent, Word, build_line, masking, read_arguments, with_own_names,
+};
 use crate::pipe::Pipe;
 use crate::policy::{Admitted, Route};
 use crate::refusal::Refusal;
@@ -24,14 +27,17 @@ impl Plan {
         catalog: &Catalog,
         entry: &CommandTool,
         arguments: &Arguments,
-        order: &KeyOrder,
+        mut order: KeyOrder,
         context: &Context,
     ) -> Result<Self, Refusal> {
         let signature = catalog.signature(entry);
+        let renamed = with_own_names(&signature, arguments, &mut order)
+            .inspect_err(|_| drop(context.record().withhold_arguments()))?;
+        let arguments = &*renamed;
         if let Some(recorded) = &mut context.record().arguments {
             *recorded = masking::typed_arguments(&signature, arguments);
         }
-        let call = read_arguments(&signature, arguments, order).map_err(|refusal| {
+        let call = read_arguments(&signature, arguments, &order).map_err(|refusal| {
             match catalog.program.unconfined.as_ref().filter(|_| signature.command().unexplored) {
                 Some(why) => refusal.hint(format!(
                     "This command was not asked for its options, because there is no sandbox here: {why}. \
@@ -40,6 +46,19 @@ impl Plan {
                 None => refusal,
             }
         })?;
+        let waiting = call.bound.iter().find(|set| set.parameter.needs_terminal() && set.is_on());
+        if call.extras.stdin.is_none()
+            && (waiting.is_some() || signature.command().settings.needs_terminal)
+        {
+            let subject = waiting
+                .map_or_else(|| catalog.spelling(&entry.path), |set| set.parameter.name.clone());
+            return Err(Refusal::invalid(format!(
+                "`{subject}` waits for a person at a terminal, and there is none."
+            ))
+            .hint(
+                "Do without it, send its answers as `stdin_text`, or ask the person to run it.",
+            ));
+        }
         let line = build_line(&signature, &call, catalog.policy.late_args.as_ref())?;
         Self::admit(
             catalog,
@@ -61,7 +80,18 @@ impl Plan {
         let serving = &catalog.serving;
         let has_extra_args =
             sent.is_some() && words.iter().any(|word| word.author == Author::Caller);
-        let line = catalog.policy.admit(&catalog.program.root, words, route)?;
+        let mut line = catalog.policy.admit(&catalog.program.root, words, route)?;
+        if serving.limits().read_only {
+            // A read gets what it needs. Without the network, any other line is safe with less.
+            let verdict = catalog.policy.admit_read(
+                &catalog.program.root,
+                &mut line,
+                sent.as_deref().unwrap_or_default(),
+            );
+            if catalog.policy.declared_read_only {
+                verdict.map_err(|refusal| refusal.hint("This server runs only reads."))?;
+            }
+        }
         let invocation = Invocation {
             args: Word::texts(line.words()),
             path: line.path().clone(),
@@ -86,6 +116,17 @@ impl Plan {
         Ok(Self { line, invocation, extras, pipe })
     }
 
+    /// Makes a read of it, or refuses it if it may be more.
+    pub(super) fn into_read(mut self, catalog: &Catalog) -> Result<Self, Refusal> {
+        let sent = self.invocation.sent.as_deref().unwrap_or_default();
+        let verdict = catalog.policy.admit_read(&catalog.program.root, &mut self.line, sent);
+        verdict.map(|()| self).map_err(|refusal| {
+            refusal.hint(format!(
+                "Use {}, which may need approval.",
+                catalog.built_in.of(BuiltIn::CallCommand)
+            ))
+        })
+    }
     /// The exact command line, for a person to read.
     pub fn command_line(&self, catalog: &Catalog) -> String {
         let serving = &catalog.serving;

@@ -37,7 +37,7 @@ impl ToolRequest<'_> {
     pub(super) fn naming(&self, app: &str) -> Option<Vec<String>> {
         let inner = match BuiltInNames::guess(app, self.name) {
             None if may_be_changed(self.name) => return None,
-            Some(BuiltIn::CallCommand) => {
+            Some(BuiltIn::CallCommand | BuiltIn::ReadCommand | BuiltIn::CallDestructive) => {
                 Some(self.text("command")).filter(|name| !may_be_changed(name.trim()))?
             }
             Some(BuiltIn::FindCommand) => self.query(),
@@ -71,7 +71,7 @@ impl ToolRequest<'_> {
                 let is_excluded = line.chain.iter().any(|command| command.settings.skip);
                 Target::Line { path: line.path(), is_certain: is_certain || is_excluded }
             }
-            Some(BuiltIn::CallCommand) => {
+            Some(BuiltIn::CallCommand | BuiltIn::ReadCommand | BuiltIn::CallDestructive) => {
                 let arguments = call_command::inner_arguments(self.arguments).unwrap_or_default();
                 typed(catalog, self.text("command").trim(), &arguments)
             }
@@ -130,7 +130,9 @@ fn typed(catalog: &Catalog, written: &str, arguments: &Arguments) -> Target {
         ));
     };
     let signature = catalog.signature(entry);
-    if arguments.keys().all(|sent| signature.names().any(|name| name == sent)) {
+    let renamed =
+        argv::with_own_names(&signature, arguments, &mut Default::default()).unwrap_or_default();
+    if renamed.keys().all(|sent| signature.names().any(|name| name == sent)) {
         Target::Typed(entry.path.clone())
     } else {
         Target::UnknownParameter(entry.path.clone())

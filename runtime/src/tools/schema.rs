@@ -1,13 +1,11 @@
-//! A command's tool, in the subset of JSON Schema that every client accepts.
+//! A tool's parameters, in the subset of JSON Schema that every client accepts.
 
 use serde_json::{Map, Value, json};
 
 use crate::argv::{Declared, Parameter, ProcessParameter, Signature};
-use crate::model::{Annotations, Arity, Kind, Repeat, Rule, ValueType, is_short};
+use crate::model::{Annotations, Arity, Kind, Repeat, Sequence, ValueType, is_short};
 use crate::text::{append, shorten, snake_case};
 
-const MAX_SUMMARY_BYTES: usize = 300;
-const MAX_PROSE_BYTES: usize = 600;
 const MAX_HELP_BYTES: usize = 320;
 /// An inherited option is described once per command, so it gets less room.
 const MAX_INHERITED_HELP_BYTES: usize = 120;
@@ -15,60 +13,12 @@ const MAX_INHERITED_HELP_BYTES: usize = 120;
 const MAX_AUTHORED_HELP_BYTES: usize = 800;
 const MAX_CHOICE_HELP_BYTES: usize = 80;
 const MAX_DESCRIBED_CHOICES: usize = 12;
+/// A list of values gets this many times the room of help, since nothing else tells them.
+const VALUES_PER_HELP: usize = 8;
+const MAX_VALUES_BYTES: usize = 1200;
 const MAX_DEFAULT_BYTES: usize = 200;
-const MAX_RULES_SHOWN: usize = 6;
-const MAX_EXAMPLES_SHOWN: usize = 3;
-const MAX_EXAMPLE_BYTES: usize = 200;
 
-type Object = Map<String, Value>;
-
-/// What the tool does, and what its schema cannot say. It ends with `spelling`, if there is one.
-pub(crate) fn description(signature: &Signature<'_>, spelling: Option<&str>) -> String {
-    let command = signature.command();
-    let mut text = command.settings.description.clone().unwrap_or_else(|| {
-        let mut text = shorten(&command.summary, MAX_SUMMARY_BYTES);
-        append(&mut text, &shorten(&command.description, MAX_PROSE_BYTES));
-        text
-    });
-    for sentence in
-        signature.rules().filter_map(|rule| rule_sentence(signature, rule)).take(MAX_RULES_SHOWN)
-    {
-        append(&mut text, &sentence);
-    }
-    if signature.offered().any(|parameter| !parameter.is_listed) {
-        append(
-            &mut text,
-            "Options that are not listed here, global ones too, are accepted by name.",
-        );
-    }
-    if !command.is_understood() && command.settings.description.is_none() {
-        if let Some(name) = signature.extra_args().filter(|_| command.positionals.is_empty()) {
-            append(&mut text, &format!("Its arguments are not known: pass them in {name}."));
-        }
-        let examples = command.examples.iter().filter(|it| it.len() <= MAX_EXAMPLE_BYTES);
-        text.extend(examples.take(MAX_EXAMPLES_SHOWN).map(|it| format!("\nExample: {it}")));
-    }
-    match spelling {
-        Some(spelling) if text.is_empty() => format!("Runs `{spelling}`"),
-        Some(spelling) => format!("{text}\n\nRuns `{spelling}`"),
-        None => text,
-    }
-}
-
-fn rule_sentence(signature: &Signature<'_>, (depth, rule): (usize, &Rule)) -> Option<String> {
-    let (Rule::AtMostOne(keys) | Rule::AtLeastOne(keys)) = rule;
-    let members = keys.iter().filter_map(|key| signature.by_key(depth, key));
-    let names: Vec<_> =
-        members.filter(|member| member.pinned().is_none()).map(|m| m.name.as_str()).collect();
-    match rule {
-        Rule::AtMostOne(_) => {
-            (names.len() > 1).then(|| format!("At most one of: {}.", names.join(", ")))
-        }
-        Rule::AtLeastOne(_) => {
-            (!names.is_empty()).then(|| format!("Needs one of: {}.", names.join(", ")))
-        }
-    }
-}
+pub(super) type Object = Map<String, Value>;
 
 pub(crate) fn annotations(declared: &Annotations) -> Option<Object> {
     let hints = [
@@ -79,21 +29,6 @@ pub(crate) fn annotations(declared: &Annotations) -> Option<Object> {
     ];
     let known = hints.into_iter().filter_map(|(name, hint)| Some((name.to_owned(), hint?.into())));
     Some(known.collect::<Object>()).filter(|hints| !hints.is_empty())
-}
-
-pub(crate) fn input_schema(signature: &Signature<'_>) -> Object {
-    let described =
-        |parameter: &Parameter<'_>| (parameter.name.clone(), property(signature, parameter).into());
-    let mut properties: Object =
-        signature.offered().filter(|it| it.is_listed).map(described).collect();
-    for (name, sequence) in &signature.sequences {
-        let mut schema = list_of(typed("string"), 0, None);
-        schema.insert("description".into(), sequence.description.clone().into());
-        properties.insert(name.clone(), schema.into());
-    }
-    properties.extend(process_properties(&signature.process_parameters));
-    let required = signature.offered().filter(|parameter| parameter.is_required());
-    object_schema(properties, required.map(|parameter| parameter.name.as_str()))
 }
 
 pub(super) fn object_schema<'a>(
@@ -145,7 +80,18 @@ fn list_of(item: Object, min: usize, max: Option<usize>) -> Object {
     schema
 }
 
-fn property(signature: &Signature<'_>, parameter: &Parameter<'_>) -> Object {
+pub(super) fn sequence_property(sequence: &Sequence) -> Object {
+    let mut schema = list_of(typed("string"), 0, None);
+    schema.insert("description".into(), sequence.description.clone().into());
+    schema
+}
+
+/// Its help is cut to `help_bytes`, or sooner.
+pub(super) fn property(
+    signature: &Signature<'_>,
+    parameter: &Parameter<'_>,
+    help_bytes: usize,
+) -> Object {
     let repeats = parameter.repeat() == Repeat::Yes;
     let item = || item(parameter.value());
     let mut schema = match parameter.arity() {
@@ -161,7 +107,7 @@ fn property(signature: &Signature<'_>, parameter: &Parameter<'_>) -> Object {
         Arity::One | Arity::Optional if parameter.is_list() => list_of(item(), 0, None),
         Arity::One | Arity::Optional => item(),
     };
-    let mut text = parameter_description(signature, parameter);
+    let mut text = parameter_description(signature, parameter, help_bytes);
     if let Some(default) =
         parameter.default().filter(|default| is_worth_showing(parameter, default))
     {
@@ -186,13 +132,10 @@ fn item(value: &ValueType) -> Object {
         Kind::Number => "number",
         Kind::Boolean => "boolean",
     });
-    // Some providers reject an empty string in an enum.
-    let choices = value.choices.iter().filter(|choice| !choice.value.is_empty());
-    let choices: Option<Vec<_>> =
-        choices.map(|choice| as_json(value.kind, &choice.value)).collect();
-    if let Some(choices) =
-        choices.filter(|choices| !choices.is_empty() && value.kind != Kind::Boolean)
-    {
+    // Some providers reject an enum that holds a number, or an empty string.
+    let choices: Vec<_> =
+        value.choices.iter().map(|it| &*it.value).filter(|it| !it.is_empty()).collect();
+    if !choices.is_empty() && value.kind == Kind::String {
         schema.insert("enum".into(), choices.into());
     }
     if matches!(value.kind, Kind::Integer | Kind::Number) {
@@ -237,7 +180,11 @@ fn fitted(parameter: &Parameter<'_>, default: &Value) -> Option<Value> {
     }
 }
 
-fn parameter_description(signature: &Signature<'_>, parameter: &Parameter<'_>) -> String {
+fn parameter_description(
+    signature: &Signature<'_>,
+    parameter: &Parameter<'_>,
+    help_bytes: usize,
+) -> String {
     let command = signature.chain[parameter.depth];
     let limit = if parameter.depth + 1 < signature.chain.len() {
         MAX_INHERITED_HELP_BYTES
@@ -246,13 +193,29 @@ fn parameter_description(signature: &Signature<'_>, parameter: &Parameter<'_>) -
     } else {
         MAX_HELP_BYTES
     };
-    let mut text =
-        parameter.description().map_or_else(|| shorten(parameter.help(), limit), str::to_owned);
+    let mut text = parameter
+        .description()
+        .map_or_else(|| shorten(parameter.help(), limit.min(help_bytes)), str::to_owned);
     let value = parameter.value();
     if shows_a_shape(parameter) && !text.contains(&value.label) {
         append(&mut text, &format!("Form: {}", shorten(&value.label, MAX_CHOICE_HELP_BYTES)));
     }
-    if value.choices.len() <= MAX_DESCRIBED_CHOICES {
+    let listed = |words: Vec<&str>| {
+        shorten(&words.join(", "), help_bytes.saturating_mul(VALUES_PER_HELP).min(MAX_VALUES_BYTES))
+    };
+    if matches!(value.kind, Kind::Integer | Kind::Number) && !value.choices.is_empty() {
+        append(
+            &mut text,
+            &format!("One of: {}", listed(value.choices.iter().map(|it| &*it.value).collect())),
+        );
+    }
+    if value.choices.is_empty() && !value.suggestions.is_empty() {
+        append(
+            &mut text,
+            &format!("Values: {}", listed(value.suggestions.iter().map(String::as_str).collect())),
+        );
+    }
+    if value.choices.len() <= MAX_DESCRIBED_CHOICES && help_bytes >= MAX_HELP_BYTES {
         for choice in value.choices.iter().filter(|choice| !choice.help.is_empty()) {
             append(
                 &mut text,

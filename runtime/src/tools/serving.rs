@@ -4,9 +4,12 @@ use super::served_program::ServedProgram;
 use crate::Error;
 use crate::argv::Layout;
 use crate::config::{CommandSettings, KernelLimits, ListingMode, OwnerRules};
-use crate::jobs::Runner;
+use crate::jobs::{Runner, obstacle};
 use crate::model::Annotations;
 use crate::source::Focus;
+use crate::text::{shorten, visible};
+
+const MAX_SUMMARY_BYTES: usize = 200;
 
 pub(super) struct Serving {
     pub served: ServedProgram,
@@ -14,19 +17,28 @@ pub(super) struct Serving {
     /// What tool names start with.
     pub app: String,
     pub runner: Runner,
+    /// The kernel holds each read to its declaration. An app's own are taken on trust.
+    pub confines_reads: bool,
 }
 
 impl Serving {
     pub fn new(served: ServedProgram, settings: CommandSettings) -> Result<Self, Error> {
         let app = settings.tools.name.clone().unwrap_or_else(|| served.name.clone());
-        let runner = Runner::new(served.launcher.clone(), &settings.jobs)?;
-        Ok(Self { served, settings, app, runner })
+        let runner = Runner::new(served.launcher.clone(), &served.name, &settings.jobs)?;
+        let is_wrapped = served.in_process.is_none();
+        let obstacle = is_wrapped.then(|| obstacle(&served.launcher)).flatten();
+        if let Some(why) = obstacle.as_ref().filter(|_| !settings.rules.reads.is_empty()) {
+            return Err(Error::new(format!("--reads cannot be enforced: {why}")).hint(
+                "leave it out, or have reads taken on trust with `read-only = true` in a spec file",
+            ));
+        }
+        Ok(Self { served, settings, app, runner, confines_reads: is_wrapped && obstacle.is_none() })
     }
 
     /// The commands that the owner's rules name.
     pub fn ruled(&self) -> Focus {
-        let OwnerRules { groups, exclude, confirm, deny_option, .. } = &self.settings.rules;
-        Focus::default().and([groups, exclude, confirm, deny_option].into_iter().flatten())
+        let OwnerRules { groups, exclude, confirm, deny_option, reads, .. } = &self.settings.rules;
+        Focus::default().and([groups, exclude, confirm, deny_option, reads].into_iter().flatten())
     }
 
     /// An app's own commands cannot change while it runs.
@@ -54,9 +66,12 @@ impl Serving {
         }
     }
 
+    pub fn limits(&self) -> &KernelLimits {
+        &self.settings.jobs.limits
+    }
     /// What the kernel guarantees of every call.
     pub fn enforced(&self) -> Annotations {
-        let KernelLimits { read_only, allow_network, .. } = self.settings.jobs.limits;
+        let KernelLimits { read_only, allow_network, .. } = *self.limits();
         Annotations {
             read_only: read_only.then_some(true),
             open_world: (read_only && !allow_network).then_some(false),
@@ -64,19 +79,27 @@ impl Serving {
         }
     }
 
-    pub fn instructions(&self) -> String {
+    /// `summary` is what the program says that it is.
+    pub fn instructions(&self, summary: &str) -> String {
         if let Some(instructions) = &self.served.instructions {
             return instructions.clone();
         }
-        let mut text = format!(
-            "These tools run `{}`. Call the typed tool for a command; if a find_command tool is listed, call that \
-             first, and then call_command. Send only the parameters you need. Values reach the program exactly as \
-             sent, with no shell, so do not quote them or use pipes or globs. A result is the program's stdout, \
-             then its stderr and any failing exit status. Where output was cut, the result says how to read the rest.",
-            self.served.name
-        );
+        let mut text = format!("These tools run `{}`", self.served.name);
+        if !summary.is_empty() {
+            text += &format!(" ({})", shorten(summary, MAX_SUMMARY_BYTES).trim_end_matches('.'));
+        }
+        if let Some(folder) = self.runner.usual_folder() {
+            text += &format!(" in {}", visible(&folder.to_string_lossy()));
+        }
+        text += ". Call a command's own tool if it has one; else find it with find_command, if that is listed. \
+            Tools marked read-only need no approval. Send only the parameters you need; an option that is not listed \
+            is accepted under its long flag's name. Values arrive exactly as sent, with no shell, so do not quote \
+            them or use globs. A result is the program's stdout, then its stderr and any failing exit status.";
+        if !self.served.style.no_process_parameters {
+            text += " Every call also takes working_dir, stdin_text and pipe, which filters stdout, as in `grep -i x | head -20`.";
+        }
         if self.has_hatches() {
-            text.push_str(" The help tool shows a command's full help, and the run tool takes any other command line.");
+            text += " extra_args takes flags that have no parameter. The help tool shows a command's full help, and the run tool takes any other command line.";
         }
         text
     }

@@ -3,13 +3,15 @@
 use std::sync::Arc;
 
 use super::builtin::{BuiltIn, call_command, find_command, help, read_output, run};
-use super::catalog::Catalog;
+use super::catalog::{Catalog, CommandTool};
 use super::execute::execute;
 use super::listing::Listing;
+use super::names::with_first_letter;
 use super::plan::Plan;
 use super::serving::Serving;
 use crate::Error;
-use crate::model::Program;
+use crate::config::ListingMode;
+use crate::model::{CommandPath, Program};
 use crate::refusal::Refusal;
 use crate::toolbox::{Arguments, Context, Reply};
 
@@ -26,21 +28,66 @@ impl Toolset {
         Ok(Self { listing: Listing::of(&catalog), catalog, is_part: false })
     }
 
-    /// For calls to the commands that `part` has learned. No client is shown its listing.
+    /// For calls to the commands that `part` has learned.
     pub(super) fn of_part(serving: Arc<Serving>, part: Program) -> Result<Self, Error> {
         let catalog = Catalog::new(serving, Arc::new(part))?;
         Ok(Self { listing: Listing::of_part(&catalog), catalog, is_part: true })
     }
 
+    /// The commands that its listing would show, and that are still to be learned.
+    pub(super) fn closed_everyday(&self) -> Vec<CommandPath> {
+        let (program, mode) = (&self.catalog.program, self.catalog.serving.settings.tools.listing);
+        let is_closed = |path: &CommandPath| {
+            let chain = program.root.chain(path);
+            mode == ListingMode::Auto
+                && chain.iter().any(|it| it.unexplored)
+                && chain.iter().all(|it| !it.settings.skip)
+        };
+        program.everyday_commands().into_iter().filter(is_closed).collect()
+    }
     /// The name of one of our own tools, if it is listed.
     pub fn name_of(&self, tool: BuiltIn) -> Option<&str> {
         let name = self.catalog.built_in.of(tool);
         self.listing.tools.iter().any(|listed| listed.name == name).then_some(name)
     }
 
-    /// The listed tool of ours that has this name.
+    /// The tool of ours that has this name. Those that reach only typed commands need not be listed.
     pub(super) fn built_in(&self, name: &str) -> Option<BuiltIn> {
-        self.catalog.built_in.find(name).filter(|tool| self.name_of(*tool).is_some())
+        let is_offered = |tool: &BuiltIn| {
+            self.name_of(*tool).is_some()
+                || ((tool.takes_command() || *tool == BuiltIn::FindCommand)
+                    && self.catalog.starts_processes())
+        };
+        self.catalog.built_in.find(name).filter(is_offered)
+    }
+
+    /// Names the listed tool that runs `entry` with the least approval, and any other that it may need.
+    fn route_of(&self, entry: &CommandTool) -> String {
+        let catalog = &self.catalog;
+        let through = |tool| {
+            format!(
+                "{} with command {:?}",
+                catalog.built_in.of(tool),
+                catalog.command_name(&entry.path)
+            )
+        };
+        let is_listed = self.listing.tools.iter().any(|tool| tool.name == entry.name);
+        match catalog.read(entry).filter(|_| self.name_of(BuiltIn::ReadCommand).is_some()) {
+            Some(read) if read.is_marked() && !is_listed => through(BuiltIn::ReadCommand),
+            Some(read) if !read.is_marked() => {
+                let more =
+                    if is_listed { &entry.name } else { catalog.built_in.of(BuiltIn::CallCommand) };
+                format!("{} if it only reads, else {more}", through(BuiltIn::ReadCommand))
+            }
+            _ if is_listed && (catalog.is_destructive(entry) || catalog.read(entry).is_some()) => {
+                format!("its own tool, {}", entry.name)
+            }
+            _ if catalog.is_destructive(entry) => through(BuiltIn::CallDestructive),
+            _ if is_listed && self.name_of(BuiltIn::CallCommand).is_none() => {
+                format!("its own tool, {}", entry.name)
+            }
+            _ => through(BuiltIn::CallCommand),
+        }
     }
 
     /// Plans a call to a tool that starts a command. Any other is unknown here.
@@ -54,14 +101,25 @@ impl Toolset {
         let order = std::mem::take(&mut context.record().key_order);
         match self.built_in(name) {
             Some(BuiltIn::Run) => run::plan(catalog, arguments, context),
-            Some(BuiltIn::CallCommand) => call_command::plan(catalog, arguments, order, context),
+            Some(tool) if tool.takes_command() => call_command::plan(
+                catalog,
+                (tool, arguments, order),
+                |entry| self.route_of(entry),
+                context,
+            ),
             _ => {
+                let name = with_first_letter(name);
                 let entry = catalog
                     .entries
                     .iter()
                     .find(|entry| entry.name == name)
                     .ok_or_else(Refusal::unknown_tool)?;
-                Plan::typed(catalog, entry, arguments, &order, context)
+                let plan = Plan::typed(catalog, entry, arguments, order, context)?;
+                if catalog.strict_read(entry).is_some() {
+                    plan.into_read(catalog)
+                } else {
+                    Ok(plan)
+                }
             }
         }
     }
@@ -80,15 +138,25 @@ impl Toolset {
             Some(BuiltIn::FindCommand) => {
                 let caveat =
                     "\nThe program is still being learned, so commands or details may be missing.";
-                find_command::answer(&self.catalog, &arguments)?
-                    + if self.is_part { caveat } else { "" }
+                find_command::answer(
+                    &self.catalog,
+                    &arguments,
+                    |entry| self.route_of(entry),
+                    if self.is_part { caveat } else { "" },
+                )?
             }
             Some(BuiltIn::Help) => {
                 let asked =
                     tokio::task::spawn_blocking(move || help::answer(&self.catalog, &arguments));
                 asked.await.map_err(|error| Refusal::unavailable(error.to_string()))??
             }
-            Some(BuiltIn::Run | BuiltIn::CallCommand) | None => {
+            Some(
+                BuiltIn::Run
+                | BuiltIn::CallCommand
+                | BuiltIn::ReadCommand
+                | BuiltIn::CallDestructive,
+            )
+            | None => {
                 let plan = self.plan(name, &arguments, &context)?;
                 return execute(&self.catalog, name, plan, context).await;
             }

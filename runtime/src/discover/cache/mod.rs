@@ -26,6 +26,7 @@ pub(crate) use digest::digest;
 use digest::{checked, with_checksum};
 use folder::{Folder, MAX_BYTES};
 pub(crate) use journal::{Claim, Journal};
+pub(super) use outline::outline_of;
 pub(crate) use stamp::Stamp;
 pub(crate) use stored::StoredModel;
 pub(crate) use watched::{likely_imports, starting_files};
@@ -92,7 +93,8 @@ impl Cache {
         stamp: &Stamp,
         observations: &str,
     ) -> io::Result<()> {
-        let outline = outline::of(program).map(|outline| serde_json::to_string(&(stamp, outline)));
+        let outline = outline::is_large(program)
+            .then(|| serde_json::to_string(&(stamp, outline_of(program))));
         let outline = outline.transpose()?.as_deref().map(with_checksum).unwrap_or_default();
         let model = stored::write(program, !outline.is_empty())?;
         let body = [&serde_json::to_string(stamp)?, observations, &model].join("\n");

@@ -31,6 +31,7 @@ pub(super) fn graft(root: &mut Command, path: &[String], page: Page) {
     command.aliases.retain(|alias| !listed.aliases.contains(alias));
     command.aliases.splice(..0, listed.aliases);
     prefer_summary(&mut command, listed.summary);
+    command.settings.everyday = listed.settings.everyday;
     *stub = Command { name: listed.name, hidden: listed.hidden, ..command };
 }
 

@@ -55,6 +55,9 @@ pub(super) fn build(
     } else if landlock_version < LANDLOCK_WITH_TRUNCATE {
         refuse_truncation_by_name(&mut filter);
     }
+    if landlock_version != NO_LANDLOCK && rules.hides_among_writable() {
+        ask_about_hidden_files(&mut filter, ask.unwrap_or(fail(EACCES)));
+    }
     if rules.purpose == Purpose::Probe {
         // A daemon believes that it has detached, and still dies with the process group.
         filter.always(&[libc::SYS_setsid, libc::SYS_setpgid], fail(0));
@@ -82,7 +85,7 @@ fn refuse_sockets(filter: &mut Filter, ask: Option<u32>) {
 }
 
 fn ask_about_files(filter: &mut Filter, rules: &Rules, ask: u32) {
-    if rules.readable.is_some() {
+    if rules.readable.is_some() || !rules.hidden.is_empty() {
         filter.always(&opening::EXECUTIONS, ask);
     } else {
         let changing = opening::CHANGING_FLAGS.cast_unsigned();
@@ -94,6 +97,14 @@ fn ask_about_files(filter: &mut Filter, rules: &Rules, ask: u32) {
     filter.always(&entries::calls(), ask);
 }
 
+/// Landlock still governs what is written, and bars mounts.
+fn ask_about_hidden_files(filter: &mut Filter, ask: u32) {
+    filter.always(opening::CALLS, ask);
+    filter.always(&opening::EXECUTIONS, ask);
+    filter.always(&entries::renaming_calls(), ask);
+    filter.always(&[libc::SYS_openat2], fail(ENOSYS));
+    filter.always(&[libc::SYS_open_by_handle_at, libc::SYS_chroot], fail(EPERM));
+}
 /// Refuses what Landlock would have governed and the broker does not.
 fn refuse_ways_round_the_broker(filter: &mut Filter) {
     const IOCTL_FAMILY: u32 = 0xff00;
@@ -167,12 +178,7 @@ mod tests {
         let path = file.path().to_owned();
         // A filter binds only the thread that installs it.
         let confined = std::thread::spawn(move || {
-            let rules = Rules {
-                writable: Vec::new(),
-                readable: None,
-                purpose: Purpose::Probe,
-                own_sockets: false,
-            };
+            let rules = Rules::new(Purpose::Probe, Vec::new());
             // SAFETY: this request takes no pointer.
             unsafe { libc::prctl(libc::PR_SET_NO_NEW_PRIVS, 1usize, 0usize, 0usize, 0usize) };
             super::super::bpf::install(&build(&rules, 1, None), 0).unwrap();

@@ -10,6 +10,7 @@ mod descriptors;
 mod filter;
 mod handover;
 mod listener;
+mod loader;
 mod pair;
 mod registers;
 mod ruleset;
@@ -168,8 +169,7 @@ fn means(purpose: Purpose) -> io::Result<(c_long, Route)> {
 fn works(route: Route) -> bool {
     let us = std::process::id().cast_signed();
     let trial = || {
-        let rules =
-            Rules { writable: vec![], readable: None, purpose: Purpose::Probe, own_sockets: false };
+        let rules = Rules::new(Purpose::Probe, vec![]);
         let mut command = Sandbox::with(rules, NO_LANDLOCK, route)?.command(Path::new("/"))?;
         // SAFETY: the child makes system calls only, and exits before the exec. Signal 0 is not
         // delivered.

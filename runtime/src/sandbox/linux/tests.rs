@@ -36,10 +36,8 @@ fn only_readable_and_writable_places_are_read_or_executed() {
 
     let listed = ["/usr", "/bin", "/lib", "/lib64", "alias", "single", "missing"];
     let rules = Rules {
-        writable: vec![at("own")],
         readable: Some(listed.map(at).into()),
-        purpose: Purpose::Probe,
-        own_sockets: false,
+        ..Rules::new(Purpose::Probe, vec![at("own")])
     };
     for (version, route) in every_means() {
         let sandbox = Sandbox::with(rules.clone(), version, route).unwrap();
@@ -57,8 +55,7 @@ fn only_readable_and_writable_places_are_read_or_executed() {
 
 #[test]
 fn a_child_ends_with_its_own_status() {
-    let rules =
-        Rules { writable: vec![], readable: None, purpose: Purpose::Probe, own_sockets: false };
+    let rules = Rules::new(Purpose::Probe, vec![]);
     for (version, route) in every_means() {
         let sandbox = Sandbox::with(rules.clone(), version, route).unwrap();
         let run =

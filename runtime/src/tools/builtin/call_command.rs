@@ -1,38 +1,120 @@
-//! The tool that makes a typed call to a command that search has found.
+//! The tools that make a typed call to the command that they are told. There are three, since a
+//! client approves a tool: one for reads, one for destructive commands, and one for the rest.
+
+use std::collections::BTreeSet;
 
 use serde_json::{Value, json};
 
 use super::names::BuiltIn;
 use super::shared::{describe, only, text_argument};
+use crate::model::{Annotations, CommandPath};
 use crate::refusal::Refusal;
-use crate::text::{did_you_mean, quoted};
+use crate::text::{did_you_mean, quoted, shorten};
 use crate::toolbox::{Arguments, Context, KeyOrder, Tool};
-use crate::tools::catalog::Catalog;
+use crate::tools::catalog::{Catalog, CommandTool};
 use crate::tools::plan::Plan;
+use crate::tools::schema::annotations;
 
+const MAX_NAMES_BYTES: usize = 500;
+
+/// The tool for any command that is not destructive.
 pub(crate) fn tool(catalog: &Catalog) -> Tool {
-    let (program, find) = (catalog.spelling(&[]), catalog.built_in.of(BuiltIn::FindCommand));
-    let description =
-        format!("Run a `{program}` command that {find} returned, with typed arguments.");
-    let command = json!({"type": "string", "description": "The command, as `group name`"});
-    let arguments = json!({
-        "type": "object",
-        "additionalProperties": true,
-        "description": "Its parameters by name, as in its input schema",
+    let description = format!(
+        "Run a `{}` command that has no tool here, or one whose read-only tool will not do.",
+        catalog.spelling(&[])
+    );
+    with_command(catalog, BuiltIn::CallCommand, description, &catalog.serving.enforced())
+}
+
+/// The tool for reads, if there are any that are not `listed` as such.
+pub(crate) fn read_tool(catalog: &Catalog, listed: &[&CommandTool]) -> Option<Tool> {
+    let is_open = |entry: &&CommandTool| catalog.read(entry).is_some();
+    let declared =
+        if catalog.policy.confines_reads { &catalog.program.profile_reads[..] } else { &[] };
+    let mut paths = commands(catalog, declared, is_open);
+    paths.retain(|path| {
+        !listed.iter().any(|entry| entry.path == **path && catalog.strict_read(entry).is_some())
     });
-    describe(
+    let description = format!(
+        "Run a `{}` command as a read, without approval: {}",
+        catalog.spelling(&[]),
+        names(catalog, &paths)
+    );
+    let effects = Annotations { read_only: Some(true), ..Annotations::default() };
+    (!paths.is_empty() && !catalog.serving.limits().read_only)
+        .then(|| with_command(catalog, BuiltIn::ReadCommand, description, &effects))
+}
+
+/// The tool for destructive commands, if there are any that are not `listed`.
+pub(crate) fn destructive_tool(catalog: &Catalog, listed: &[&CommandTool]) -> Option<Tool> {
+    let declared = if catalog.policy.declared_read_only {
+        &[]
+    } else {
+        &catalog.program.profile_destructive[..]
+    };
+    let mut paths = commands(catalog, declared, |entry| catalog.is_destructive(entry));
+    paths.retain(|path| listed.iter().all(|entry| entry.path != **path));
+    let description = format!(
+        "Run a destructive `{}` command: {}",
+        catalog.spelling(&[]),
+        names(catalog, &paths)
+    );
+    let effects = Annotations { destructive: Some(true), ..catalog.serving.enforced() };
+    (!paths.is_empty())
+        .then(|| with_command(catalog, BuiltIn::CallDestructive, description, &effects))
+}
+
+/// The entries of some kind, with the `declared` ones that are not learned yet.
+fn commands<'a>(
+    catalog: &'a Catalog,
+    declared: &'a [CommandPath],
+    is_wanted: impl Fn(&&CommandTool) -> bool,
+) -> BTreeSet<&'a CommandPath> {
+    let is_awaited = |path: &&CommandPath| {
+        let chain = catalog.program.root.chain(path);
+        chain.iter().any(|it| it.unexplored)
+            && chain.iter().all(|it| !it.settings.skip && !it.hidden)
+    };
+    catalog
+        .entries
+        .iter()
+        .filter(is_wanted)
+        .map(|entry| &entry.path)
+        .chain(declared.iter().filter(is_awaited))
+        .collect()
+}
+
+fn names(catalog: &Catalog, paths: &BTreeSet<&CommandPath>) -> String {
+    let mut paths: Vec<_> = paths.iter().collect();
+    paths.sort_by_key(|path| path.len());
+    let names: Vec<_> =
+        paths.iter().take(MAX_NAMES_BYTES).map(|path| catalog.command_name(path)).collect();
+    shorten(&names.join(", "), MAX_NAMES_BYTES)
+}
+
+fn with_command(
+    catalog: &Catalog,
+    tool: BuiltIn,
+    description: String,
+    effects: &Annotations,
+) -> Tool {
+    let command = json!({"type": "string", "description": "As `group name`"});
+    let arguments = json!({"type": "object", "additionalProperties": true, "description": "Its parameters by name, pipe too"});
+    let tool = describe(
         catalog,
-        BuiltIn::CallCommand,
+        tool,
         description,
         json!({"command": command, "arguments": arguments}),
         &["command"],
-    )
+    );
+    Tool { annotations: annotations(effects), ..tool }
 }
 
+/// `route_of` gives the name of the tool to use for a command that this `tool` does not run.
 pub(crate) fn plan(
     catalog: &Catalog,
-    arguments: &Arguments,
-    order: KeyOrder,
+    (tool, arguments, order): (BuiltIn, &Arguments, KeyOrder),
+    route_of: impl Fn(&CommandTool) -> String,
     context: &Context,
 ) -> Result<Plan, Refusal> {
     only(arguments, &["command", "arguments"])
@@ -40,18 +122,22 @@ pub(crate) fn plan(
     let written = text_argument(arguments, "command")?
         .ok_or_else(|| Refusal::invalid("`command` is required."))?;
     let entry = catalog.entry(written.trim()).ok_or_else(|| unknown_command(catalog, &written))?;
-    if catalog.stands_apart(entry) {
-        return Err(Refusal::forbidden("That command is destructive.")
-            .hint(format!("Call its own tool, `{}`.", entry.name)));
+    let misdirected =
+        |cause: &str| Refusal::forbidden(cause).hint(format!("Use {}.", route_of(entry)));
+    if catalog.is_destructive(entry) && tool != BuiltIn::CallDestructive {
+        return Err(misdirected("That command is destructive."));
+    }
+    if tool == BuiltIn::ReadCommand && catalog.read(entry).is_none() {
+        return Err(misdirected("That command is not declared to be a read."));
     }
     let inner = inner_arguments(arguments)
         .ok_or_else(|| Refusal::invalid("`arguments` must be an object."))?;
-    let plan = Plan::typed(catalog, entry, &inner, &order.into_member("arguments"), context);
+    let plan = Plan::typed(catalog, entry, &inner, order.into_member("arguments"), context);
     if let Some(recorded) = &mut context.record().arguments {
         let inner = ("arguments".to_owned(), std::mem::take(recorded).into());
         *recorded = Arguments::from_iter([("command".to_owned(), written.into()), inner]);
     }
-    plan
+    if tool == BuiltIn::ReadCommand { plan?.into_read(catalog) } else { plan }
 }
 
 /// The command's own arguments; `None` if they are no object.

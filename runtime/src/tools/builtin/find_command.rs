@@ -12,26 +12,37 @@ use crate::refusal::Refusal;
 use crate::text::shorten;
 use crate::toolbox::{Arguments, Tool};
 use crate::tools::catalog::{Catalog, CommandTool};
+use crate::tools::room::{OwnParameters, Room};
 use crate::tools::schema::annotations;
 
 /// Some clients cut descriptions at 4,096 characters.
 const MAX_OVERVIEW_BYTES: usize = 3400;
+/// For where everyday commands have tools of their own.
+const BRIEF_OVERVIEW_BYTES: usize = 700;
 const MAX_GROUP_SUMMARY_BYTES: usize = 70;
-const MAX_MATCHES: usize = 10;
+const MAX_MATCHES: usize = 8;
+const MAX_MATCHES_OF_NAME: usize = 5;
 const MAX_SCHEMAS: usize = 3;
-const MAX_ANSWER_BYTES: usize = 15_000;
-const MAX_LINE_BYTES: usize = 120;
+const MAX_ANSWER_BYTES: usize = 4000;
+const MAX_SECTION_BYTES: usize = 2000;
+const MAX_LINE_BYTES: usize = 90;
 
-pub(crate) fn tool(catalog: &Catalog) -> Tool {
+/// Its overview leaves out the commands that are `listed`.
+pub(crate) fn tool(catalog: &Catalog, listed: &[&CommandTool]) -> Tool {
     let offered: HashSet<_> =
         catalog.entries.iter().filter_map(|entry| entry.path.first()).collect();
-    let is_offered = |group: &&Command| offered.contains(&group.name);
+    let is_offered = |group: &&Command| {
+        offered.contains(&group.name)
+            && listed.iter().all(|entry| *entry.path != [group.name.as_str()])
+    };
     let groups: Vec<_> = catalog.program.root.subcommands.iter().filter(is_offered).collect();
     let description = format!(
-        "Find the `{}` command for a task. Returns the best matches with their input schemas; run one with {}.{}",
+        "Find the `{}` command for a task, or all the parameters of one. Returns schemas, and the tool to run each with.{}",
         catalog.spelling(&[]),
-        catalog.built_in.of(BuiltIn::CallCommand),
-        overview(&groups)
+        overview(
+            &groups,
+            if listed.is_empty() { MAX_OVERVIEW_BYTES } else { BRIEF_OVERVIEW_BYTES }
+        )
     );
     let query =
         json!({"type": "string", "description": "The task in a few words, or a command's name"});
@@ -44,7 +55,7 @@ pub(crate) fn tool(catalog: &Catalog) -> Tool {
 }
 
 /// The top-level commands, with their summaries where those fit.
-fn overview(groups: &[&Command]) -> String {
+fn overview(groups: &[&Command], most: usize) -> String {
     if groups.is_empty() {
         return String::new();
     }
@@ -53,67 +64,89 @@ fn overview(groups: &[&Command]) -> String {
         summary => format!("\n{}: {summary}", group.name),
     };
     let described: String = groups.iter().map(line).collect();
-    if described.len() <= MAX_OVERVIEW_BYTES {
+    if described.len() <= most {
         return format!("\n\nCommands and groups:{described}");
     }
     let names: Vec<_> = groups.iter().map(|group| group.name.as_str()).collect();
-    format!("\n\nCommands and groups: {}", shorten(&names.join(", "), MAX_OVERVIEW_BYTES))
+    format!("\n\nCommands and groups: {}", shorten(&names.join(", "), most))
 }
 
-pub(crate) fn answer(catalog: &Catalog, arguments: &Arguments) -> Result<String, Refusal> {
+/// `route_of` gives the name of the tool that runs a command, and `caveat` ends the answer.
+pub(crate) fn answer(
+    catalog: &Catalog,
+    arguments: &Arguments,
+    route_of: impl Fn(&CommandTool) -> String,
+    caveat: &str,
+) -> Result<String, Refusal> {
     only(arguments, &["query"])?;
     let query = text_argument(arguments, "query")?
         .ok_or_else(|| Refusal::invalid("`query` is required."))?;
     let matches = catalog.search(&query);
     if matches.is_empty() {
-        return Ok(
-            "No command matches. Try other words, or a name from this tool's description.".into()
-        );
+        return Ok(format!(
+            "No command matches. Try other words, or a name from this tool's description.{caveat}"
+        ));
     }
+    // Whoever names a command wants its parameters, and no other.
+    let is_named = catalog.entry(query.trim()).is_some();
     let mut answer = String::from("Best matches first:\n");
-    for entry in matches.iter().take(MAX_MATCHES) {
+    for entry in matches.iter().take(if is_named { MAX_MATCHES_OF_NAME } else { MAX_MATCHES }) {
         let command = catalog.command_of(entry);
         let summary = shorten(
             command.settings.description.as_ref().unwrap_or(&command.summary),
             MAX_LINE_BYTES,
         );
-        let _ = writeln!(answer, "- {}: {summary}", command_name(catalog, entry));
+        let _ = writeln!(answer, "- {}: {summary}", catalog.command_name(&entry.path));
     }
-    for (rank, entry) in matches.iter().take(MAX_SCHEMAS).enumerate() {
-        let mut section = schema_section(catalog, entry, true);
-        if rank == 0 && section.len() > MAX_ANSWER_BYTES {
-            section = schema_section(catalog, entry, false);
-        }
-        if rank == 0 || answer.len() + section.len() <= MAX_ANSWER_BYTES {
-            answer.push_str(&section);
-        }
+    let ending = format!("\nFor all of a command's parameters, search for its name.{caveat}");
+    for entry in matches.iter().take(if is_named { 1 } else { MAX_SCHEMAS }) {
+        let left = MAX_ANSWER_BYTES.saturating_sub(answer.len() + ending.len());
+        let most = if is_named { left } else { left.min(MAX_SECTION_BYTES) };
+        let is_first = std::ptr::eq(*entry, matches[0]);
+        answer.extend(
+            section(catalog, entry, &route_of(entry), most).or_else(|| {
+                is_first.then(|| brief_section(catalog, entry, &route_of(entry), left))
+            }),
+        );
     }
-    answer.push_str("\nFor another command's schema, search for its name.");
-    Ok(answer)
+    Ok(answer + &ending)
 }
 
-/// What `call_command` knows the entry by.
-fn command_name(catalog: &Catalog, entry: &CommandTool) -> String {
-    if entry.path.is_empty() { catalog.spelling(&[]) } else { entry.path.join(" ") }
-}
-
-fn schema_section(catalog: &Catalog, entry: &CommandTool, describes_parameters: bool) -> String {
-    let mut tool = catalog.tool(entry);
-    if !describes_parameters {
-        let properties = tool.input_schema.get_mut("properties").and_then(Value::as_object_mut);
-        for (_, property) in properties.into_iter().flatten() {
-            property.as_object_mut().map(|property| property.remove("description"));
-        }
-    }
-    let name = command_name(catalog, entry);
-    let route = if catalog.stands_apart(entry) {
-        format!("It is destructive, so call its own tool, {}", entry.name)
-    } else {
-        format!("Call {} with command {name:?}", catalog.built_in.of(BuiltIn::CallCommand))
+/// A command's description and schema in at most `bytes`, if it can be had in so few.
+fn section(catalog: &Catalog, entry: &CommandTool, route: &str, bytes: usize) -> Option<String> {
+    let help = catalog.serving.has_hatches().then(|| catalog.built_in.of(BuiltIn::Help));
+    let within = |eighths: usize| {
+        let room = Room {
+            schema_bytes: bytes * eighths / 8,
+            prose_bytes: bytes / 10,
+            names_bytes: bytes / 6,
+            own_parameters: OwnParameters::LeftOut,
+            ..Room::NARROW
+        };
+        let tool = catalog.tool_within(entry, room, help);
+        let description = tool.description.unwrap_or_default().replace("\n\n", "\n");
+        format!(
+            "{}{description}\nArguments: {}\n",
+            heading(catalog, entry, route),
+            Value::Object(tool.input_schema)
+        )
     };
-    let description = tool.description.unwrap_or_default().replace("\n\n", "\n");
-    format!(
-        "\n## {name}\n{description}\n{route}. Arguments: {}\n",
-        Value::Object(tool.input_schema)
-    )
+    [7, 5, 3].into_iter().map(within).find(|section| section.len() <= bytes)
+}
+
+/// For a command whose needed parameters alone take more than `bytes`: their names.
+fn brief_section(catalog: &Catalog, entry: &CommandTool, route: &str, bytes: usize) -> String {
+    let (signature, heading) = (catalog.signature(entry), heading(catalog, entry, route));
+    let mut parameters: Vec<_> = signature.offered().collect();
+    parameters.sort_by_key(|it| !it.is_required());
+    let names: Vec<_> = parameters
+        .iter()
+        .map(|it| format!("{}{}", it.name, if it.is_required() { " (required)" } else { "" }))
+        .collect();
+    let room = bytes.saturating_sub(heading.len() + "Arguments: ...\n".len());
+    format!("{heading}Arguments: {}\n", shorten(&names.join(", "), room))
+}
+
+fn heading(catalog: &Catalog, entry: &CommandTool, route: &str) -> String {
+    format!("\n## {}\nUse {route}.\n", catalog.command_name(&entry.path))
 }

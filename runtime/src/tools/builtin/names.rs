@@ -1,7 +1,7 @@
 //! Which tools of ours there are, and what they are called for one program.
 
 use crate::model::Command;
-use crate::tools::names::{built_in_name, joined};
+use crate::tools::names::{built_in_name, joined, with_first_letter};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum BuiltIn {
@@ -9,20 +9,31 @@ pub(crate) enum BuiltIn {
     Run,
     FindCommand,
     CallCommand,
+    ReadCommand,
+    CallDestructive,
     ReadOutput,
 }
 
-const SUFFIXES: [(BuiltIn, &str); 5] = [
+impl BuiltIn {
+    /// Whether it makes a typed call to the command that it is told.
+    pub fn takes_command(self) -> bool {
+        matches!(self, Self::CallCommand | Self::ReadCommand | Self::CallDestructive)
+    }
+}
+
+const SUFFIXES: [(BuiltIn, &str); 7] = [
     (BuiltIn::Help, "help"),
     (BuiltIn::Run, "run"),
     (BuiltIn::FindCommand, "find_command"),
     (BuiltIn::CallCommand, "call_command"),
+    (BuiltIn::ReadCommand, "read_command"),
+    (BuiltIn::CallDestructive, "call_destructive"),
     (BuiltIn::ReadOutput, "read_output"),
 ];
 
 /// The names of our own tools, for one program.
 #[derive(Clone, Debug)]
-pub(crate) struct BuiltInNames([String; 5]);
+pub(crate) struct BuiltInNames([String; 7]);
 
 impl BuiltInNames {
     /// Where the program has a command of the same name, ours takes the suffix `_cli`.
@@ -42,7 +53,9 @@ impl BuiltInNames {
     /// The tool of ours that may have this name, whatever commands the program turns out to have.
     pub fn guess(app: &str, name: &str) -> Option<BuiltIn> {
         let is_named = |suffix: &str| {
-            [suffix, &format!("{suffix}_cli")].iter().any(|it| built_in_name(app, it) == name)
+            [suffix, &format!("{suffix}_cli")]
+                .iter()
+                .any(|it| built_in_name(app, it) == with_first_letter(name))
         };
         SUFFIXES.iter().find(|(_, suffix)| is_named(suffix)).map(|(tool, _)| *tool)
     }
@@ -51,11 +64,14 @@ impl BuiltInNames {
         &self.0[tool as usize]
     }
 
-    pub fn all(&self) -> [&str; 5] {
+    pub fn all(&self) -> [&str; 7] {
         self.0.each_ref().map(String::as_str)
     }
 
     pub fn find(&self, name: &str) -> Option<BuiltIn> {
-        SUFFIXES.iter().map(|(tool, _)| *tool).find(|tool| self.of(*tool) == name)
+        SUFFIXES
+            .iter()
+            .map(|(tool, _)| *tool)
+            .find(|tool| self.of(*tool) == with_first_letter(name))
     }
 }

@@ -3,7 +3,7 @@
 use serde_json::{Map, Value};
 
 use super::names::BuiltIn;
-use crate::argv::{self, unknown_parameter};
+use crate::argv::{self, CLIENT_KEYS, unknown_parameter};
 use crate::model::{Kind, ValueType};
 use crate::refusal::Refusal;
 use crate::toolbox::{Arguments, Tool};
@@ -31,7 +31,10 @@ pub(super) fn describe(
 
 /// Refuses any argument that is not `known`.
 pub(super) fn only(arguments: &Arguments, known: &[&str]) -> Result<(), Refusal> {
-    match arguments.keys().find(|name| !known.contains(&name.as_str())) {
+    match arguments
+        .keys()
+        .find(|name| !known.contains(&name.as_str()) && !CLIENT_KEYS.contains(&name.as_str()))
+    {
         Some(name) => Err(unknown_parameter(name, known, None)),
         None => Ok(()),
     }

@@ -1,4 +1,4 @@
-//! Making, removing, renaming and truncating files by name, where there is no Landlock.
+//! Making, removing, renaming and truncating files by name, where Landlock is missing or cannot hide a file.
 
 use std::io;
 
@@ -60,6 +60,12 @@ pub(crate) fn calls() -> Vec<c_long> {
     CALLS.iter().map(|(number, ..)| *number).collect()
 }
 
+/// Those that give a file another name.
+pub(crate) fn renaming_calls() -> Vec<c_long> {
+    let renaming =
+        CALLS.iter().filter(|(_, change, _)| matches!(change, Change::Link | Change::Rename));
+    renaming.map(|(number, ..)| *number).collect()
+}
 pub(super) fn change(call: &Call, rules: &Rules) -> io::Result<()> {
     let (_, change, widen) = CALLS
         .iter()
@@ -97,7 +103,9 @@ pub(super) fn change(call: &Call, rules: &Rules) -> io::Result<()> {
             }
             Change::Rename => {
                 let (old, new) = (removable(entry(0)?, rules)?, entry(2)?);
-                if !rules.allows_writing(&new.folder.place) {
+                if !rules.allows_writing(&new.folder.place)
+                    || [&old, &new].iter().any(|it| rules.holds_hidden(&it.place()))
+                {
                     return refuse(EACCES);
                 }
                 let (from, to) = (old.c_path()?, new.c_path()?);
@@ -118,7 +126,11 @@ pub(super) fn change(call: &Call, rules: &Rules) -> io::Result<()> {
 }
 
 fn changeable(file: Pinned, rules: &Rules) -> io::Result<Pinned> {
-    if rules.allows_writing(&file.place) { Ok(file) } else { refuse(EACCES) }
+    if rules.allows_writing(&file.place) && !rules.hides(&file.place) {
+        Ok(file)
+    } else {
+        refuse(EACCES)
+    }
 }
 
 /// A name that is taken is reported as such, since `mkdir -p` and its like accept only that error.

@@ -1,4 +1,4 @@
-//! Opening and executing files, where there is no Landlock.
+//! Opening and executing files, where Landlock is missing or cannot hide a file.
 
 use std::io;
 use std::os::fd::{AsRawFd, FromRawFd, OwnedFd};
@@ -11,7 +11,7 @@ use super::call::{Call, refuse};
 use super::caller::Caller;
 use super::place::{FolderEntry, Pinned};
 use super::verdict::Verdict;
-use crate::sandbox::Rules;
+use crate::sandbox::{Purpose, Rules};
 
 pub(crate) const CALLS: &[c_long] = &[
     libc::SYS_openat,
@@ -58,6 +58,11 @@ pub(super) fn judge(call: &Call, rules: &Rules) -> io::Result<Verdict> {
 
     let target = match Pinned::new(&entry.path, if follows { 0 } else { O_NOFOLLOW }) {
         Ok(_) if must_be_new => return refuse(libc::EEXIST),
+        Ok(file) if rules.hides(&file.place) => return refuse(EACCES),
+        // Landlock governs these, and a device or /proc would show us another face than the caller.
+        Ok(file) if rules.purpose != Purpose::Probe && !is_ordinary(&file)? => {
+            return Ok(Verdict::Proceed);
+        }
         Ok(file) => {
             permit(&file, caller.is_own_descriptor(&entry), flags, rules)?;
             Opened::Existing(file)
@@ -68,7 +73,8 @@ pub(super) fn judge(call: &Call, rules: &Rules) -> io::Result<Verdict> {
         Err(_) if rules.allows_writing(&entry.folder.place) => Opened::New(entry),
         Err(_) => return refuse(EACCES),
     };
-    if flags & CHANGING_FLAGS == 0 {
+    // If the caller opened it itself, it could lead the same path to a hidden file meanwhile.
+    if flags & CHANGING_FLAGS == 0 && rules.purpose == Purpose::Probe {
         return Ok(Verdict::Proceed);
     }
     Ok(Verdict::Open(Opening { target, flags, mode: caller.masked(mode) }))
@@ -83,6 +89,11 @@ pub(super) fn judge_execution(call: &Call, rules: &Rules) -> io::Result<Verdict>
     if rules.allows_reading(&program.place) { Ok(Verdict::Proceed) } else { refuse(EACCES) }
 }
 
+fn is_ordinary(file: &Pinned) -> io::Result<bool> {
+    Ok(file.file.metadata()?.is_file()
+        && !file.place.starts_with("/proc")
+        && !file.place.starts_with("/sys"))
+}
 fn permit(file: &Pinned, is_own_descriptor: bool, flags: i32, rules: &Rules) -> io::Result<()> {
     let kind = file.file.metadata()?.file_type();
     if kind.is_symlink() {

@@ -46,6 +46,11 @@ impl FolderEntry {
         Ok(Self { path: folder.path().join(name), folder })
     }
 
+    /// Its real path.
+    pub(super) fn place(&self) -> PathBuf {
+        self.folder.place.join(self.path.file_name().unwrap_or_default())
+    }
+
     pub(super) fn c_path(&self) -> io::Result<CString> {
         c_string(self.path.clone())
     }

@@ -1,0 +1,89 @@
+//! Gets a client its listing, having learned no more than that shows.
+
+use std::convert::Infallible;
+use std::sync::Arc;
+
+use super::learning::{Learning, LearningState};
+use super::listing::is_curated;
+use super::lookup::{Purpose, part};
+use super::toolset::Toolset;
+use crate::Error;
+use crate::config::ListingMode;
+use crate::source::Focus;
+use crate::toolbox::Tool;
+
+pub(super) async fn listing(learning: &Arc<Learning>) -> Result<Arc<[Tool]>, Error> {
+    let listed = |state: &LearningState| match &state.whole {
+        Some(Err(error)) => Some(Err(error.clone())),
+        _ => state.listing.clone().map(Ok),
+    };
+    let settle = async {
+        loop {
+            let generation = learning.now(|state| state.generation);
+            if let Some(part) = from_part(learning).await {
+                learning.update(generation, |state| {
+                    state.listing = state.listing.take().or(Some(part.listing.tools.clone()))
+                });
+            } else {
+                learning.whole().await.ok();
+            }
+            tokio::task::yield_now().await;
+        }
+    };
+    tokio::select! {
+        biased;
+        listed = learning.find(listed) => listed,
+        never = settle => never,
+    }
+}
+
+/// A part whose listing is that of the whole program; `None` if only the whole can tell.
+async fn from_part(learning: &Arc<Learning>) -> Option<Arc<Toolset>> {
+    let (mode, ruled) = (learning.serving.settings.tools.listing, learning.serving.ruled());
+    if mode == ListingMode::All {
+        return None;
+    }
+    learning.wait_for(|state| state.is_on_demand).await;
+    if let Some(declared) = learning.now(|state| state.everyday.clone()) {
+        let focus =
+            if mode == ListingMode::Auto { ruled.clone().with(declared) } else { ruled.clone() };
+        let part = part(learning, focus, Purpose::Listing).await?;
+        if is_curated(&part.catalog) {
+            return Some(part);
+        }
+    }
+    learning.hurry_for_listing();
+    let draft = learning.find(|state| state.draft.clone()).await;
+    with_everyday(learning, ruled, draft).await
+}
+
+/// Opens the everyday commands of `known`, and then those of any that turn out to be groups.
+async fn with_everyday(
+    learning: &Arc<Learning>,
+    mut focus: Focus,
+    mut known: Arc<Toolset>,
+) -> Option<Arc<Toolset>> {
+    loop {
+        if learning.serving.settings.tools.listing == ListingMode::Auto {
+            focus = focus
+                .and(known.catalog.program.everyday_commands().iter().map(ToString::to_string));
+        }
+        known = part(learning, focus.clone(), Purpose::Listing).await?;
+        if known.closed_everyday().iter().all(|path| focus.holds(&known.catalog.program.root, path))
+        {
+            return Some(known);
+        }
+    }
+}
+
+/// Settles a new listing whenever the program changes, since a client that holds one does not ask.
+pub(super) async fn keep_current(learning: &Arc<Learning>) -> Infallible {
+    loop {
+        learning
+            .wait_for(|state| {
+                state.offered.is_some() && state.listing.is_none() && state.whole.is_none()
+            })
+            .await;
+        listing(learning).await.ok();
+    }
+}
