@@ -16,15 +16,20 @@ macro_rules! profiles {
 
 /// The names of the programs that each file may be for, and its text.
 const PROFILES: &[(&[&str], &str)] = profiles![
+    "aws",
+    "cargo",
     "curl",
     "docker",
     "ffmpeg",
     "find" | "gfind",
+    "gh",
     "git",
     "grep" | "ggrep",
     "helm",
+    "jq",
     "kubectl",
     "npm",
+    "pip" | "pip3",
     "rg",
     "rsync",
     "sed" | "gsed",
