@@ -121,7 +121,7 @@ def test_reading_spelling_and_admitting_do_no_input_or_output():
         ("available_parallelism", {"pool.rs"}),
         ("Semaphore::new", {"jobs/queue.rs"}),
         (r"Pump::start|\bchild\.(end|kill)\(\w*\)\.await", {"process/run.rs"}),
-        (r"\bAdmitted \{ fixed_args:", {"policy/admit.rs"}),
+        (r"\(Admitted \{\s+fixed_args:", {"policy/admit.rs"}),
         (r"Process::launch", {"process/probe.rs", "jobs/runner.rs"}),
     ],
 )

@@ -35,7 +35,7 @@ def test_the_one_possible_reading_is_taken(shop):
 def test_mistakes_are_named(shop):
     for sent, words in [
         ({"cuont": 2}, ["cuont", "`count`", "`extra_args`"]),
-        ({"--no-cache": True}, ["`cache`"]),
+        ({"--no-cache": True, "cache": True}, ["another name for `cache`"]),
         ({"kind": "half"}, ["`kind`", "`half-done`"]),
         ({"count": 2.5}, ["`count`", "whole number"]),
         ({"count": 10**30}, ["`count`", "as a string"]),

@@ -5,7 +5,7 @@ import signal
 import subprocess
 
 import pytest
-from support.client import LEGACY, MODERN, text_of
+from support.client import LEGACY, MODERN, OURS, text_of
 from support.place import BUILT, eventually
 
 APPS = BUILT / "clap-apps"
@@ -137,7 +137,7 @@ def test_a_variable_that_clap_refuses_is_named_and_not_quoted(serve, shell, app,
 
 def test_hidden_and_skipped_commands_are_unreachable(serve, shell):
     guarded = serve("guarded")
-    assert typed_tools(guarded) == {"guarded_show", "guarded_publish"}
+    assert typed_tools(guarded) == {"guarded_show", "guarded_publish", "guarded_count", "guarded_call_command"}
     lines = [["wipe"], ["nuke"], ["wi"], ["-W"], ["--wipe"], ["--erase"], ["--wi"], ["diagnose"], ["dbg"], ["dia"]]
     for args in [*lines, ["admin", "shell"], ["adm", "sh"], ["plugin"], ["help", "diagnose"], ["dbg", "--help"]]:
         assert shell("guarded", *args).returncode == 0, args
@@ -151,11 +151,7 @@ def test_hidden_and_skipped_commands_are_unreachable(serve, shell):
 
 def test_hidden_and_skipped_options_are_unreachable(serve, shell):
     guarded = serve("guarded")
-    assert {"all", "format", "token"} == set(guarded.properties("guarded_show")) - {
-        "stdin_text",
-        "working_dir",
-        "extra_args",
-    }
+    assert {"all", "format", "token"} == set(guarded.properties("guarded_show")) - OURS
     spellings = ["--execute=a", "--exec=a", "--unsafe=a", "-xa", "-aXa", "--god-mode", "--god", "--threads=1"]
     for word in [*spellings, "--format=coredump", "--format=MEM"]:
         assert shell("guarded", "show", word).returncode == 0, word
@@ -462,3 +458,12 @@ def test_the_phrasebook_example_announces_its_changes(place):
     assert eventually(lambda: phrasebook.notified("notifications/tools/list_changed"))
     assert phrasebook.text("say_1") == "good day"
     assert "teach" in place.run(example("phrasebook"), "mcp", "inspect").stdout
+
+
+def test_a_read_refuses_the_field_that_makes_it_more(serve):
+    guarded = serve("guarded")
+    assert guarded.tools()["guarded_count"]["annotations"] == {"readOnlyHint": True}
+    assert "save" not in guarded.properties("guarded_count") and "save: None" in guarded.text("guarded_count")
+    for arguments in ({"save": "f"}, {"extra_args": ["-sf"]}):
+        assert "Use guarded_call_command" in guarded.refusal("guarded_count", arguments)
+        assert 'Some("f")' in guarded.text("guarded_call_command", {"command": "count", "arguments": arguments})

@@ -8,13 +8,12 @@ import shutil
 import subprocess
 
 import pytest
-from support.client import text_of
+from support.client import OURS, text_of
 from support.generate import awkward, ordinary, seeded, value_for
 from support.place import BUILT, FIXTURES, need
 
 CALLS = 60
 PARSERS = FIXTURES / "parsers"
-OURS = {"stdin_text", "working_dir", "extra_args"}
 POSITIONALS = {"edges": ["title", "files"], "launch": ["title", "command"], "copy": ["source", "dest"]}
 # These print their options in the order in which they read them.
 KEEP_ORDER = {"getopt", "git", "cobra"}

@@ -4,6 +4,7 @@ import gzip
 import json
 
 import pytest
+from support.client import OURS
 from support.place import need
 
 CLAP_HELP = """\
@@ -92,7 +93,10 @@ def test_the_zsh_script_marks_lists_but_its_suggestions_are_not_choices(place, p
 
 
 def test_a_real_clap_program_gives_its_script(place):
-    assert types(place.wrap("cli2mcp").properties("cli2mcp_inspect"), "pass_env", "name") == ["array", "string"]
+    assert types(place.wrap("cli2mcp", "--tools", "all").properties("cli2mcp_inspect"), "pass_env", "name") == [
+        "array",
+        "string",
+    ]
 
 
 def test_the_script_serves_a_fixed_subcommand(place):
@@ -217,7 +221,7 @@ def shelve(folder, name, text):
 
 
 def own_parameters(client, tool="toast"):
-    return set(client.properties(tool)) - {"args", "stdin_text", "working_dir", "extra_args"}
+    return set(client.properties(tool)) - {"args", *OURS}
 
 
 @pytest.mark.parametrize("name", ["toast.1", "toast.1.gz"])

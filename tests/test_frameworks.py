@@ -5,9 +5,9 @@ import sys
 from textwrap import dedent
 
 import pytest
+from support.client import OURS
 from support.place import FIXTURES
 
-OURS = {"stdin_text", "working_dir", "extra_args"}
 STALLS = {"cleo": "stall_cleo.py", "oclif": "stall_oclif", "symfony": "stall_symfony.php"}
 
 

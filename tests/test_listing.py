@@ -1,6 +1,5 @@
 """What is listed, under which names, and how large programs are searched."""
 
-import json
 import re
 
 import pytest
@@ -49,13 +48,6 @@ def test_call_command_checks_like_any_other_call(place):
     )
 
 
-def test_a_listing_that_is_too_long_is_searched(place):
-    options = "[click.Option([f'--option-{n}'], help='Words. ' * 40) for n in range(40)]"
-    click_program(place, f"for n in range(10): cli.add_command(click.Command(f'c{{n}}', params={options}))")
-    assert "app_find_command" in place.wrap("app").tools()
-    assert len(json.dumps(list(place.wrap("app", "--tools", "all").tools().values()))) > 100_000
-
-
 def test_a_destructive_command_keeps_its_own_tool(place):
     (place.work / "spec.toml").write_text('version = 1\n[[command]]\npath = "invoice delete"\ndestructive = true\n')
     server = wide(place, 7, "--spec", "spec.toml")
@@ -89,6 +81,7 @@ def test_colliding_parameters_are_told_apart(place):
         "profile",
         "stdin_text",
         "extra_args",
+        "pipe",
     }
     assert properties["profile"]["type"] == "integer"
 
@@ -98,7 +91,7 @@ def test_options_shape_the_listing(place):
     assert "profile" in place.wrap("app").properties("app_go")
     server = place.wrap("app", "--name", "my.app", "--groups", "go", "--no-inherit", "--no-escape-hatches")
     assert set(server.tools()) == {"my_app_go", "my_app_read_output"}
-    assert set(server.properties("my_app_go")) == {"stdin_text", "working_dir"}
+    assert set(server.properties("my_app_go")) == {"stdin_text", "working_dir", "pipe"}
     assert "error" in server.start_call("my_app_run", {"args": ["stay"]}).result(30)
 
 

@@ -5,9 +5,8 @@ import sys
 from textwrap import dedent
 
 import pytest
+from support.client import OURS
 from support.place import FIXTURES
-
-OURS = {"stdin_text", "working_dir", "extra_args"}
 
 # Help cannot show that `--tag` repeats, so an array proves that the parser was read.
 TAGGED = """

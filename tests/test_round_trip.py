@@ -3,7 +3,7 @@
 import json
 
 import pytest
-from support.client import text_of
+from support.client import OURS, text_of
 from support.generate import awkward, ordinary, seeded, value_for
 
 CALLS = 24
@@ -86,7 +86,7 @@ READ_EXACTLY = {
     "oclif": "stall_oclif",
     "symfony": "stall_symfony.php",
 }
-NOT_PRINTED = {"stdin_text", "working_dir", "extra_args", "install_completion", "show_completion"}
+NOT_PRINTED = {*OURS, "install_completion", "show_completion"}
 # What frameworks add to every command, and act on themselves.
 NOT_PRINTED |= {"ansi", "no_interaction", "quiet", "silent", "verbose", "debug", "only_show_errors", "output", "query"}
 NOT_PRINTED |= {"settings", "pythonpath", "no_color", "force_color"}

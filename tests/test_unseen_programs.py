@@ -4,8 +4,7 @@ import json
 import shlex
 
 import pytest
-
-OURS = {"stdin_text", "working_dir", "extra_args"}
+from support.client import OURS
 
 
 def program(place, pages, rest='printf "[%s]" "$@"', manual=None):

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterator
 
-OWN_PARAMETERS = {"stdin_text", "working_dir", "extra_args", "stdin", "cwd", "help", "version"}
+OWN_PARAMETERS = {"stdin_text", "working_dir", "extra_args", "pipe", "stdin", "cwd", "help", "version"}
 MOST_INHERITED = 40
 
 

@@ -13,6 +13,8 @@ from pathlib import Path
 
 LEGACY, MODERN = "2025-11-25", "2026-07-28"
 IDENTITY = {"name": "tests", "version": "1"}
+# The parameters that every tool lists beside its command's.
+OURS = {"stdin_text", "working_dir", "extra_args", "pipe"}
 
 
 def text_of(result):

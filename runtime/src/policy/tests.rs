@@ -152,13 +152,18 @@ fn help_is_asked_only_of_what_could_run_unasked() {
     for (written, is_confined, expected) in [
         ("shop i list", false, Some("item list")),
         ("stash list", false, Some("stash list")),
-        ("item list more", true, Some("item list more")),
-        ("item list more", false, None),
+        ("topic", true, Some("topic")),
+        ("topic", false, None),
+        ("topic more", true, None),
+        ("script", true, None),
+        ("item list topic", true, None),
         ("stash list more", true, None),
         ("i rm", true, None),
         ("item list --force", true, None),
     ] {
-        let path = policy.admit_help(&program.root, &words("shop"), written, || is_confined);
+        let page_of =
+            |_: &_| is_confined.then(|| "It runs any script.\n  topic:  More on that".to_owned());
+        let path = policy.admit_help(&program.root, &words("shop"), written, page_of);
         assert_eq!(path.ok().map(|path| path.join(" ")).as_deref(), expected, "{written}");
     }
 }

@@ -28,8 +28,13 @@ fn distance(wrong: &str, name: &str) -> Option<usize> {
     let (short, long) = if wrong.len() < name.len() { (wrong, name) } else { (name, wrong) };
     let edits = strsim::osa_distance(wrong, name);
     let is_slip = edits <= (long.len() / 4).clamp(1, 3);
+    let mut letters = long.chars();
+    // `secs` for `seconds`
+    let is_contraction = short.chars().all(|letter| letters.any(|it| it == letter))
+        && short.chars().next() == long.chars().next()
+        && short.chars().last() == long.chars().last();
     let is_part = short.len() * 5 >= long.len() * 2
-        && (long.starts_with(short) || long.ends_with(&format!("_{short}")));
+        && (long.starts_with(short) || long.ends_with(&format!("_{short}")) || is_contraction);
     (edits == 0 || (short.len() >= MIN_NAME_CHARS && (is_slip || is_part))).then_some(edits)
 }
 
@@ -48,6 +53,7 @@ mod tests {
             ("count", "max_count"),
             ("dry_run", "--dry-run"),
             ("c", "C"),
+            ("msge", "message"),
             ("colour", "color"),
         ] {
             assert_eq!(nearest(wrong, known), Some(meant), "{wrong}");

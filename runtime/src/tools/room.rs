@@ -1,6 +1,7 @@
 //! Fits a tool's parameters into the bytes that a listing has for it.
 
 use std::cmp::Reverse;
+use std::collections::HashSet;
 
 use serde_json::Value;
 
@@ -85,14 +86,15 @@ pub(super) fn fit<'s, 'a>(
     });
     let mut left_out: Vec<_> = rest.into_iter().map(|(_, it)| it).collect();
     let required = || signature.offered().filter(|it| it.is_required()).map(|it| it.name.as_str());
-    let described =
-        |help_bytes| {
-            let mut properties = own_properties(signature, room);
-            properties.extend(shown.iter().map(|(_, it)| {
-                (it.name.clone(), schema::property(signature, it, help_bytes).into())
-            }));
-            schema::object_schema(properties, required())
-        };
+    let names: HashSet<_> = shown.iter().map(|(_, it)| &it.name).collect();
+    let described = |help_bytes| {
+        let in_order = signature.offered().filter(|it| names.contains(&it.name));
+        let mut properties: Object = in_order
+            .map(|it| (it.name.clone(), schema::property(signature, it, help_bytes).into()))
+            .collect();
+        properties.extend(own_properties(signature, room));
+        schema::object_schema(properties, required())
+    };
 
     let mut schema = described(if room.is_lean { BRIEF_HELP_BYTES } else { usize::MAX });
     if room.schema_bytes == usize::MAX {
@@ -105,17 +107,19 @@ pub(super) fn fit<'s, 'a>(
     let Some(Value::Object(properties)) = schema.get_mut("properties") else {
         return Fitted { schema, left_out };
     };
+    let mut dropped = Vec::new();
     for (want, parameter) in shown.iter().rev() {
         let most =
             if matches!(want, Want::Common(_)) { MAX_SCHEMA_BYTES } else { room.schema_bytes };
-        if size > most
-            && *want != Want::Needed
-            && let Some(property) = properties.remove(&parameter.name)
-        {
-            size -= json_size(&parameter.name) + json_size(&property) + ":,".len();
-            left_out.insert(0, parameter);
+        if size > most && *want != Want::Needed {
+            size -=
+                json_size(&parameter.name) + json_size(&properties[&parameter.name]) + ":,".len();
+            dropped.push(*parameter);
         }
     }
+    let names: HashSet<_> = dropped.iter().map(|it| &it.name).collect();
+    properties.retain(|name, _| !names.contains(name));
+    left_out.splice(..0, dropped.into_iter().rev());
     abridge(properties, size.saturating_sub(MAX_SCHEMA_BYTES));
     Fitted { schema, left_out }
 }
