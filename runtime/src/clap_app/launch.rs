@@ -18,6 +18,7 @@ use crate::cli::{self, AppFront, Served};
 use crate::config::CommandSettings;
 use crate::model::{self, Program};
 use crate::process::Launcher;
+use crate::toolbox::Project;
 use crate::toolbox::Toolbox;
 use crate::tools::{ServedProgram, Style, tool_name};
 use crate::{Error, server};
@@ -190,6 +191,7 @@ impl AppConfig {
             launcher,
             fixed_args,
             source: in_process.clone(),
+            project: Arc::new(Project::new(settings.directory.as_deref())),
             in_process: Some(in_process),
             style: self.style,
         }))

@@ -12,6 +12,7 @@ use crate::install::{Identity, current_folder};
 use crate::log::start_log;
 use crate::model::PathSet;
 use crate::spec::{ServerConfig, Spec};
+use crate::toolbox::with_home;
 use crate::tools::ServedProgram;
 
 /// The flags that `cli2mcp` and `mycli mcp` share.
@@ -58,9 +59,7 @@ pub(super) trait Front: Sized {
 
     fn prepare(self, request: &mut Request) -> Result<Prepared, Error> {
         request.setup.fill_env(request.spec.as_deref())?;
-        if request.setup.options.directory.is_some() {
-            request.setup.anchor(&current_folder()?);
-        }
+        request.setup.anchor(&current_folder()?);
         if let Some(folder) = &request.setup.options.directory {
             std::env::set_current_dir(folder).map_err(|error| {
                 Error::new(format!("cannot start in --directory {}: {error}", folder.display()))
@@ -91,9 +90,10 @@ impl Flags {
     /// Reads the spec file. `rest` is whatever else was typed.
     pub fn request(self, rest: ServerConfig) -> Result<Request, Error> {
         let typed = ServerConfig { options: self.options, ..rest };
-        let spec = self.spec.as_deref().map(Spec::load).transpose()?.map(Arc::new);
+        let spec_path = self.spec.as_deref().map(with_home);
+        let spec = spec_path.as_deref().map(Spec::load).transpose()?.map(Arc::new);
         let setup =
             spec.as_ref().map_or_else(|| Ok(typed.clone()), |it| it.beneath(typed.clone()))?;
-        Ok(Request { typed, spec_path: self.spec, spec, setup, verbose: self.verbose })
+        Ok(Request { typed, spec_path, spec, setup, verbose: self.verbose })
     }
 }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use crate::Error;
 use crate::config::{Resolved, ServerSettings};
 use crate::server::{self, Dispatcher};
-use crate::toolbox::{Context, Tool, Toolbox};
+use crate::toolbox::{Context, Roots, Tool, Toolbox};
 use crate::tools::{Catalog, Commands, Progress, ServedProgram, ToolRequest, Toolset};
 
 #[expect(clippy::large_enum_variant, reason = "there is one per process")]
@@ -56,6 +56,9 @@ impl Prepared {
 
     pub fn serve(self) -> Result<ExitCode, Error> {
         let Started { toolbox, server: settings, .. } = self.start(true)?;
+        if settings.http.is_some() {
+            toolbox.set_roots(&Roots::Known(Vec::new()));
+        }
         server::serve(toolbox, &settings).map(|()| ExitCode::SUCCESS)
     }
 
@@ -66,6 +69,7 @@ impl Prepared {
         work: impl AsyncFnOnce(&Ready) -> Result<T, Error> + Send,
     ) -> Result<T, Error> {
         let Started { toolbox, commands, server: settings } = self.start(false)?;
+        toolbox.set_roots(&Roots::Known(Vec::new()));
         let dispatcher = Dispatcher::new(toolbox, &settings)?;
         server::block_on(|context| async move {
             let outcome = async {

@@ -8,19 +8,27 @@ pub(super) enum Understanding {
     Exact,
     FromHelp,
     FromManual,
+    Task,
     /// A spec file is all there is.
     Declared,
     NotUnderstood,
 }
 
 impl Understanding {
-    const ALL: [Self; 5] =
-        [Self::Exact, Self::FromHelp, Self::FromManual, Self::Declared, Self::NotUnderstood];
+    const ALL: [Self; 6] = [
+        Self::Exact,
+        Self::FromHelp,
+        Self::FromManual,
+        Self::Task,
+        Self::Declared,
+        Self::NotUnderstood,
+    ];
 
     pub fn of(command: &Command) -> Self {
         match command.origins.first() {
             _ if !command.is_understood() => Self::NotUnderstood,
             _ if command.is_exact() => Self::Exact,
+            _ if command.settings.is_task => Self::Task,
             Some(Origin::Manual) => Self::FromManual,
             Some(Origin::Spec) => Self::Declared,
             _ => Self::FromHelp,
@@ -32,6 +40,7 @@ impl Understanding {
             Self::Exact => "exact",
             Self::FromHelp => "read from help",
             Self::FromManual => "read from the manual",
+            Self::Task => "read from the project",
             Self::Declared => "declared in the spec file",
             Self::NotUnderstood => "not understood",
         }

@@ -13,11 +13,12 @@ use super::request::{Flags, Front, Request};
 use super::served::{Prepared, Served};
 use crate::Error;
 use crate::config::{CommandSettings, WrapOptions};
-use crate::discover::Discovery;
+use crate::discover::{Discovery, TaskSource};
 use crate::install::Identity;
 use crate::model::PathSet;
 use crate::process::Launcher;
 use crate::spec::ServerConfig;
+use crate::toolbox::Project;
 use crate::tools::{ServedProgram, Style};
 
 /// Serve any command-line program as typed MCP tools
@@ -98,7 +99,7 @@ impl Front for Wrapper {
         let ServerConfig { fixed_args, wrap, .. } = &request.setup;
         let program = program_of(request)?;
         let launcher = Launcher {
-            has_directory: request.setup.options.directory.is_some(),
+            directory: settings.directory.clone(),
             hidden: settings.jobs.limits.hidden.clone(),
             ..Launcher::find(program, wrap.launcher.as_deref(), &settings.environment)?
         };
@@ -111,13 +112,22 @@ impl Front for Wrapper {
         let discovery = discovery
             .with_probe_files(request.spec.iter().flat_map(|spec| spec.probe_files()).collect());
 
+        let project = Arc::new(Project::new(settings.directory.as_deref()));
+        let tasks = request.spec.as_ref().and_then(|spec| spec.tasks());
+        let source = TaskSource::new(
+            Arc::new(discovery),
+            (&launcher, &name, fixed_args),
+            project.clone(),
+            tasks,
+        );
         let mut served = ServedProgram {
             name,
             version: env!("CARGO_PKG_VERSION").to_owned(),
             instructions: None,
             launcher,
             fixed_args: fixed_args.clone(),
-            source: Arc::new(discovery),
+            project,
+            source: Arc::new(source),
             in_process: None,
             style: Style::default(),
         };

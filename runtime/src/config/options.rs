@@ -88,7 +88,7 @@ pub(crate) struct Options {
     #[arg(long)]
     #[serde(skip_serializing_if = "is_default")]
     pub no_escape_hatches: bool,
-    /// Start in this folder, wherever the client starts the server
+    /// Run in this folder [default: the client's project]
     #[arg(long, value_name = "DIR", help_heading = "Calls")]
     #[serde(skip_serializing_if = "is_default")]
     pub directory: Option<PathBuf>,

@@ -50,8 +50,7 @@ impl Options {
             groups,
             no_inherit,
             no_escape_hatches,
-            // The verb has moved the whole process there.
-            directory: _,
+            directory,
             env,
             timeout,
             detach_after,
@@ -140,6 +139,7 @@ impl Options {
                 redactor,
             },
             environment: Environment { assigned: env, passed: pass_env, clear: clear_env },
+            directory,
         };
         Ok(Resolved { server, commands, command_flag: self.first_for_commands() })
     }

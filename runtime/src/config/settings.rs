@@ -31,6 +31,8 @@ pub(crate) struct CommandSettings {
     pub rules: OwnerRules,
     pub jobs: JobSettings,
     pub environment: Environment,
+    /// The folder that the owner chose for calls.
+    pub directory: Option<PathBuf>,
 }
 
 #[derive(Clone)]

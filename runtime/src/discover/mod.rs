@@ -14,8 +14,10 @@ mod own_files;
 mod pace;
 mod parts;
 mod readers;
+mod tasks;
 mod timeout;
 mod walk;
 
 pub(crate) use discovery::{Discovery, unconfined_notice};
+pub(crate) use tasks::TaskSource;
 pub use walk::read_command;

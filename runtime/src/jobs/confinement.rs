@@ -3,7 +3,7 @@
 use std::ffi::OsString;
 use std::io;
 use std::path::{Path, PathBuf};
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use super::{credentials, read_rules};
 use crate::Error;
@@ -13,6 +13,7 @@ use crate::output::Advice;
 use crate::process::{Launcher, Scratch};
 use crate::refusal::Refusal;
 use crate::sandbox::{Purpose, Rules, Sandbox, real_places};
+use crate::toolbox::{Project, with_home};
 
 const TEMPORARY: [&str; 3] = ["TMPDIR", "TMP", "TEMP"];
 
@@ -20,6 +21,7 @@ const TEMPORARY: [&str; 3] = ["TMPDIR", "TMP", "TEMP"];
 pub(super) struct Confinement {
     /// What people call the program.
     name: String,
+    project: Arc<Project>,
     limits: KernelLimits,
     /// The real paths of the roots.
     roots: Vec<PathBuf>,
@@ -49,6 +51,7 @@ impl Confinement {
     pub(super) fn new(
         launcher: &Launcher,
         name: &str,
+        project: Arc<Project>,
         limits: &KernelLimits,
     ) -> Result<Self, Error> {
         if let Some(flag) = limits.flag() {
@@ -72,6 +75,7 @@ impl Confinement {
         }
         Ok(Self {
             name: name.to_owned(),
+            project,
             roots: limits.roots.iter().map(|root| real_root(root)).collect::<Result<_, _>>()?,
             hidden: real_places(&limits.hidden),
             limits: limits.clone(),
@@ -88,7 +92,7 @@ impl Confinement {
         let needs = self.granted(needs);
         let mut confined = Confined::default();
         let mut rules = match &needs {
-            Some(needs) => read_rules::rules(launcher, &self.name, needs),
+            Some(needs) => read_rules::rules(launcher, &self.name, &self.project.folder(), needs),
             None if !self.roots.is_empty() => Rules::new(Purpose::Root, self.roots.clone()),
             None if !self.limits.hidden.is_empty() => Rules::new(Purpose::Root, vec!["/".into()]),
             None => return Ok(confined),
@@ -166,26 +170,27 @@ impl Confinement {
             .collect()
     }
 
-    /// The folder that a local call starts in; `None` for our own. Under roots that is the first
-    /// root if we are outside them all, and a relative path starts from there too.
-    pub(super) fn working_dir(&self, asked: Option<&str>) -> Result<Option<PathBuf>, Refusal> {
+    /// The folder that a local call starts in. Under roots that is the first root if the project is
+    /// outside them all, and a relative path starts from there too.
+    pub(super) fn working_dir(&self, asked: Option<&str>) -> Result<PathBuf, Refusal> {
         let is_allowed = |folder: &Path| self.roots.iter().any(|root| folder.starts_with(root));
+        let project = self.project.folder();
         let base = self
             .roots
             .first()
-            .filter(|_| !std::env::current_dir().is_ok_and(|here| is_allowed(&here)));
-        let Some(asked) = asked else { return Ok(base.cloned()) };
-        let path = base.map_or_else(|| PathBuf::from(asked), |base| base.join(asked));
+            .filter(|_| !real_folder(&project).is_ok_and(|it| is_allowed(&it)))
+            .unwrap_or(&project);
+        let path =
+            asked.map_or_else(|| base.clone(), |asked| base.join(with_home(Path::new(asked))));
         let real = real_folder(&path).map_err(|why| {
-            let whole = std::path::absolute(&path).unwrap_or_else(|_| path.clone());
-            let tilde = if asked.starts_with('~') { " `~` is not expanded." } else { "" };
+            let what = if asked.is_some() { "`working_dir`" } else { "The project's folder" };
             Refusal::invalid(format!(
-                "`working_dir` {:.500} cannot be used: {why}.{tilde}",
-                whole.to_string_lossy()
+                "{what} {:.500} cannot be used: {why}.",
+                path.to_string_lossy()
             ))
         })?;
         if self.roots.is_empty() || is_allowed(&real) {
-            return Ok(Some(real));
+            return Ok(real);
         }
         Err(Refusal::forbidden(format!(
             "`working_dir` {} is outside the allowed folders: {}.",

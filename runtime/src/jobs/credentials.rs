@@ -25,6 +25,7 @@ const HARMLESS_DEVICES: [&str; 6] = ["null", "zero", "full", "random", "urandom"
 pub(super) fn places(
     launcher: &Launcher,
     name: &str,
+    project: &Path,
     needs: &ReadNeeds,
 ) -> (Vec<PathBuf>, Vec<PathBuf>) {
     let written = STORES.lines().filter(|line| !line.is_empty() && !line.starts_with('#'));
@@ -44,7 +45,7 @@ pub(super) fn places(
     hidden.retain(|store| !shown.iter().any(|own| store.starts_with(own)));
 
     // Some clients keep their working copies, and programs, in their own folder.
-    let ours = [env::current_dir(), launcher.executable.canonicalize()].into_iter().flatten();
+    let ours = [project.canonicalize(), launcher.executable.canonicalize()].into_iter().flatten();
     shown.extend(
         ours.filter(|place| hidden.iter().any(|store| place != store && place.starts_with(store))),
     );

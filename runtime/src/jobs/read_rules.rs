@@ -10,13 +10,13 @@ use crate::process::Launcher;
 use crate::sandbox::{Purpose, Rules};
 
 /// For the program called `name`. They leave it nowhere to write but its caches.
-pub(super) fn rules(launcher: &Launcher, name: &str, needs: &ReadNeeds) -> Rules {
+pub(super) fn rules(launcher: &Launcher, name: &str, project: &Path, needs: &ReadNeeds) -> Rules {
     let purpose = Purpose::ReadOnly { network: needs.network == Some(true) };
     let caches = needs.caches.iter().flat_map(|cache| credentials::expand(launcher, cache));
     // The program could not make the folder itself.
     let caches =
         caches.flat_map(|cache| fs::create_dir_all(&cache).and_then(|()| cache.canonicalize()));
-    let (hidden, shown) = credentials::places(launcher, name, needs);
+    let (hidden, shown) = credentials::places(launcher, name, project, needs);
     let programs = needs.programs.as_ref().and_then(|others| programs(launcher, others));
     Rules { hidden, shown, programs, ..Rules::new(purpose, caches.collect()) }
 }

@@ -22,7 +22,7 @@ use crate::pipe::Pipe;
 use crate::policy::Admitted;
 use crate::process::{Cleanup, Launcher, Process, Start};
 use crate::refusal::Refusal;
-use crate::toolbox::{Content, Context, Outcome, Reply};
+use crate::toolbox::{Content, Context, Outcome, Project, Reply};
 
 /// Past this many detached calls, a long call keeps its caller waiting instead.
 const MAX_DETACHED: usize = 16;
@@ -67,12 +67,17 @@ impl Runner {
     ///
     /// # Errors
     /// A limit cannot be enforced here.
-    pub fn new(launcher: Launcher, name: &str, settings: &JobSettings) -> Result<Self, Error> {
+    pub fn new(
+        launcher: Launcher,
+        name: &str,
+        project: Arc<Project>,
+        settings: &JobSettings,
+    ) -> Result<Self, Error> {
         check_masked(&launcher, &settings.masked_variables)?;
         Ok(Self {
             time_limit: settings.time_limit,
             outputs: Outputs::new(settings.max_output, settings.redactor.clone()),
-            confinement: Confinement::new(&launcher, name, &settings.limits)?,
+            confinement: Confinement::new(&launcher, name, project, &settings.limits)?,
             detach_after: settings.detach_after,
             editors: no_editor::variables(&launcher),
             detached: Queue::new(MAX_DETACHED, None),
@@ -105,7 +110,7 @@ impl Runner {
         let working_dir = if is_remote {
             asked.map(PathBuf::from)
         } else {
-            self.confinement.working_dir(asked)?
+            Some(self.confinement.working_dir(asked)?)
         };
         let confined = self
             .confinement
@@ -183,8 +188,7 @@ impl Runner {
 
     /// The folder in which a call starts unless it names one; `None` if that is not known here.
     pub fn usual_folder(&self) -> Option<PathBuf> {
-        let own = self.confinement.working_dir(None).ok().filter(|_| !self.launcher.is_remote())?;
-        own.or_else(|| std::env::current_dir().ok())
+        self.confinement.working_dir(None).ok().filter(|_| !self.launcher.is_remote())
     }
     /// What calls have printed, as far as it is kept.
     pub fn outputs(&self) -> &Outputs {
@@ -247,9 +251,13 @@ mod tests {
 
     async fn run(script: &str, settings: Settings, options: Options) -> Reply {
         let jobs = options.resolve().unwrap().commands.jobs;
-        let runner =
-            Runner::new(Launcher::find("sh", None, &Default::default()).unwrap(), "sh", &jobs)
-                .unwrap();
+        let runner = Runner::new(
+            Launcher::find("sh", None, &Default::default()).unwrap(),
+            "sh",
+            Arc::new(Project::new(None)),
+            &jobs,
+        )
+        .unwrap();
         let words = Word::all(["-c", script], Author::Caller);
         let line = Policy::default().admit(&Default::default(), words, Route::Hatch).unwrap();
         let job = Job {

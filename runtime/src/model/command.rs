@@ -8,6 +8,7 @@ use super::path::CommandPath;
 use super::positional::Positional;
 use super::settings::Settings;
 use super::syntax::Syntax;
+use super::tasks::TaskList;
 
 /// Past this many, inherited options would bury a command's own, so they are not usually listed.
 pub(crate) const MAX_INHERITED: usize = 40;
@@ -38,6 +39,9 @@ pub struct Program {
     /// The same for those that it declares destructive.
     #[serde(skip_serializing_if = "is_default")]
     pub(crate) profile_destructive: Vec<CommandPath>,
+    /// Where a project keeps the tasks that it runs.
+    #[serde(skip_serializing_if = "is_default")]
+    pub(crate) tasks: Option<TaskList>,
     /// Why it was learned without a sandbox, and so with fewer questions.
     #[serde(skip_serializing_if = "is_default")]
     pub(crate) unconfined: Option<String>,
@@ -60,6 +64,7 @@ impl Program {
             everyday: self.everyday.clone(),
             profile_reads: self.profile_reads.clone(),
             profile_destructive: self.profile_destructive.clone(),
+            tasks: self.tasks.clone(),
             unconfined: self.unconfined.clone(),
             own_error: self.own_error.clone(),
             notes: self.notes.clone(),
@@ -290,6 +295,10 @@ impl Command {
         self.subcommands.iter().any(|sub| !sub.hidden)
     }
 
+    /// Whether a project's tasks are among its subcommands.
+    pub(crate) fn has_tasks(&self) -> bool {
+        self.subcommands.iter().any(|sub| sub.settings.is_task)
+    }
     /// Whether calling it does work, rather than only ask for a subcommand.
     pub fn is_callable(&self) -> bool {
         self.runs_alone || !self.is_group()

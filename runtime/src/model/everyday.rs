@@ -7,6 +7,7 @@ use super::path::CommandPath;
 
 /// Without a declaration, as each one costs a listing a run of the program.
 const MAX_GUESSED: usize = 8;
+const MAX_TASKS: usize = 24;
 const MAX_OF_ONE_GROUP: usize = 2;
 /// What the commands that people run most are called in any program, the likeliest first.
 const USUAL_NAMES: [&str; 22] = [
@@ -29,7 +30,28 @@ impl Program {
                     .filter(|it| it.len() == path.len())
                     .unwrap_or_else(|| path.clone())
             };
-            return declared.iter().filter(is_reachable).map(named).collect();
+            let mut paths = Vec::new();
+            for path in declared.iter().filter(is_reachable).map(named) {
+                let tasks = self
+                    .root
+                    .find(&path)
+                    .into_iter()
+                    .flat_map(shown)
+                    .filter(|it| it.settings.is_task);
+                paths.extend(
+                    [path.clone()]
+                        .into_iter()
+                        .chain(tasks.take(MAX_GUESSED).map(|it| path.child(&it.name))),
+                );
+            }
+            return paths;
+        }
+        if self.root.has_tasks() {
+            let tasks = shown(&self.root).filter(|it| it.is_callable()).take(MAX_TASKS);
+            return [CommandPath::default()]
+                .into_iter()
+                .chain(tasks.map(|it| CommandPath::default().child(&it.name)))
+                .collect();
         }
         let mut paths = Vec::new();
         for command in hinted(&self.root).into_iter().take(MAX_GUESSED) {

@@ -4,6 +4,7 @@ use super::command::Command;
 use super::option::Arity;
 use super::path::CommandPath;
 use super::syntax::DoubleDash;
+use super::tasks::is_assignment;
 use super::token::{Flag, Token, TokenKind, could_be_command, is_flag, is_opaque, tokens};
 
 /// The commands that a line selects.
@@ -104,7 +105,12 @@ fn next_command<'a>(chain: &[&'a Command], words: &[String], from: usize) -> Ste
                 }
                 let fills_a_place =
                     leading.next().is_some_and(|it| it.required && it.arity == Arity::One);
-                let is_argument = group.runs_alone && !could_be_command(word);
+                // A runner may know a task under another spelling, such as `./deploy`.
+                let is_argument = if group.has_tasks() {
+                    is_assignment(word)
+                } else {
+                    group.runs_alone && !could_be_command(word)
+                };
                 if !(fills_a_place || is_argument || is_exact) {
                     return Step::Doubt(at);
                 }
@@ -128,7 +134,10 @@ fn first_surplus(chain: &[&Command], words: &[String], from: usize) -> Option<us
     });
     let places = lengths.fold(0, usize::saturating_add);
     // In a chain, a command's options end at its first plain word.
+    let is_setting =
+        |word| places == 0 && chain[chain.len() - 1].settings.is_task && is_assignment(word);
     let first = tokens(chain, words, from)
+        .filter(|token| !is_setting(token.word))
         .find(|token| matches!(token.kind, TokenKind::Operand | TokenKind::Unknown))?;
     let surplus = if matches!(first.kind, TokenKind::Unknown) {
         first.at

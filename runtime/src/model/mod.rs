@@ -17,6 +17,7 @@ mod read;
 mod settings;
 mod syntax;
 mod tail;
+mod tasks;
 mod token;
 mod value;
 
@@ -32,6 +33,7 @@ pub(crate) use read::{ReadNeeds, ReadTerms};
 pub use settings::{Annotations, Settings};
 pub use syntax::{DoubleDash, Hazard, LongValue, Syntax};
 pub(crate) use tail::{Tail, read_tail};
+pub(crate) use tasks::{TaskList, TaskNotation};
 pub(crate) use token::{
     Flag, Token, TokenKind, could_be_command, declared, is_flag, is_opaque, is_short, read_flag,
     takes_values, tokens, up_to_colon,

@@ -84,6 +84,9 @@ pub struct Syntax {
     /// Another subcommand may follow the arguments of the first: `tool resize 2 rotate 90`.
     #[serde(skip_serializing_if = "is_default")]
     pub chains_commands: bool,
+    /// It has no options, so every word is a positional as it stands.
+    #[serde(skip_serializing_if = "is_default")]
+    pub(crate) takes_any_word: bool,
     /// Values that cannot be delivered.
     #[serde(skip_serializing_if = "is_default")]
     pub hazards: Vec<Hazard>,

@@ -29,7 +29,8 @@ pub(crate) fn tokens<'w, 'a>(
     words: &'w [String],
     from: usize,
 ) -> impl Iterator<Item = Token<'w, 'a>> {
-    let (mut next, mut options_ended) = (from, false);
+    let (mut next, mut options_ended) =
+        (from, chain.last().is_some_and(|it| it.syntax.takes_any_word));
     std::iter::from_fn(move || {
         let (at, word) = (next, words.get(next)?);
         let following = &words[at + 1..];

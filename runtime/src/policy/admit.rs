@@ -180,6 +180,7 @@ impl Policy {
         }
         if let Route::Typed { path, .. } = route
             && line.chain.len() - 1 > path.len()
+            && (!command.settings.is_task || has_pins(command))
         {
             return Err(Refusal::forbidden(format!(
                 "The arguments would run the subcommand `{}`.",
@@ -213,7 +214,7 @@ impl Policy {
     }
 }
 
-fn any_below(command: &Command, holds: &dyn Fn(&Command) -> bool) -> bool {
+pub(super) fn any_below(command: &Command, holds: &dyn Fn(&Command) -> bool) -> bool {
     command.subcommands.iter().any(|sub| holds(sub) || any_below(sub, holds))
 }
 

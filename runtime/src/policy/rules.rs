@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::admit::Policy;
+use super::admit::{Policy, any_below};
 use super::denials::{Denial, Denials};
 use super::fixed;
 use crate::Error;
@@ -64,6 +64,7 @@ impl Policy {
                 .into_iter()
                 .for_each(|it| it.settings.confirm = true);
         }
+        cover_callers(program);
         for path in &reads {
             Arc::make_mut(program).root.find_mut(path).into_iter().for_each(declare_reads);
         }
@@ -81,6 +82,37 @@ impl Policy {
     }
 }
 
+/// Makes an exclusion or a confirmation cover the commands that run the one that it names.
+fn cover_callers(program: &mut Arc<Program>) {
+    let is_caller = |command: &Command| !command.settings.runs.is_empty();
+    if !any_below(&program.root, &is_caller) {
+        return;
+    }
+    let mut callers = Vec::new();
+    program.root.visit(&mut |path, command| {
+        callers.extend(is_caller(command).then(|| (path.to_vec(), command.settings.runs.clone())))
+    });
+    let guards = |root: &Command, path: &[String]| {
+        let chain = if root.find(path).is_some() { root.chain(path) } else { Vec::new() };
+        (chain.iter().any(|it| it.settings.skip), chain.iter().any(|it| it.settings.confirm))
+    };
+    let mut is_settled = false;
+    while !std::mem::replace(&mut is_settled, true) {
+        for (caller, called) in
+            callers.iter().flat_map(|(caller, runs)| runs.iter().map(move |it| (caller, it)))
+        {
+            let ((skip, confirm), own) =
+                (guards(&program.root, called), guards(&program.root, caller));
+            if ((skip && !own.0) || (confirm && !own.1))
+                && let Some(command) = Arc::make_mut(program).root.find_mut(caller)
+            {
+                command.settings.skip |= skip;
+                command.settings.confirm |= confirm;
+                is_settled = false;
+            }
+        }
+    }
+}
 /// A command below `top` that is declared destructive stays so.
 fn declare_reads(top: &mut Command) {
     top.visit_mut(&mut |path, command| {

@@ -42,8 +42,8 @@ pub(crate) struct Launcher {
     /// The program inherits none of our variables.
     pub clear_env: bool,
     pub(crate) remote: Option<Remote>,
-    /// The owner chose the folder that we run in, so what it holds may shape the program's help.
-    pub(crate) has_directory: bool,
+    /// The folder that the owner chose. What it holds may shape the program's help.
+    pub(crate) directory: Option<PathBuf>,
     /// What it may not read, even when it is asked for help.
     pub(crate) hidden: Vec<PathBuf>,
 }
@@ -170,7 +170,7 @@ impl Launcher {
             return Ok((command, Input::Lifeline(script)));
         }
         command.args(&self.args).args(start.args).envs(start.env.iter().cloned());
-        if let Some(folder) = start.working_dir {
+        if let Some(folder) = start.working_dir.or(self.directory.as_deref()) {
             command.current_dir(folder).env("PWD", folder);
         }
         Ok((command, start.stdin.map_or(Input::Nothing, |text| Input::Text(text.to_owned()))))

@@ -13,7 +13,7 @@ use rmcp::model::{
     LoggingLevel, MetaObject, PaginatedRequestParams, ServerCapabilities, ServerConfig,
     SetLevelRequestParams, SubscriptionFilter,
 };
-use rmcp::service::{NotificationContext, RequestContext, SubscriptionContext};
+use rmcp::service::{NotificationContext, Peer, RequestContext, SubscriptionContext};
 use rmcp::{ErrorData, RoleServer, ServerHandler};
 use serde_json::Value;
 use tokio::sync::watch;
@@ -21,6 +21,7 @@ use tokio_util::sync::{CancellationToken, DropGuard};
 
 use super::caller::{Client, Message};
 use super::dispatcher::Dispatcher;
+use super::roots::RootsAsker;
 use crate::refusal::Refusal;
 use crate::text::did_you_mean;
 use crate::toolbox::{Content, Context, KeyOrder, Reply, Tool};
@@ -29,6 +30,8 @@ pub(super) struct Handler {
     dispatcher: Arc<Dispatcher>,
     changes: Option<watch::Receiver<()>>,
     log_level: watch::Sender<Option<LoggingLevel>>,
+    /// Present where the client shares our files.
+    roots: Option<RootsAsker>,
     /// Fires when the session ends, or the server stops taking requests.
     ended: CancellationToken,
     _end_on_drop: DropGuard,
@@ -45,11 +48,22 @@ impl Handler {
             dispatcher,
             changes,
             log_level: watch::Sender::new(None),
+            roots: None,
             _end_on_drop: ended.clone().drop_guard(),
             ended,
         }
     }
 
+    /// For the one client on this machine, in whose project calls are to run.
+    pub fn following_roots(self) -> Self {
+        Self { roots: Some(RootsAsker::default()), ..self }
+    }
+
+    async fn update_roots(&self, peer: &Peer<RoleServer>) {
+        if let Some(roots) = &self.roots {
+            roots.update(peer, &*self.dispatcher.toolbox).await;
+        }
+    }
     /// Changes from now on: a client that has only just come has seen no older list.
     fn fresh_changes(&self) -> Option<watch::Receiver<()>> {
         let mut changes = self.changes.clone()?;
@@ -83,11 +97,18 @@ impl ServerHandler for Handler {
         context: RequestContext<RoleServer>,
     ) -> Result<InitializeResult, ErrorData> {
         context.peer.set_peer_info(request.clone());
+        if let Some(roots) = &self.roots {
+            roots.greet(&request.capabilities, &*self.dispatcher.toolbox).await;
+        }
         self.dispatcher.toolbox.introduced().await;
         self.negotiate_initialize(&request)
     }
 
-    async fn discover(&self, _: RequestContext<RoleServer>) -> Result<DiscoverResult, ErrorData> {
+    async fn discover(
+        &self,
+        context: RequestContext<RoleServer>,
+    ) -> Result<DiscoverResult, ErrorData> {
+        self.update_roots(&context.peer).await;
         self.dispatcher.toolbox.introduced().await;
         Ok(DiscoverResult::from_server_info(
             self.supported_protocol_versions().into_owned(),
@@ -97,8 +118,9 @@ impl ServerHandler for Handler {
     async fn list_tools(
         &self,
         _: Option<PaginatedRequestParams>,
-        _: RequestContext<RoleServer>,
+        context: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
+        self.update_roots(&context.peer).await;
         let tools = self
             .dispatcher
             .toolbox
@@ -113,6 +135,7 @@ impl ServerHandler for Handler {
         request: CallToolRequestParams,
         context: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
+        self.update_roots(&context.peer).await;
         let dispatcher = self.dispatcher.clone();
         // rmcp's own token also fires after a normal reply, which would cancel detached work.
         let cancellation = dispatcher.exiting.child_token();
@@ -176,7 +199,15 @@ impl ServerHandler for Handler {
         Ok(())
     }
 
+    async fn on_roots_list_changed(&self, context: NotificationContext<RoleServer>) {
+        if let Some(roots) = &self.roots {
+            roots.changed().await;
+        }
+        self.update_roots(&context.peer).await;
+    }
+
     async fn on_initialized(&self, context: NotificationContext<RoleServer>) {
+        let peer = context.peer.clone();
         if let Some(mut changes) = self.fresh_changes() {
             tokio::spawn(self.ended.clone().run_until_cancelled_owned(async move {
                 while changes.changed().await.is_ok()
@@ -184,6 +215,7 @@ impl ServerHandler for Handler {
                 {}
             }));
         }
+        self.update_roots(&peer).await;
     }
 
     fn accepted_subscription_filter(

@@ -13,6 +13,7 @@ mod memory;
 #[cfg(target_os = "linux")]
 mod orphans;
 mod random;
+mod roots;
 mod runtime;
 mod stdio;
 

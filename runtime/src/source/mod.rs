@@ -82,6 +82,10 @@ pub(crate) trait Source: Send + Sync {
         false
     }
 
+    /// Whether the model rests on a project's files, which change while people work.
+    fn follows_project(&self) -> bool {
+        false
+    }
     /// The help of the command at `path`, which holds names from `program`, free of secrets.
     ///
     /// # Errors

@@ -165,6 +165,10 @@ impl CommandEntry {
         if let Some(written) = &self.output_schema {
             settings.output_schema = Some(schema("output-schema", written)?);
         }
+        set(&mut settings.is_task, self.task);
+        let path =
+            |written: &String| shlex::split(written).unwrap_or_default().into_iter().collect();
+        settings.runs.extend(self.runs.iter().flatten().map(path));
         set(&mut settings.needs_terminal, self.needs_terminal);
         set(&mut settings.everyday, self.prominent.map(Some));
         if self.may_read() {

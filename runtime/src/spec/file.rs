@@ -9,11 +9,11 @@ use toml_edit::Document;
 use super::command::Scope;
 use super::error::SpecError;
 use super::fields::path_text;
-use super::format::{CommandEntry, File};
+use super::format::{CommandEntry, File, NotationEntry, TasksEntry};
 use super::places::Places;
 use super::read;
 use crate::Error;
-use crate::model::{CommandPath, PathSet, Program, guess_commands};
+use crate::model::{CommandPath, PathSet, Program, TaskList, TaskNotation, guess_commands};
 use crate::policy::check_rule;
 use crate::source::{Focus, Foreknown};
 
@@ -66,6 +66,12 @@ impl Spec {
             let message = "a complete file needs a [[command]]; `cli2mcp spec PROGRAM` writes them";
             return Err(SpecError::at("complete", message));
         }
+        if self.file.complete && self.file.tasks.is_some() {
+            return Err(SpecError::at(
+                "tasks",
+                "a complete file holds its tasks as commands; remove `tasks` or `complete`",
+            ));
+        }
         let stays_inside = |path: &String| {
             Path::new(path).components().all(|part| matches!(part, Component::Normal(_)))
         };
@@ -99,6 +105,8 @@ impl Spec {
             SpecError::at("fixed-args", "this app takes no fixed arguments; use `pin`")
         } else if !self.file.probe_files.is_empty() {
             SpecError::at("probe-files", "this app is never asked for help; remove `probe-files`")
+        } else if self.file.tasks.is_some() {
+            SpecError::at("tasks", "this app knows its own commands; remove `tasks`")
         } else if options.wrap != Default::default() {
             SpecError::at(
                 "options",
@@ -152,6 +160,16 @@ impl Spec {
         Ok(())
     }
 
+    pub fn tasks(&self) -> Option<TaskList> {
+        let TasksEntry { notation, files, upward, under, ask, file_option, folder_option } =
+            self.file.tasks.clone()?;
+        let notation = match notation {
+            NotationEntry::Makefile => TaskNotation::Makefile,
+            NotationEntry::Justfile => TaskNotation::Justfile,
+            NotationEntry::PackageJson => TaskNotation::PackageJson,
+        };
+        Some(TaskList { notation, files, upward, under, ask, file_option, folder_option })
+    }
     pub(super) fn foreknown(&self) -> Foreknown {
         let mut root = self.file.commands.iter().filter(|entry| entry.path == ".");
         Foreknown {

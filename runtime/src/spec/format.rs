@@ -45,6 +45,8 @@ pub(super) struct File {
     pub instructions: Option<String>,
     /// The commands to list as tools of their own when all cannot be, the most needed first.
     pub everyday: Option<Vec<String>>,
+    /// Where a project keeps the tasks that the program runs by name. Each becomes a command.
+    pub tasks: Option<TasksEntry>,
     /// The options of `wrap`, named as their flags are.
     #[serde(default, skip_serializing_if = "is_default")]
     pub options: OptionsTable,
@@ -62,6 +64,35 @@ pub(super) struct OptionsTable {
     pub serve: Options,
 }
 
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields, rename_all = "kebab-case")]
+pub(super) struct TasksEntry {
+    /// How they are written.
+    pub notation: NotationEntry,
+    /// The names of the file. The first that exists counts.
+    pub files: Vec<String>,
+    /// It is also looked for in the folders above the project's.
+    #[serde(default)]
+    pub upward: bool,
+    /// The commands after which a task is named, if not the program itself.
+    #[serde(default)]
+    pub under: Vec<String>,
+    /// For a justfile: the arguments that print it as JSON.
+    #[serde(default)]
+    pub ask: Vec<String>,
+    /// The flag with which fixed arguments may name another file.
+    pub file_option: Option<String>,
+    /// The flag with which fixed arguments may name another folder.
+    pub folder_option: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub(super) enum NotationEntry {
+    Makefile,
+    Justfile,
+    PackageJson,
+}
 /// One command. A key that is left out keeps what was learned.
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, rename_all = "kebab-case")]
@@ -109,6 +140,10 @@ pub(super) struct CommandEntry {
     pub idempotent: Option<bool>,
     /// It reaches beyond this machine.
     pub open_world: Option<bool>,
+    /// It is a project's task, which its group's own tool can run by name too.
+    pub task: Option<bool>,
+    /// The commands that it runs too. Excluding or confirming one of those then covers it.
+    pub runs: Option<Vec<String>>,
     /// It waits for a person, so a typed call is refused unless it has `stdin_text`.
     pub needs_terminal: Option<bool>,
     /// Its program's help shows it before most others. That counts where `everyday` is not given.
@@ -389,6 +424,8 @@ pub(super) struct SyntaxEntry {
     pub commands_are_exact: Option<bool>,
     /// Another subcommand may follow the arguments of the first.
     pub chains_commands: Option<bool>,
+    /// It has no options, so every word is a positional, even one with a dash.
+    pub takes_any_word: Option<bool>,
     /// Ways in which the parser changes or acts on values, which are then refused.
     pub hazards: Option<Vec<HazardEntry>>,
 }

@@ -27,7 +27,9 @@ const PROFILES: &[(&[&str], &str)] = profiles![
     "grep" | "ggrep",
     "helm",
     "jq",
+    "just",
     "kubectl",
+    "make" | "gmake",
     "npm",
     "pip" | "pip3",
     "rg",
@@ -106,6 +108,7 @@ impl Profile {
         }
         program.root.settings.read.inherit(&above);
         self.name_everyday(program);
+        program.tasks = self.spec.tasks();
         program.profile = Some(self.name.to_owned());
     }
 

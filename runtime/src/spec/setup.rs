@@ -11,6 +11,7 @@ use super::file::Spec;
 use crate::Error;
 use crate::config::{Environment, Options, WrapOptions};
 use crate::process::{Launcher, split_launcher};
+use crate::toolbox::with_home;
 
 /// All that the flags, or the top of a spec file, can say.
 #[derive(Clone, Debug, Default)]
@@ -135,9 +136,7 @@ impl ServerConfig {
 }
 
 fn anchored(folder: &Path, path: &Path) -> PathBuf {
-    let in_home =
-        path.strip_prefix("~").ok().and_then(|rest| Some(std::env::home_dir()?.join(rest)));
-    in_home.unwrap_or_else(|| folder.join(path)).components().collect()
+    folder.join(with_home(path)).components().collect()
 }
 
 /// A bare name is looked for on PATH, so it stays.

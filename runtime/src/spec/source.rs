@@ -94,6 +94,9 @@ impl Source for SpecSource {
         self.learner.must_probe_for(check)
     }
 
+    fn follows_project(&self) -> bool {
+        self.learner.follows_project()
+    }
     fn help(&self, program: &Program, path: &HelpPath) -> Result<String, Error> {
         let described = || {
             let command =

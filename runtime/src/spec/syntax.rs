@@ -19,6 +19,7 @@ impl SyntaxEntry {
         set(&mut syntax.negative_numbers, self.negative_numbers);
         set(&mut syntax.commands_are_exact, self.commands_are_exact);
         set(&mut syntax.chains_commands, self.chains_commands);
+        set(&mut syntax.takes_any_word, self.takes_any_word);
         if let Some(hazards) = &self.hazards {
             syntax.hazards = hazards.iter().map(Hazard::from).collect();
         }
@@ -37,6 +38,7 @@ impl SyntaxEntry {
             negative_numbers,
             commands_are_exact,
             chains_commands,
+            takes_any_word,
             hazards,
         } = syntax;
         Self {
@@ -52,6 +54,7 @@ impl SyntaxEntry {
             negative_numbers: changed(&inherited.negative_numbers, negative_numbers),
             commands_are_exact: changed(&inherited.commands_are_exact, commands_are_exact),
             chains_commands: changed(&inherited.chains_commands, chains_commands),
+            takes_any_word: changed(&inherited.takes_any_word, takes_any_word),
             hazards: changed(&inherited.hazards, hazards)
                 .map(|hazards| hazards.into_iter().map(HazardEntry::from).collect()),
         }

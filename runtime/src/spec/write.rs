@@ -42,6 +42,7 @@ pub(crate) fn write(setup: &ServerConfig, program: &Program) -> Result<String, E
                 .map(ToString::to_string)
                 .collect()
         }),
+        tasks: None,
         options: OptionsTable { wrap: setup.wrap.clone(), serve: setup.options.clone() },
         commands: Vec::new(),
     };
@@ -131,6 +132,8 @@ fn command_entry(chain: &[&Command]) -> CommandEntry {
         output_schema,
         everyday,
         common,
+        is_task,
+        runs,
         needs_terminal,
         read,
     } = settings;
@@ -173,6 +176,8 @@ fn command_entry(chain: &[&Command]) -> CommandEntry {
         read: ReadEntry::of(chain),
         needs_terminal: given(needs_terminal),
         prominent: *everyday,
+        task: given(is_task),
+        runs: given(runs).map(|paths| paths.iter().map(|it| path_text(it)).collect()),
         common: common.as_deref().map(existing),
         destructive: *destructive,
         idempotent: *idempotent,

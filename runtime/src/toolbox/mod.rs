@@ -4,6 +4,7 @@ mod aliases;
 mod call_record;
 mod context;
 mod key_order;
+mod project;
 mod reply;
 mod tool;
 
@@ -18,6 +19,8 @@ pub(crate) use call_record::{CallRecord, Lease, Outcome};
 pub(crate) use context::Caller;
 pub use context::{Approval, Context, Level};
 pub(crate) use key_order::KeyOrder;
+pub use project::Roots;
+pub(crate) use project::{Project, with_home};
 pub use reply::{Content, Reply};
 pub use tool::Tool;
 
@@ -41,6 +44,15 @@ pub trait Toolbox: Send + Sync + 'static {
     #[doc(hidden)]
     fn introduced(&self) -> BoxFuture<'_, ()> {
         Box::pin(std::future::ready(()))
+    }
+    /// Tells it the folders that the client has open.
+    #[doc(hidden)]
+    fn set_roots(&self, _roots: &Roots) {}
+
+    /// Whether it has a use for those. If not, the client is not asked.
+    #[doc(hidden)]
+    fn wants_roots(&self) -> bool {
+        false
     }
     /// The tools, in a fixed order, or why they cannot be listed.
     fn list(&self) -> BoxFuture<'_, Result<Arc<[Tool]>, String>>;

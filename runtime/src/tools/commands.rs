@@ -17,7 +17,7 @@ use super::{first_listing, lookup};
 use crate::Error;
 use crate::config::{CommandSettings, OwnerRules};
 use crate::refusal::Refusal;
-use crate::toolbox::{About, Arguments, BoxFuture, Context, Reply, Tool, Toolbox};
+use crate::toolbox::{About, Arguments, BoxFuture, Context, Reply, Roots, Tool, Toolbox};
 
 const HEARTBEAT: Duration = Duration::from_secs(5);
 /// For the program's first page, which the listing that follows would wait for anyway.
@@ -87,6 +87,13 @@ impl Toolbox for Commands {
         })
     }
 
+    fn set_roots(&self, roots: &Roots) {
+        self.serving.served.project.set_roots(roots.clone());
+    }
+
+    fn wants_roots(&self) -> bool {
+        self.serving.served.project.wants_roots() && !self.serving.served.launcher.is_remote()
+    }
     fn list(&self) -> BoxFuture<'_, Result<Arc<[Tool]>, String>> {
         Box::pin(async {
             first_listing::listing(&self.learning).await.map_err(|error| error.to_string())

@@ -2,6 +2,9 @@
 
 use std::convert::Infallible;
 use std::sync::Arc;
+use std::time::Duration;
+
+use tokio::time::timeout;
 
 use super::learning::{Learning, LearningState};
 use super::listing::is_curated;
@@ -9,14 +12,18 @@ use super::lookup::{Purpose, part};
 use super::toolset::Toolset;
 use crate::Error;
 use crate::config::ListingMode;
-use crate::source::Focus;
+use crate::source::{Check, Focus};
 use crate::toolbox::Tool;
+
+/// How often a project's task file is looked at.
+const PROJECT_PERIOD: Duration = Duration::from_secs(2);
 
 pub(super) async fn listing(learning: &Arc<Learning>) -> Result<Arc<[Tool]>, Error> {
     let listed = |state: &LearningState| match &state.whole {
         Some(Err(error)) => Some(Err(error.clone())),
         _ => state.listing.clone().map(Ok),
     };
+    follow_project(learning);
     let settle = async {
         loop {
             let generation = learning.now(|state| state.generation);
@@ -76,14 +83,21 @@ async fn with_everyday(
     }
 }
 
-/// Settles a new listing whenever the program changes, since a client that holds one does not ask.
+/// Settles a new listing whenever the program or its project changes, since a client that holds one does not ask.
 pub(super) async fn keep_current(learning: &Arc<Learning>) -> Infallible {
     loop {
-        learning
-            .wait_for(|state| {
-                state.offered.is_some() && state.listing.is_none() && state.whole.is_none()
-            })
-            .await;
-        listing(learning).await.ok();
+        let is_due = |state: &LearningState| {
+            state.offered.is_some() && state.listing.is_none() && state.whole.is_none()
+        };
+        match timeout(PROJECT_PERIOD, learning.wait_for(is_due)).await {
+            Ok(()) => drop(listing(learning).await),
+            Err(_) => follow_project(learning),
+        }
+    }
+}
+
+fn follow_project(learning: &Arc<Learning>) {
+    if learning.serving.served.source.follows_project() {
+        learning.confirm(learning.now(|state| state.generation), &Check::Files);
     }
 }

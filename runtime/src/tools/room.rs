@@ -80,9 +80,11 @@ pub(super) fn fit<'s, 'a>(
         .collect();
     ranked.sort_by_key(|(want, _)| Reverse(*want));
     let only_common = room.is_lean && signature.command().settings.common.is_some();
+    // The runner's own tool shows its options.
+    let shows_inherited = room.shows_inherited && !signature.command().settings.is_task;
     let (shown, rest): (Vec<_>, Vec<_>) = ranked.into_iter().partition(|(want, it)| {
         matches!(want, Want::Needed | Want::Common(_))
-            || (it.is_listed && !only_common && (room.shows_inherited || it.depth == leaf))
+            || (it.is_listed && !only_common && (shows_inherited || it.depth == leaf))
     });
     let mut left_out: Vec<_> = rest.into_iter().map(|(_, it)| it).collect();
     let required = || signature.offered().filter(|it| it.is_required()).map(|it| it.name.as_str());

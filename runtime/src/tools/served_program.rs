@@ -7,7 +7,7 @@ use crate::model::CommandPath;
 use crate::process::Launcher;
 use crate::refusal::Refusal;
 use crate::source::Source;
-use crate::toolbox::{BoxFuture, Context, Reply};
+use crate::toolbox::{BoxFuture, Context, Project, Reply};
 
 /// A program to serve.
 pub(crate) struct ServedProgram {
@@ -19,6 +19,8 @@ pub(crate) struct ServedProgram {
     pub instructions: Option<String>,
     /// How it is started, with its environment.
     pub launcher: Launcher,
+    /// Where its calls run.
+    pub project: Arc<Project>,
     /// Arguments that follow the launcher in every call.
     pub fixed_args: Vec<String>,
     /// Where its model and its help come from.

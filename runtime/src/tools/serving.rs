@@ -24,7 +24,12 @@ pub(super) struct Serving {
 impl Serving {
     pub fn new(served: ServedProgram, settings: CommandSettings) -> Result<Self, Error> {
         let app = settings.tools.name.clone().unwrap_or_else(|| served.name.clone());
-        let runner = Runner::new(served.launcher.clone(), &served.name, &settings.jobs)?;
+        let runner = Runner::new(
+            served.launcher.clone(),
+            &served.name,
+            served.project.clone(),
+            &settings.jobs,
+        )?;
         let is_wrapped = served.in_process.is_none();
         let obstacle = is_wrapped.then(|| obstacle(&served.launcher)).flatten();
         if let Some(why) = obstacle.as_ref().filter(|_| !settings.rules.reads.is_empty()) {
@@ -88,7 +93,9 @@ impl Serving {
         if !summary.is_empty() {
             text += &format!(" ({})", shorten(summary, MAX_SUMMARY_BYTES).trim_end_matches('.'));
         }
-        if let Some(folder) = self.runner.usual_folder() {
+        if self.served.project.is_awaited() {
+            text += " in the client's project folder";
+        } else if let Some(folder) = self.runner.usual_folder() {
             text += &format!(" in {}", visible(&folder.to_string_lossy()));
         }
         text += ". Call a command's own tool if it has one; else find it with find_command, if that is listed. \

@@ -14,7 +14,7 @@ pub(super) fn is_bound_to_folder(launcher: &Launcher, fixed_args: &[String]) -> 
             && here.parent().is_some()
             && env::home_dir() != Some(here)
     });
-    launcher.has_directory
+    launcher.directory.is_some()
         || is_projects_own
         || !launcher.args.is_empty()
         || values.map(Path::new).any(|path| path.is_relative() && path.exists())

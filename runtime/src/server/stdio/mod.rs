@@ -16,6 +16,7 @@ use super::dispatcher::Dispatcher;
 use super::handler::Handler;
 use super::runtime::Signals;
 use crate::Error;
+use crate::toolbox::Roots;
 use lines::Lines;
 use outbox::Outbox;
 use transport::StdioTransport;
@@ -37,7 +38,8 @@ pub(super) async fn serve(dispatcher: &Arc<Dispatcher>) -> Result<(), Error> {
     let transport = StdioTransport::new(Lines::new(input), outbox.clone());
     let (input_closed, requests_ended) =
         (transport.input_closed.clone(), transport.requests_ended.clone());
-    let handler = Handler::new(dispatcher.clone(), dispatcher.toolbox.changes(), &requests_ended);
+    let handler = Handler::new(dispatcher.clone(), dispatcher.toolbox.changes(), &requests_ended)
+        .following_roots();
     let mut session = pin!(async {
         let outcome = match handler.serve(transport).await {
             Ok(service) => {
@@ -45,7 +47,10 @@ pub(super) async fn serve(dispatcher: &Arc<Dispatcher>) -> Result<(), Error> {
                 Ok(())
             }
             // `wrap ... </dev/null` is how people try a configuration, so find its mistakes.
-            Err(_) => timeout(LAST_CHECK, dispatcher.checked()).await.unwrap_or(Ok(())),
+            Err(_) => {
+                dispatcher.toolbox.set_roots(&Roots::Known(Vec::new()));
+                timeout(LAST_CHECK, dispatcher.checked()).await.unwrap_or(Ok(()))
+            }
         };
         tokio::select! {
             () = outbox.emptied() => {}

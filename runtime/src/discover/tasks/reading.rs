@@ -1,0 +1,162 @@
+//! Finds and reads the task file of one folder, and adds its tasks to a model.
+
+use std::fs::File;
+use std::io::Read;
+use std::path::{Path, PathBuf};
+
+use super::task::Tasks;
+use super::{justfile, makefile, package_json};
+use crate::discover::cache::Stamp;
+use crate::model::{
+    Command, CommandPath, Note, Program, Syntax, TaskList, TaskNotation, Token, TokenKind, tokens,
+};
+use crate::process::{Launcher, Probe, Prober};
+use crate::sandbox::real_places;
+
+const MAX_FILE_BYTES: u64 = 4 << 20;
+const MAX_TASKS: usize = 2000;
+
+/// The program, as the owner named it.
+pub(super) struct Runner {
+    pub launcher: Launcher,
+    pub name: String,
+    pub fixed_args: Vec<String>,
+}
+
+/// The tasks of one folder at one moment.
+pub(super) struct Reading {
+    pub folder: PathBuf,
+    /// Of every file that was read or looked for.
+    pub stamps: Vec<Stamp>,
+    tasks: Result<Tasks, String>,
+}
+
+impl Reading {
+    pub fn new(list: &TaskList, folder: PathBuf, runner: &Runner, program: &Program) -> Self {
+        let own_args = runner.fixed_args.get(program.fixed_path_len..).unwrap_or_default();
+        let fixed = |flag: &Option<String>| fixed_value(&program.root, own_args, flag.as_deref()?);
+        let start = folder.join(fixed(&list.folder_option).unwrap_or_default());
+        let places = start.ancestors().take(if list.upward { usize::MAX } else { 1 });
+        let mut candidates: Vec<_> = match fixed(&list.file_option) {
+            Some(file) => vec![start.join(file)],
+            None => {
+                places.flat_map(|place| list.files.iter().map(|name| place.join(name))).collect()
+            }
+        };
+        let found = candidates.iter().position(|it| it.is_file());
+        candidates.truncate(found.map_or(usize::MAX, |at| at + 1));
+        let file = found.map(|at| candidates[at].clone());
+        let mut stamps = vec![Stamp::of(candidates)];
+
+        // After a fixed task's name, another's would be read as its argument.
+        let names_task = tokens(&[&program.root], own_args, 0)
+            .any(|it| matches!(it.kind, TokenKind::Operand) && !it.word.contains('='));
+        let name = program.profile.as_deref().unwrap_or(&runner.name);
+        let tasks = file.filter(|_| !names_task).map_or(Ok(Tasks::default()), |file| {
+            runner
+                .read(list, name, &file, [&folder, &start])
+                .map_err(|why| format!("the tasks in {} were not read: {why}", file.display()))
+        });
+        stamps.extend(tasks.iter().map(|tasks| Stamp::of(tasks.sources.clone())));
+        Self { folder, stamps, tasks }
+    }
+
+    pub fn add_to(&self, program: &mut Program, list: &TaskList) {
+        let tasks = match &self.tasks {
+            Ok(tasks) => tasks,
+            Err(why) => return program.notes.push(Note { path: Vec::new(), message: why.clone() }),
+        };
+        let mut written = list
+            .under
+            .iter()
+            .map(|it| CommandPath::parse(it))
+            .chain(list.under.is_empty().then(CommandPath::default));
+        let path = written.find_map(|path| {
+            let chain = program.root.chain(path.strip_prefix(&program.fixed_path[..])?);
+            (chain.len() + program.fixed_path.len() > path.len()).then(|| CommandPath::of(&chain))
+        });
+        let Some(path) = path.filter(|_| !tasks.commands.is_empty()) else { return };
+        let Some(group) = program.root.find_mut(&path).filter(|it| !it.unexplored) else { return };
+        for mut task in tasks.commands.iter().take(MAX_TASKS).cloned() {
+            task.visit_mut(&mut |_, it| {
+                it.settings.runs.iter_mut().for_each(|run| *run = path.then(run))
+            });
+            if tasks.take_options {
+                task.syntax = Syntax { chains_commands: false, ..group.syntax.clone() };
+            }
+            group.subcommands.push(task);
+        }
+        group.options.iter_mut().for_each(|it| (it.local, it.global) = (false, tasks.take_options));
+        group.syntax.chains_commands = tasks.chain;
+        (group.runs_alone, group.default_subcommand) = (true, tasks.default.clone());
+    }
+}
+
+impl Runner {
+    /// `start` is the project's `folder`, or the one that a fixed argument names.
+    fn read(
+        &self,
+        list: &TaskList,
+        name: &str,
+        file: &Path,
+        [folder, start]: [&Path; 2],
+    ) -> Result<Tasks, String> {
+        let hidden = real_places(&self.launcher.hidden);
+        let text = |path: &Path| {
+            let real = path.canonicalize().map_err(|error| error.to_string())?;
+            if !real.is_file() || hidden.iter().any(|it| real.starts_with(it)) {
+                return Err("it is hidden, or no ordinary file".to_owned());
+            }
+            let mut bytes = Vec::new();
+            File::open(real)
+                .and_then(|file| file.take(MAX_FILE_BYTES).read_to_end(&mut bytes))
+                .map_err(|error| error.to_string())?;
+            Ok(String::from_utf8_lossy(&bytes).trim_start_matches('\u{feff}').to_owned())
+        };
+        let text_of = |path: &Path| text(path).ok();
+        match list.notation {
+            TaskNotation::Makefile => Ok(makefile::read(&text(file)?, start, name, &text_of)),
+            TaskNotation::PackageJson => package_json::read(&text(file)?, name),
+            TaskNotation::Justfile => {
+                justfile::read(&self.ask(list, folder)?, file, name, &text_of)
+            }
+        }
+    }
+
+    fn ask(&self, list: &TaskList, folder: &Path) -> Result<Vec<u8>, String> {
+        let launcher = Launcher { directory: Some(folder.to_owned()), ..self.launcher.clone() };
+        let prober = Prober::new(&launcher, &self.fixed_args, false);
+        if let Some(why) = prober.unconfined() {
+            return Err(format!("the program would have to run without a sandbox, since {why}"));
+        }
+        let answer = prober
+            .run(&Probe::new(list.ask.iter().chain(&self.fixed_args)))
+            .map_err(|error| error.to_string())?;
+        // The lines after the first quote the file.
+        let complaint = || {
+            String::from_utf8_lossy(&answer.stderr)
+                .lines()
+                .next()
+                .unwrap_or("the program gave no answer")
+                .to_owned()
+        };
+        if answer.code == Some(0) { Ok(answer.stdout) } else { Err(complaint()) }
+    }
+}
+
+/// The value that the owner's `words` give to the option of `root` that has this `flag`.
+fn fixed_value(root: &Command, words: &[String], flag: &str) -> Option<String> {
+    let option = root.option(flag)?;
+    let value = |token: Token<'_, '_>| match &token.kind {
+        TokenKind::Known(known)
+            if known.options.last().is_some_and(|it| it.key() == option.key()) =>
+        {
+            known
+                .value_at
+                .map(|at| token.word[at..].to_owned())
+                .or_else(|| token.values.first().cloned())
+        }
+        _ => None,
+    };
+    tokens(&[root], words, 0).filter_map(value).last()
+}
