@@ -51,7 +51,10 @@ pub(super) fn spell(
 
 /// Whether the parser would read `word`, standing alone, as a flag.
 pub(super) fn looks_like_flag(syntax: &Syntax, word: &str) -> bool {
-    word.len() > 1 && word.starts_with('-') && !syntax.takes_any_word && !(syntax.negative_numbers && is_negative_number(word))
+    word.len() > 1
+        && word.starts_with('-')
+        && !syntax.takes_any_word
+        && !(syntax.negative_numbers && is_negative_number(word))
 }
 
 fn is_negative_number(word: &str) -> bool {

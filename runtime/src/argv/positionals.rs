@@ -133,7 +133,7 @@ impl<'b, 's, 'a> Places<'b, 's, 'a> {
     fn needs_double_dash(&self, positional: &Positional, value: &str) -> Result<bool, Refusal> {
         let syntax = &self.command.syntax;
         let may_write_it = self.allows_double_dash() && !positional.before_options;
-        if self.command.subcommand(value).is_some() {
+        if self.command.subcommand(value).is_some_and(|it| !it.settings.is_task) {
             let hides_commands = syntax.double_dash == DoubleDash::EndsOptionsAndCommands;
             return if hides_commands && may_write_it {
                 Ok(true)

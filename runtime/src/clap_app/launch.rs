@@ -192,6 +192,7 @@ impl AppConfig {
             fixed_args,
             source: in_process.clone(),
             project: Arc::new(Project::new(settings.directory.as_deref())),
+            set: None,
             in_process: Some(in_process),
             style: self.style,
         }))

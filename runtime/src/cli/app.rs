@@ -66,19 +66,18 @@ impl Front for AppFront {
         Ok(request)
     }
 
-    fn make(self, request: &Request, settings: &CommandSettings) -> Result<Served, Error> {
+    fn make(self, request: &mut Request, settings: &CommandSettings) -> Result<Served, Error> {
         let mut served = (self.make)(settings)?;
-        match (&request.spec, &mut served) {
-            (_, Served::Commands(served)) => request.amend(served, PathSet::default()),
-            (Some(spec), Served::Tools(_)) => spec.check_for_toolbox()?,
-            (None, Served::Tools(_)) => {}
+        match &mut served {
+            Served::Commands(served) => request.amend(served, PathSet::default()),
+            _ => request.spec.iter().try_for_each(|spec| spec.check_for_toolbox())?,
         }
         Ok(served)
     }
 
     fn identity(&self, request: &Request) -> Result<Identity, Error> {
         let name = request.setup.options.name.as_ref().unwrap_or(&self.name);
-        Ok(Identity::new(name, [self.verbs_word.clone(), "serve".to_owned()]))
+        Ok(Identity::new(name, vec![self.verbs_word.clone(), "serve".to_owned()]))
     }
 
     fn leading_args(&self) -> &[String] {
@@ -109,7 +108,10 @@ pub(crate) fn run_app(entry: AppFront, args: Vec<OsString>) -> ExitCode {
     let spelling = format!("{} {}", entry.name, entry.verbs_word);
     let matches = app_verbs().bin_name(spelling).no_binary_name(true).get_matches_from(args);
     let outcome = match Verb::from_arg_matches(&matches).unwrap_or_else(|error| error.exit()) {
-        Verb::Serve { flags } => entry.prepare_for(flags).and_then(Prepared::serve),
+        Verb::Serve { flags } => {
+            flags.enter_project();
+            entry.prepare_for(flags).and_then(Prepared::serve)
+        }
         Verb::Inspect { inspect, flags } => entry.prepare_for(flags).and_then(|it| inspect.run(it)),
         Verb::Call { call, flags } => entry.prepare_for(flags).and_then(|it| call.run(it)),
         Verb::Extra(extra) => extra.run(entry),

@@ -20,6 +20,13 @@ pub(super) struct CallArgs {
     /// The arguments as a JSON object, or `-` to read them from standard input
     #[arg(value_name = "JSON")]
     pub arguments: Option<String>,
+    #[command(flatten)]
+    pub mode: Mode,
+}
+
+#[derive(Args, Debug)]
+#[command(about = None, long_about = None)]
+pub(super) struct Mode {
     /// Print the command line and run nothing
     #[arg(long)]
     dry_run: bool,
@@ -36,7 +43,7 @@ impl CallArgs {
             let entry = ready.catalog().and_then(|catalog| catalog.entry(tool));
             let name = entry.map_or(tool, |entry| &entry.name);
             ready.context.record().key_order = key_order;
-            if self.dry_run {
+            if self.mode.dry_run {
                 return dry_run(ready, name, &arguments).await;
             }
             match ready.dispatcher.call(name, arguments.clone(), ready.context.clone()).await {
@@ -68,7 +75,10 @@ impl CallArgs {
 
 async fn dry_run(ready: &Ready, name: &str, arguments: &Arguments) -> Result<ExitCode, Error> {
     if let Some(toolset) = &ready.toolset {
-        match toolset.plan(name, arguments, &ready.context) {
+        let routed =
+            ready.set.as_ref().and_then(|set| set.route(ToolRequest { name, arguments }).ok());
+        match toolset.plan(name, routed.as_ref().map_or(arguments, |(_, own)| own), &ready.context)
+        {
             Ok(plan) => {
                 print(&format!("{}\n", plan.command_line(&toolset.catalog)));
                 return Ok(ExitCode::SUCCESS);

@@ -64,9 +64,7 @@ impl<Target: Args> Extra<Target> {
             }
             Self::Spec { schema: true, .. } => format!("{:#}\n", crate::spec::json_schema()),
             Self::Spec { target, .. } => spec::write(front.request(target)?, front)?,
-            Self::Skill { target } => front.prepare_for(target)?.use_once(None, async |ready| {
-                Ok(skill::write(&ready.dispatcher.toolbox.about(), ready.toolset.as_deref()))
-            })?,
+            Self::Skill { target } => front.prepare_for(target)?.use_once(None, skill::write)?,
             Self::Completions { shell } => completions::script(shell, front.command()),
             #[cfg(feature = "man")]
             Self::Man { folder } => completions::manual(front.command(), folder.as_deref())?,

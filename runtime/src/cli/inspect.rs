@@ -3,6 +3,7 @@
 use std::collections::{HashMap, HashSet};
 use std::fmt::Write;
 use std::process::ExitCode;
+use std::sync::Arc;
 
 use clap::Args;
 use serde_json::{Value, json};
@@ -18,6 +19,7 @@ use crate::toolbox::{Arguments, Tool};
 use crate::tools::{Catalog, CommandTool, ToolRequest, Toolset, json_size};
 
 const MAX_SUMMARY_BYTES: usize = 60;
+const MAX_REASON_BYTES: usize = 200;
 
 type ByPath<'a> = HashMap<&'a [String], Option<&'a CommandTool>>;
 
@@ -25,6 +27,13 @@ type ByPath<'a> = HashMap<&'a [String], Option<&'a CommandTool>>;
 pub(super) struct InspectArgs {
     /// Show this tool, or this command, in detail
     pub tool: Option<String>,
+    #[command(flatten)]
+    pub format: Format,
+}
+
+#[derive(Args, Debug)]
+#[command(about = None, long_about = None)]
+pub(super) struct Format {
     /// Print JSON
     #[arg(long)]
     json: bool,
@@ -35,11 +44,17 @@ impl InspectArgs {
         let arguments = &Arguments::new();
         let request = self.tool.as_deref().map(|name| ToolRequest { name, arguments });
         let text = prepared.use_once(request, async |ready| {
+            if let Some(set) = ready.set.as_ref().filter(|_| self.tool.is_none()) {
+                let programs = set.learned().await;
+                return Ok(self.of_set(&programs, &ready.listing().await?));
+            }
             let listing = ready.listing().await?;
             let toolset = ready.toolset.as_deref();
             match &self.tool {
                 Some(name) => self.one(ready, &listing, name).await,
-                None if self.json => Ok(format!("{:#}\n", everything_as_json(toolset, &listing))),
+                None if self.format.json => {
+                    Ok(format!("{:#}\n", everything_as_json(toolset, &listing)))
+                }
                 None => Ok(overview(toolset, &listing)),
             }
         })?;
@@ -47,13 +62,41 @@ impl InspectArgs {
         Ok(ExitCode::SUCCESS)
     }
 
+    fn of_set(
+        &self,
+        programs: &[(String, Result<Arc<Toolset>, Error>)],
+        listing: &[Tool],
+    ) -> String {
+        if self.format.json {
+            let program = |(name, learned): &(String, Result<Arc<Toolset>, Error>)| match learned {
+                Ok(toolset) => {
+                    json!({"name": name, "profile": toolset.catalog.program.profile, "commands": toolset.catalog.entries.iter().map(|it| &it.path).collect::<Vec<_>>(), "notes": toolset.catalog.program.notes})
+                }
+                Err(why) => json!({"name": name, "error": why.to_string()}),
+            };
+            let mut report = everything_as_json(None, listing);
+            report["programs"] = programs.iter().map(program).collect();
+            return format!("{report:#}\n");
+        }
+        let row = |(name, learned): &(String, Result<Arc<Toolset>, Error>)| match learned {
+            Ok(toolset) => [name.clone(), format!("commands: {}", tally(&toolset.catalog))],
+            Err(why) => {
+                [name.clone(), format!("left out: {}", shorten(&why.to_string(), MAX_REASON_BYTES))]
+            }
+        };
+        format!(
+            "{}\n{}",
+            overview(None, listing),
+            table(&programs.iter().map(row).collect::<Vec<_>>())
+        )
+    }
     async fn one(&self, ready: &Ready, listing: &[Tool], name: &str) -> Result<String, Error> {
         let found = ready.catalog().and_then(|catalog| Some((catalog, catalog.entry(name)?)));
         let listed = || listing.iter().find(|tool| tool.name == name).cloned();
         let Some(tool) = found.map(|(catalog, entry)| catalog.tool(entry)).or_else(listed) else {
             return Err(unknown_tool(ready, name).await);
         };
-        if self.json {
+        if self.format.json {
             return Ok(format!("{:#}\n", json!(tool)));
         }
         let source =
@@ -156,7 +199,7 @@ fn tree(
             format!("{}{}", "  ".repeat(path.len()), command.name)
         },
         entry.map(|entry| entry.name.clone()).unwrap_or_default(),
-        entry.map(|entry| verdict(catalog, entry)).unwrap_or_default(),
+        entry.map(|entry| verdict(catalog, entry) + catalog.effect(entry)).unwrap_or_default(),
         shorten(&command.summary, MAX_SUMMARY_BYTES),
     ]);
     for sub in &command.subcommands {

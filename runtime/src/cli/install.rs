@@ -1,14 +1,19 @@
 //! `install`: from what was typed to an entry that does not depend on where it was typed.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
 
 use clap::Args;
 
-use super::request::{Front, Request};
+use super::request::{Front, Request, names_specs};
 use crate::Error;
-use crate::install::{self, ClientEntry, Destination, current_folder};
+use crate::install::{
+    self, ClientEntry, Destination, Portable, current_folder, is_secret, portable_path,
+};
 use crate::log::start_log;
 use crate::process::Launcher;
+use crate::secrets::mask_words;
+use crate::toolbox::with_home;
 
 #[derive(Args)]
 #[command(about = None, long_about = None)]
@@ -29,52 +34,145 @@ impl InstallArgs {
             .hint("run the server yourself, and give the client its address"));
         }
         let here = current_folder()?;
+        let is_project = self.destination.is_project();
+        let assigned: Vec<_> = request
+            .typed
+            .options
+            .env
+            .iter()
+            .filter_map(|it| Some(it.split_once('=')?.0.to_owned()))
+            .collect();
+        let program = request.setup.program.clone();
         request.setup.fill_env(request.spec.as_deref())?;
         request.setup.anchor(&here);
         let settings = request.setup.options.resolve()?;
         start_log(request.verbose, &settings.server.redactor);
-        if let (Some(program), None) = (&mut request.setup.program, &request.setup.wrap.launcher) {
-            let found = Launcher::find(program, None, &settings.commands.environment)?;
-            *program = found.executable.to_string_lossy().into_owned();
+        let mut env = BTreeMap::from_iter(request.setup.clone().take_env_values());
+        for item in &mut request.items {
+            // One that is missing here was most likely mistyped.
+            let own =
+                item.request.as_mut().map_err(|why| Error::new(format!("{}: {why}", item.name)))?;
+            own.setup.fill_env(own.spec.as_deref())?;
+            let program = own.setup.program.as_deref().unwrap_or_default();
+            Launcher::find(
+                program,
+                own.setup.wrap.launcher.as_deref(),
+                &own.setup.options.resolve()?.commands.environment,
+            )?;
+            env.extend(own.setup.take_env_values());
+        }
+        let locate = |word: &str| -> Result<String, Error> {
+            let is_path = word.contains(std::path::is_separator) || names_specs(word);
+            let path = match (is_project, is_path) {
+                (true, true) => portable_path(Path::new(word), &here),
+                (true, false) => word.into(),
+                (false, true) => here.join(with_home(Path::new(word))).components().collect(),
+                (false, false) => {
+                    Launcher::find(word, None, &settings.commands.environment)?.executable
+                }
+            };
+            Ok(path.to_string_lossy().into_owned())
+        };
+        request.words = request.words.iter().map(|word| locate(word)).collect::<Result<_, _>>()?;
+        if let (Some(anchored), None) = (&request.setup.program, &request.setup.wrap.launcher) {
+            Launcher::find(anchored, None, &settings.commands.environment)?;
+            request.setup.program = program.as_deref().map(locate).transpose()?;
         }
         #[cfg(feature = "wrap")]
-        if request.setup.program.is_some()
+        if (request.setup.program.is_some() || !request.words.is_empty())
             && !request.setup.wrap.trust_help
             && let Some(why) = crate::process::why_unconfined()
         {
             eprintln!("note: {}", crate::discover::unconfined_notice(&why));
         }
-        let identity = front.identity(&request)?;
-        let Request { typed: mut flags, spec_path, spec, mut setup, .. } = request;
-        let mut env = BTreeMap::from_iter(setup.take_env_values());
+
+        let mut flags = request.typed.clone();
         flags.take_env_values();
-        // What the spec file assigns is read from there at each start.
-        let is_named = |name: &String| spec.iter().any(|spec| spec.needs_variable(name));
-        env.retain(|name, _| flags.options.env.contains(name) || is_named(name));
-        flags.anchor(&here);
-        flags.program = setup.program;
+        // What a spec file assigns is read from there at each start.
+        env.retain(|name, _| {
+            flags.options.env.contains(name)
+                || request.specs().any(|spec| spec.needs_variable(name))
+        });
+        note_missing_variables(front, &request, &env);
         flags.wrap.refresh = false;
-        let mut read = variables(&front.command());
-        read.extend(setup.options.pass_env.iter().chain(&setup.options.redact_env).cloned());
-        for name in read {
-            if std::env::var_os(&name).is_some()
-                && !env.contains_key(&name)
-                && !install::reaches_server(&name)
-            {
-                eprintln!(
-                    "note: {name} is set here, but not in the entry; --env {name} carries it"
-                );
-            }
-        }
+        let mut spec = request
+            .spec_path
+            .as_ref()
+            .map(|path| here.join(path).components().collect::<PathBuf>());
+        let portable = if is_project {
+            check_no_secret(
+                &[front.leading_args(), &flags.fixed_args, flags.wrap.launcher.as_slice()].concat(),
+            )?;
+            flags
+                .options
+                .paths_mut()
+                .chain(&mut spec)
+                .for_each(|path| *path = portable_path(path, &here));
+            let is_referenced = |(name, value): &(&String, &String)| {
+                !assigned.contains(name) || is_secret(name, value)
+            };
+            Some(Portable {
+                command: portable_command(&here)?,
+                referenced: env
+                    .iter()
+                    .filter(is_referenced)
+                    .map(|(name, _)| name.clone())
+                    .collect(),
+            })
+        } else {
+            flags.anchor(&here);
+            None
+        };
+        flags.program.clone_from(&request.setup.program);
         let entry = ClientEntry {
-            identity,
+            identity: front.identity(&request)?,
             leading_args: front.leading_args().to_vec(),
             flags,
-            spec: spec_path.map(|path| here.join(path).components().collect()),
+            spec,
             env,
-            has_directory: setup.options.directory.is_some(),
+            has_directory: request.setup.options.directory.is_some(),
+            portable,
         };
-        install::install(entry, &setup.fixed_args, &self.destination, !self.no_check)
+        install::install(entry, &request.setup.fixed_args, &self.destination, !self.no_check)
+    }
+}
+
+/// This executable by its name, or by its place in the project.
+fn portable_command(project: &Path) -> Result<String, Error> {
+    let path = PathBuf::from(install::executable()?);
+    let name = path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
+    if which::which(&name).is_ok_and(|found| found == path) {
+        return Ok(name);
+    }
+    if path.starts_with(project) {
+        return Ok(portable_path(&path, project).to_string_lossy().into_owned());
+    }
+    eprintln!("note: the entry starts `{name}`, which is not on PATH here; put it there");
+    Ok(name)
+}
+
+fn check_no_secret(words: &[String]) -> Result<(), Error> {
+    if mask_words(words) == words {
+        return Ok(());
+    }
+    Err(Error::new("an argument holds a secret, which a project's file must not")
+        .hint("give the program that in a variable, with --env NAME, or use --scope user"))
+}
+
+fn note_missing_variables(front: &impl Front, request: &Request, env: &BTreeMap<String, String>) {
+    let mut read = variables(&front.command());
+    for own in [request].into_iter().chain(request.items.iter().flat_map(|it| &it.request)) {
+        read.extend(
+            own.setup.options.pass_env.iter().chain(&own.setup.options.redact_env).cloned(),
+        );
+    }
+    for name in read {
+        if std::env::var_os(&name).is_some()
+            && !env.contains_key(&name)
+            && !install::reaches_server(&name)
+        {
+            eprintln!("note: {name} is set here, but not in the entry; --env {name} carries it");
+        }
     }
 }
 

@@ -6,7 +6,10 @@ mod completions;
 mod extras;
 mod inspect;
 mod install;
+#[cfg(feature = "wrap")]
+mod items;
 mod print;
+mod project;
 mod request;
 mod served;
 mod skill;

@@ -5,18 +5,20 @@ use std::sync::Arc;
 
 use clap::Args;
 
+use super::project;
 use super::served::{Prepared, Served};
 use crate::Error;
 use crate::config::{CommandSettings, Options};
 use crate::install::{Identity, current_folder};
 use crate::log::start_log;
 use crate::model::PathSet;
+use crate::secrets::Redactor;
 use crate::spec::{ServerConfig, Spec};
 use crate::toolbox::with_home;
 use crate::tools::ServedProgram;
 
 /// The flags that `cli2mcp` and `mycli mcp` share.
-#[derive(Args)]
+#[derive(Args, Clone)]
 #[command(about = None, long_about = None)]
 pub(super) struct Flags {
     /// Take options and corrections from this TOML file
@@ -29,6 +31,7 @@ pub(super) struct Flags {
     options: Options,
 }
 
+#[derive(Default)]
 pub(super) struct Request {
     /// What was typed.
     pub typed: ServerConfig,
@@ -37,6 +40,15 @@ pub(super) struct Request {
     /// Both together.
     pub setup: ServerConfig,
     pub verbose: bool,
+    /// For a set: the words that name its programs.
+    pub words: Vec<String>,
+    pub items: Vec<Item>,
+}
+
+/// One program of a set.
+pub(super) struct Item {
+    pub name: String,
+    pub request: Result<Request, Error>,
 }
 
 /// What differs between `cli2mcp` and an app that serves itself.
@@ -47,7 +59,7 @@ pub(super) trait Front: Sized {
     fn request(&self, target: Self::Target) -> Result<Request, Error>;
 
     /// Called once the request's variables have values and its folder is the current one.
-    fn make(self, request: &Request, settings: &CommandSettings) -> Result<Served, Error>;
+    fn make(self, request: &mut Request, settings: &CommandSettings) -> Result<Served, Error>;
 
     fn identity(&self, request: &Request) -> Result<Identity, Error>;
 
@@ -65,7 +77,10 @@ pub(super) trait Front: Sized {
                 Error::new(format!("cannot start in --directory {}: {error}", folder.display()))
             })?;
         }
-        let settings = request.setup.options.resolve()?;
+        let mut settings = request.setup.options.resolve()?;
+        if !request.items.is_empty() {
+            settings.server.redactor = request.redactor_of_items()?;
+        }
         start_log(request.verbose, &settings.server.redactor);
         Ok(Prepared { served: self.make(request, &settings.commands)?, settings })
     }
@@ -77,6 +92,18 @@ pub(super) trait Front: Sized {
 }
 
 impl Request {
+    /// The spec files of the program, or of the items.
+    pub fn specs(&self) -> impl Iterator<Item = &Arc<Spec>> {
+        self.spec.iter().chain(self.items.iter().flat_map(|it| &it.request).flat_map(|it| &it.spec))
+    }
+
+    /// The logs are the whole server's, so they mask what any item does.
+    fn redactor_of_items(&self) -> Result<Arc<Redactor>, Error> {
+        let all = || self.items.iter().flat_map(|it| &it.request).map(|it| &it.setup.options);
+        let redact_env = all().flat_map(|it| it.redact_env.clone()).collect();
+        let env = all().flat_map(|it| it.env.clone()).collect();
+        Ok(Options { redact_env, env, ..Options::default() }.resolve()?.server.redactor)
+    }
     /// Puts the spec file, if there is one, between `served` and its source.
     pub fn amend(&self, served: &mut ServedProgram, excluded: PathSet) {
         if let Some(spec) = &self.spec {
@@ -87,6 +114,12 @@ impl Request {
 }
 
 impl Flags {
+    /// Starts in the client's project, for a server that a client starts.
+    pub fn enter_project(&self) {
+        if self.options.http.is_none() {
+            project::enter();
+        }
+    }
     /// Reads the spec file. `rest` is whatever else was typed.
     pub fn request(self, rest: ServerConfig) -> Result<Request, Error> {
         let typed = ServerConfig { options: self.options, ..rest };
@@ -94,6 +127,27 @@ impl Flags {
         let spec = spec_path.as_deref().map(Spec::load).transpose()?.map(Arc::new);
         let setup =
             spec.as_ref().map_or_else(|| Ok(typed.clone()), |it| it.beneath(typed.clone()))?;
-        Ok(Request { typed, spec_path, spec, setup, verbose: self.verbose })
+        Ok(Request { typed, spec_path, spec, setup, verbose: self.verbose, ..Request::default() })
     }
+}
+
+/// The file's name, without an ending that only says how it is run.
+#[cfg(feature = "wrap")]
+pub(super) fn program_name(program: &str) -> String {
+    const ENDINGS: [&str; 9] = ["exe", "cmd", "bat", "py", "js", "mjs", "cjs", "sh", "rb"];
+    let path = std::path::Path::new(program);
+    let has_ending = path
+        .extension()
+        .is_some_and(|ending| ENDINGS.iter().any(|known| ending.eq_ignore_ascii_case(known)));
+    let name = if has_ending { path.file_stem() } else { path.file_name() };
+    name.map_or(program.into(), |name| name.to_string_lossy().into_owned())
+}
+
+/// Whether `word` names spec files, and so can be no program of `wrap`.
+pub(super) fn names_specs(word: &str) -> bool {
+    let path = with_home(std::path::Path::new(word));
+    // `git` is the program, even beside a folder of that name.
+    word.ends_with(".toml")
+        || (path.is_dir()
+            && (word.contains(std::path::is_separator) || which::which(word).is_err()))
 }

@@ -7,11 +7,14 @@ use crate::Error;
 use crate::config::{Resolved, ServerSettings};
 use crate::server::{self, Dispatcher};
 use crate::toolbox::{Context, Roots, Tool, Toolbox};
-use crate::tools::{Catalog, Commands, Progress, ServedProgram, ToolRequest, Toolset};
+use crate::tools::{
+    Catalog, Commands, ProgramSet, Programs, Progress, ServedProgram, ToolRequest, Toolset,
+};
 
 #[expect(clippy::large_enum_variant, reason = "there is one per process")]
 pub(crate) enum Served {
     Commands(ServedProgram),
+    Set(Programs),
     /// Tools that come from elsewhere.
     Tools(Arc<dyn Toolbox>),
 }
@@ -19,8 +22,9 @@ pub(crate) enum Served {
 /// Tools that are ready for one use from the shell.
 pub(super) struct Ready {
     pub dispatcher: Arc<Dispatcher>,
-    /// Present where the tools are a program's commands.
+    /// Present where the tools, or those that were asked for, are one program's commands.
     pub toolset: Option<Arc<Toolset>>,
+    pub set: Option<Arc<ProgramSet>>,
     pub context: Context,
 }
 
@@ -34,6 +38,7 @@ struct Started {
     toolbox: Arc<dyn Toolbox>,
     /// The same, where the tools are a program's commands.
     commands: Option<Arc<Commands>>,
+    set: Option<Arc<ProgramSet>>,
     server: ServerSettings,
 }
 
@@ -44,9 +49,20 @@ impl Prepared {
         match (self.served, command_flag) {
             (Served::Commands(program), _) => {
                 let commands = Commands::start(program, commands, works_ahead)?;
-                Ok(Started { toolbox: commands.clone(), commands: Some(commands), server })
+                Ok(Started {
+                    toolbox: commands.clone(),
+                    commands: Some(commands),
+                    set: None,
+                    server,
+                })
             }
-            (Served::Tools(toolbox), None) => Ok(Started { toolbox, commands: None, server }),
+            (Served::Set(programs), _) => {
+                let set = ProgramSet::start(programs, works_ahead)?;
+                Ok(Started { toolbox: set.clone(), commands: None, set: Some(set), server })
+            }
+            (Served::Tools(toolbox), None) => {
+                Ok(Started { toolbox, commands: None, set: None, server })
+            }
             (Served::Tools(_), Some(flag)) => Err(Error::new(format!(
                 "{flag} cannot be enforced: these tools come from elsewhere"
             ))
@@ -68,16 +84,24 @@ impl Prepared {
         request: Option<ToolRequest<'_>>,
         work: impl AsyncFnOnce(&Ready) -> Result<T, Error> + Send,
     ) -> Result<T, Error> {
-        let Started { toolbox, commands, server: settings } = self.start(false)?;
+        let Started { toolbox, commands, set, server: settings } = self.start(false)?;
         toolbox.set_roots(&Roots::Known(Vec::new()));
         let dispatcher = Dispatcher::new(toolbox, &settings)?;
         server::block_on(|context| async move {
             let outcome = async {
-                let toolset = match commands {
-                    Some(commands) => Some(learn(&commands, request, &context).await?),
-                    None => None,
+                let routed = set
+                    .as_ref()
+                    .zip(request)
+                    .and_then(|(set, request)| Some((request.name, set.route(request).ok()?)));
+                let toolset = match (&commands, &routed) {
+                    (Some(commands), _) => Some(learn(commands, request, &context).await?),
+                    (_, Some((name, (member, arguments)))) => {
+                        Some(learn(member, Some(ToolRequest { name, arguments }), &context).await?)
+                    }
+                    _ => None,
                 };
-                work(&Ready { dispatcher: dispatcher.clone(), toolset, context }).await
+                work(&Ready { dispatcher: dispatcher.clone(), toolset, set: set.clone(), context })
+                    .await
             };
             let outcome = outcome.await;
             dispatcher.close().await;
@@ -89,7 +113,7 @@ impl Prepared {
 impl Ready {
     /// The tools as far as they are learned.
     pub async fn listing(&self) -> Result<Arc<[Tool]>, Error> {
-        match &self.toolset {
+        match self.toolset.as_ref().filter(|_| self.set.is_none()) {
             Some(toolset) => Ok(toolset.listing.tools.clone()),
             None => self.dispatcher.toolbox.list().await.map_err(Error::new),
         }

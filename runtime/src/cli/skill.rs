@@ -3,22 +3,31 @@
 //! A skill is written once and read for months, so it says how to find things out, and never what
 //! was found: no list of commands, and no count.
 
+use std::sync::Arc;
+
 use serde_json::Value;
 
+use super::served::Ready;
+use crate::Error;
+
 use crate::text::shorten;
-use crate::toolbox::About;
-use crate::tools::{BuiltIn, Catalog, Toolset};
+use crate::toolbox::Tool;
+use crate::tools::{BuiltIn, BuiltInNames, Catalog};
 
 /// The format's limit on a name.
 const MAX_NAME_BYTES: usize = 64;
 /// Well within the format's 1,024 for a description, which is in every prompt.
 const MAX_SUMMARY_BYTES: usize = 300;
 
-/// The skill for a server. `toolset` is there if its tools are a program's commands.
-pub(crate) fn write(about: &About, toolset: Option<&Toolset>) -> String {
-    let catalog = toolset.map(|toolset| &toolset.catalog);
+/// The skill for a server.
+pub(super) async fn write(ready: &Ready) -> Result<String, Error> {
+    let (about, catalog) = (ready.dispatcher.toolbox.about(), ready.catalog());
     let summary = catalog.map_or("", |catalog| &catalog.program.root.summary);
-    let program = catalog.map_or_else(|| about.name.clone(), |catalog| catalog.spelling(&[]));
+    let program = match (&ready.set, catalog) {
+        (Some(set), _) => set.names().join(", "),
+        (_, Some(catalog)) => catalog.spelling(&[]),
+        _ => about.name.clone(),
+    };
     let description = format!(
         "Use {program} through its MCP tools, whenever a task calls for {program}. {}",
         shorten(summary, MAX_SUMMARY_BYTES)
@@ -30,11 +39,14 @@ pub(crate) fn write(about: &About, toolset: Option<&Toolset>) -> String {
         .concat();
 
     let mut text = format!("---\n{front}---\n\n# {program}\n");
-    if let Some(instructions) = catalog.map_or(about.instructions.as_deref(), Catalog::instructions)
-    {
+    // Ours name this machine's folder.
+    let instructions = catalog.map_or(about.instructions.as_deref(), Catalog::instructions);
+    if let Some(instructions) = instructions.filter(|_| ready.set.is_none()) {
         text.push_str(&format!("\n{}\n", instructions.trim()));
     }
-    let advice = Advice { toolset };
+    let built_in = ready.set.as_ref().map(|set| &set.built_in).or(catalog.map(|it| &it.built_in));
+    let listing = if built_in.is_some() { ready.listing().await? } else { Arc::default() };
+    let advice = Advice { built_in, listing: &listing, is_set: ready.set.is_some() };
     for (heading, points) in [
         ("First call", advice.first_call()),
         ("Calling", advice.calling()),
@@ -43,7 +55,7 @@ pub(crate) fn write(about: &About, toolset: Option<&Toolset>) -> String {
         let points: String = points.iter().map(|point| format!("- {point}\n")).collect();
         text.push_str(&format!("\n## {heading}\n\n{points}"));
     }
-    text
+    Ok(text)
 }
 
 /// Lower-case letters and digits, with single hyphens between them.
@@ -57,17 +69,20 @@ fn skill_name(name: &str) -> String {
 }
 
 struct Advice<'a> {
-    toolset: Option<&'a Toolset>,
+    /// Present where the tools are programs' commands.
+    built_in: Option<&'a BuiltInNames>,
+    listing: &'a [Tool],
+    is_set: bool,
 }
 
 impl Advice<'_> {
     fn own(&self, tool: BuiltIn) -> Option<&str> {
-        self.toolset?.name_of(tool)
+        Some(self.built_in?.of(tool)).filter(|name| self.listing.iter().any(|it| it.name == *name))
     }
 
     fn has_parameter(&self, name: &str) -> bool {
-        let tools = self.toolset.iter().flat_map(|toolset| toolset.listing.tools.iter());
-        tools
+        self.listing
+            .iter()
             .filter_map(|tool| tool.input_schema.get("properties"))
             .any(|properties| properties.get(name).is_some())
     }
@@ -89,10 +104,13 @@ impl Advice<'_> {
                      list and its schemas say what exists now; do not rely on memory."
                 .to_owned(),
         }];
+        points
+            .extend(self.is_set.then(|| {
+                "Name a command with its program, as in `program group name`.".to_owned()
+            }));
+        points.extend(self.own(BuiltIn::ReadCommand).map(|read| format!("Prefer `{read}`, and any tool marked read-only, for looking: they need no approval.")));
         points.extend(self.own(BuiltIn::Help).map(|help| {
-            format!(
-                "When unsure, call `{help}`: with no `path` for an overview, or with a command."
-            )
+            format!("When unsure, call `{help}` with the program or a command as `path`.")
         }));
         points
     }
@@ -109,6 +127,7 @@ impl Advice<'_> {
         for (name, use_of_it) in [
             ("working_dir", "is the folder to run in; give it wherever a path is relative"),
             ("stdin_text", "is the program's standard input; nothing can answer a prompt"),
+            ("pipe", "filters the output, as in `grep -i error | head -20`"),
             ("extra_args", "takes flags that have no parameter, one word to an item"),
         ] {
             points.extend(self.has_parameter(name).then(|| format!("`{name}` {use_of_it}.")));

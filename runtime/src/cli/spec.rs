@@ -13,6 +13,10 @@ use crate::{Error, spec};
 pub(super) fn write(mut request: Request, front: impl Front) -> Result<String, Error> {
     // The file may be saved anywhere.
     request.setup.anchor(&current_folder()?);
+    if !request.words.is_empty() {
+        return Err(Error::new("a spec file describes one program")
+            .hint("name one, or give a file with --spec"));
+    }
     let mut prepared = front.prepare(&mut request)?;
     let Served::Commands(served) = &mut prepared.served else {
         return Err(Error::new("these tools come from elsewhere, so there is nothing to describe"));

@@ -1,16 +1,16 @@
 //! The `cli2mcp` program: the verbs, for any other program.
 
-use std::path::Path;
 use std::process::ExitCode;
 use std::sync::Arc;
 
 use clap::{Args, CommandFactory, Parser};
 
-use super::call::CallArgs;
+use super::call::{CallArgs, Mode};
 use super::extras::Extra;
-use super::inspect::InspectArgs;
-use super::request::{Flags, Front, Request};
-use super::served::{Prepared, Served};
+use super::inspect::{Format, InspectArgs};
+use super::items;
+use super::request::{Flags, Front, Item, Request, names_specs, program_name};
+use super::served::Served;
 use crate::Error;
 use crate::config::{CommandSettings, WrapOptions};
 use crate::discover::{Discovery, TaskSource};
@@ -19,7 +19,10 @@ use crate::model::PathSet;
 use crate::process::Launcher;
 use crate::spec::ServerConfig;
 use crate::toolbox::Project;
-use crate::tools::{ServedProgram, Style};
+use crate::tools::{Absent, Member, Membership, Programs, ServedProgram, Style};
+
+/// What a set is called, unless `--name` says.
+const SET_NAME: &str = "cli";
 
 /// Serve any command-line program as typed MCP tools
 #[derive(Parser)]
@@ -31,24 +34,41 @@ use crate::tools::{ServedProgram, Style};
 enum Verb {
     /// Serve a program's tools, on stdio or over HTTP
     Wrap {
+        /// The program: a name on PATH, or a path. A spec file may name it instead
+        #[arg(required_unless_present = "spec", help_heading = None)]
+        program: Option<String>,
         #[command(flatten)]
-        target: ProgramArgs,
+        how: How,
     },
-    /// Show a program's tools, and what was not understood
+    /// Serve several programs as one server
+    Serve {
+        /// A program, a spec file, or a folder of spec files
+        #[arg(value_name = "ITEM", required = true, help_heading = None)]
+        items: Vec<String>,
+        #[command(flatten)]
+        how: How,
+    },
+    /// Show the tools, and what was not understood
+    #[command(override_usage = "cli2mcp inspect [OPTIONS] <ITEM>... [TOOL] [-- <FIXED_ARGS>...]")]
     Inspect {
+        /// The program, or the items of `serve`; then any tool, or command, to show in detail
+        #[arg(value_name = "ITEM", required_unless_present = "spec", help_heading = None)]
+        words: Vec<String>,
         #[command(flatten)]
-        program: Named,
-        #[command(flatten)]
-        inspect: InspectArgs,
+        format: Format,
         #[command(flatten)]
         how: How,
     },
     /// Call one tool
+    #[command(
+        override_usage = "cli2mcp call [OPTIONS] <ITEM>... <TOOL> [JSON] [-- <FIXED_ARGS>...]"
+    )]
     Call {
+        /// The program, or the items of `serve`; then the tool or the command; then the arguments as a JSON object, or `-` to read them from standard input
+        #[arg(value_name = "ITEM", required = true, help_heading = None)]
+        words: Vec<String>,
         #[command(flatten)]
-        program: Named,
-        #[command(flatten)]
-        call: CallArgs,
+        mode: Mode,
         #[command(flatten)]
         how: How,
     },
@@ -58,20 +78,14 @@ enum Verb {
 
 #[derive(Args)]
 struct ProgramArgs {
-    #[command(flatten)]
-    program: Named,
+    /// The program, which a spec file may name instead, or the items of `serve`
+    #[arg(value_name = "ITEM", required_unless_present = "spec", help_heading = None)]
+    words: Vec<String>,
     #[command(flatten)]
     how: How,
 }
 
-#[derive(Args)]
-struct Named {
-    /// The program: a name on PATH, or a path. A spec file may name it instead
-    #[arg(required_unless_present = "spec", help_heading = None)]
-    program: Option<String>,
-}
-
-#[derive(Args)]
+#[derive(Args, Clone)]
 struct How {
     /// Arguments that the program gets in every call, such as `-C /repo` or a subcommand
     #[arg(last = true, help_heading = None)]
@@ -82,63 +96,53 @@ struct How {
     flags: Flags,
 }
 
+impl How {
+    fn for_one(self, program: Option<String>) -> Result<Request, Error> {
+        let Self { fixed_args, wrap, flags } = self;
+        flags.request(ServerConfig { program, fixed_args, wrap, ..ServerConfig::default() })
+    }
+
+    fn for_set(self, words: Vec<String>) -> Result<Request, Error> {
+        let request = self.for_one(None)?;
+        Ok(Request { items: items::read(&words, &request)?, words, ..request })
+    }
+}
+
 struct Wrapper;
 
 impl Front for Wrapper {
     type Target = ProgramArgs;
 
-    fn request(
-        &self,
-        ProgramArgs { program: Named { program }, how }: ProgramArgs,
-    ) -> Result<Request, Error> {
-        let How { fixed_args, wrap, flags } = how;
-        flags.request(ServerConfig { program, fixed_args, wrap, ..ServerConfig::default() })
+    fn request(&self, ProgramArgs { mut words, how }: ProgramArgs) -> Result<Request, Error> {
+        if is_set(&words) { how.for_set(words) } else { how.for_one(words.pop()) }
     }
 
-    fn make(self, request: &Request, settings: &CommandSettings) -> Result<Served, Error> {
-        let ServerConfig { fixed_args, wrap, .. } = &request.setup;
-        let program = program_of(request)?;
-        let launcher = Launcher {
-            directory: settings.directory.clone(),
-            hidden: settings.jobs.limits.hidden.clone(),
-            ..Launcher::find(program, wrap.launcher.as_deref(), &settings.environment)?
-        };
-        let name = program_name(program);
-        let skipped = request.spec.iter().flat_map(|spec| spec.skipped());
-        let rules = settings.rules.exclude.iter().map(String::as_str).chain(skipped);
-        let excluded = PathSet::of_rules(rules, &name, fixed_args);
-        let discovery =
-            Discovery::new(&launcher, &name, fixed_args.clone(), wrap, excluded.clone());
-        let discovery = discovery
-            .with_probe_files(request.spec.iter().flat_map(|spec| spec.probe_files()).collect());
-
-        let project = Arc::new(Project::new(settings.directory.as_deref()));
-        let tasks = request.spec.as_ref().and_then(|spec| spec.tasks());
-        let source = TaskSource::new(
-            Arc::new(discovery),
-            (&launcher, &name, fixed_args),
-            project.clone(),
-            tasks,
-        );
-        let mut served = ServedProgram {
-            name,
-            version: env!("CARGO_PKG_VERSION").to_owned(),
-            instructions: None,
-            launcher,
-            fixed_args: fixed_args.clone(),
-            project,
-            source: Arc::new(source),
-            in_process: None,
-            style: Style::default(),
-        };
-        request.amend(&mut served, excluded);
-        Ok(Served::Commands(served))
+    fn make(self, request: &mut Request, settings: &CommandSettings) -> Result<Served, Error> {
+        if request.items.is_empty() {
+            return Ok(Served::Commands(served_program(request, settings)?));
+        }
+        let name = settings.tools.name.clone().unwrap_or_else(|| SET_NAME.to_owned());
+        let membership = Membership::new(&name);
+        let mut programs = Programs { name, members: Vec::new(), absent: Vec::new() };
+        for Item { name, request } in std::mem::take(&mut request.items) {
+            match request.and_then(|request| member(request, settings, &membership)) {
+                Ok(member) => programs.members.push(member),
+                Err(why) => programs.absent.push(Absent { name, why }),
+            }
+        }
+        Ok(Served::Set(programs))
     }
 
     fn identity(&self, request: &Request) -> Result<Identity, Error> {
+        let name = request.setup.options.name.clone();
+        if !request.words.is_empty() {
+            return Ok(Identity::of_set(name.as_deref().unwrap_or(SET_NAME), &request.words));
+        }
         let program = program_of(request)?;
-        let name = request.setup.options.name.clone().unwrap_or_else(|| program_name(program));
-        Ok(Identity::new(&name, ["wrap".to_owned(), program.to_owned()]))
+        Ok(Identity::new(
+            &name.unwrap_or_else(|| program_name(program)),
+            vec!["wrap".to_owned(), program.to_owned()],
+        ))
     }
 
     fn leading_args(&self) -> &[String] {
@@ -146,8 +150,68 @@ impl Front for Wrapper {
     }
 
     fn command(&self) -> clap::Command {
-        command()
+        Verb::command()
     }
+}
+
+fn is_set(words: &[String]) -> bool {
+    words.len() > 1 || words.iter().any(|word| names_specs(word))
+}
+
+fn member(
+    mut request: Request,
+    server: &CommandSettings,
+    set: &Membership,
+) -> Result<Member, Error> {
+    request.setup.fill_env(request.spec.as_deref())?;
+    let mut settings = request.setup.options.resolve()?.commands;
+    settings.jobs.limits.own_secrets.clone_from(&server.jobs.limits.own_secrets);
+    let program = ServedProgram { set: Some(set.clone()), ..served_program(&request, &settings)? };
+    Ok(Member {
+        program,
+        settings,
+        declared_names: request.spec.iter().flat_map(|spec| spec.tool_names()).collect(),
+    })
+}
+
+fn served_program(request: &Request, settings: &CommandSettings) -> Result<ServedProgram, Error> {
+    let ServerConfig { fixed_args, wrap, .. } = &request.setup;
+    let program = program_of(request)?;
+    let launcher = Launcher {
+        directory: settings.directory.clone(),
+        hidden: settings.jobs.limits.hidden.clone(),
+        ..Launcher::find(program, wrap.launcher.as_deref(), &settings.environment)?
+    };
+    let name = program_name(program);
+    let skipped = request.spec.iter().flat_map(|spec| spec.skipped());
+    let rules = settings.rules.exclude.iter().map(String::as_str).chain(skipped);
+    let excluded = PathSet::of_rules(rules, &name, fixed_args);
+    let discovery = Discovery::new(&launcher, &name, fixed_args.clone(), wrap, excluded.clone());
+    let discovery = discovery
+        .with_probe_files(request.spec.iter().flat_map(|spec| spec.probe_files()).collect());
+
+    let project = Arc::new(Project::new(settings.directory.as_deref()));
+    let tasks = request.spec.as_ref().and_then(|spec| spec.tasks());
+    let source = TaskSource::new(
+        Arc::new(discovery),
+        (&launcher, &name, fixed_args),
+        project.clone(),
+        tasks,
+    );
+    let mut served = ServedProgram {
+        name,
+        version: env!("CARGO_PKG_VERSION").to_owned(),
+        instructions: None,
+        launcher,
+        fixed_args: fixed_args.clone(),
+        project,
+        source: Arc::new(source),
+        in_process: None,
+        style: Style::default(),
+        set: None,
+    };
+    request.amend(&mut served, excluded);
+    Ok(served)
 }
 
 fn program_of(request: &Request) -> Result<&str, Error> {
@@ -157,64 +221,53 @@ fn program_of(request: &Request) -> Result<&str, Error> {
     })
 }
 
-/// Where the spec file names the program, gives back a first word that `is_tool` says is not it.
-fn take_tool(
-    request: &mut Request,
-    is_tool: impl Fn(&str, &str) -> bool,
-) -> Result<Option<String>, Error> {
-    let (Some(spec), Some(word)) = (&request.spec, &request.typed.program) else { return Ok(None) };
-    let without = spec.beneath(ServerConfig { program: None, ..request.typed.clone() })?;
-    if !without.program.as_ref().is_some_and(|program| is_tool(word, program)) {
-        return Ok(None);
-    }
-    request.setup = without;
-    Ok(request.typed.program.take())
+/// The program that the spec file of `how` names, if there is one.
+fn program_of_spec(how: &How) -> Result<Option<String>, Error> {
+    Ok(how.clone().for_one(None)?.setup.program)
 }
 
-fn inspect(target: ProgramArgs, mut args: InspectArgs) -> Result<ExitCode, Error> {
-    let mut request = Wrapper.request(target)?;
-    if args.tool.is_none() {
-        args.tool = take_tool(&mut request, |word, program| {
-            !word.contains(std::path::is_separator) && program_name(word) != program_name(program)
-        })?;
-    }
-    args.run(Wrapper.prepare(&mut request)?)
+fn inspect(mut words: Vec<String>, format: Format, how: How) -> Result<ExitCode, Error> {
+    let is_path = |word: &str| word.contains(std::path::is_separator) || names_specs(word);
+    let ends_in_tool = match (&words[..], program_of_spec(&how)?) {
+        ([word], Some(program)) => !is_path(word) && program_name(word) != program_name(&program),
+        ([] | [_], _) => false,
+        // `git diff` is more likely a command than two programs.
+        ([first, last], _) if !names_specs(first) => !is_path(last),
+        ([.., last], _) => last.contains(' ') && !is_path(last),
+    };
+    let tool = words.pop_if(|_| ends_in_tool);
+    let prepared = Wrapper.prepare_for(ProgramArgs { words, how })?;
+    InspectArgs { tool, format }.run(prepared)
 }
 
-fn call(target: ProgramArgs, mut args: CallArgs) -> Result<ExitCode, Error> {
-    let mut request = Wrapper.request(target)?;
-    let is_json = |word: &String| word == "-" || word.trim_start().starts_with('{');
-    let is_one_short = args.arguments.is_none() && args.tool.as_ref().is_none_or(is_json);
-    if let Some(tool) = take_tool(&mut request, |_, _| is_one_short)? {
-        args.arguments = args.tool.replace(tool);
-    }
-    args.run(Wrapper.prepare(&mut request)?)
-}
-
-/// The file's name, without an ending that only says how it is run.
-fn program_name(program: &str) -> String {
-    const ENDINGS: [&str; 9] = ["exe", "cmd", "bat", "py", "js", "mjs", "cjs", "sh", "rb"];
-    let path = Path::new(program);
-    let has_ending = path
-        .extension()
-        .is_some_and(|ending| ENDINGS.iter().any(|known| ending.eq_ignore_ascii_case(known)));
-    let name = if has_ending { path.file_stem() } else { path.file_name() };
-    name.map_or(program.into(), |name| name.to_string_lossy().into_owned())
-}
-
-/// The command line of `cli2mcp`.
-fn command() -> clap::Command {
-    Verb::command()
+fn call(mut words: Vec<String>, mode: Mode, how: How) -> Result<ExitCode, Error> {
+    let needed = if program_of_spec(&how)?.is_some() { 1 } else { 2 };
+    // A mistake in the JSON should be reported as one.
+    let is_json = |word: &mut String| {
+        word == "-"
+            || word.trim_start_matches('\u{feff}').trim_start().starts_with(['{', '[', '"', '\''])
+    };
+    let has_room = words.len() > needed;
+    let arguments = words.pop_if(|word| has_room && is_json(word));
+    let tool = (words.len() >= needed).then(|| words.pop()).flatten();
+    let prepared = Wrapper.prepare_for(ProgramArgs { words, how })?;
+    CallArgs { tool, arguments, mode }.run(prepared)
 }
 
 /// Runs `cli2mcp` with the process's arguments.
 pub fn main() -> ExitCode {
+    let serve = |request: Result<Request, Error>| Wrapper.prepare(&mut request?)?.serve();
     let outcome = match Verb::parse() {
-        Verb::Wrap { target } => Wrapper.prepare_for(target).and_then(Prepared::serve),
-        Verb::Inspect { program, inspect: args, how } => {
-            inspect(ProgramArgs { program, how }, args)
+        Verb::Wrap { program, how } => {
+            how.flags.enter_project();
+            serve(how.for_one(program))
         }
-        Verb::Call { program, call: args, how } => call(ProgramArgs { program, how }, args),
+        Verb::Serve { items, how } => {
+            how.flags.enter_project();
+            serve(how.for_set(items))
+        }
+        Verb::Inspect { words, format, how } => inspect(words, format, how),
+        Verb::Call { words, mode, how } => call(words, mode, how),
         Verb::Extra(extra) => extra.run(Wrapper),
     };
     outcome.unwrap_or_else(|error| error.report())

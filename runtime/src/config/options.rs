@@ -183,3 +183,11 @@ pub(crate) struct Options {
     #[serde(skip_serializing_if = "is_default")]
     pub allow_origin: Vec<String>,
 }
+
+impl Options {
+    /// Every path among them.
+    pub fn paths_mut(&mut self) -> impl Iterator<Item = &mut PathBuf> {
+        let Self { root, hide, audit, token_file, directory, .. } = self;
+        root.iter_mut().chain(hide).chain(audit).chain(token_file).chain(directory)
+    }
+}

@@ -74,21 +74,45 @@ impl Client {
         }
     }
 
+    /// How its entries refer to a variable of its own environment, if they can.
+    pub(super) fn reference(self, name: &str) -> Option<String> {
+        match self {
+            Self::ClaudeCode | Self::Gemini => Some(format!("${{{name}}}")),
+            Self::Cursor | Self::VsCode | Self::Windsurf => Some(format!("${{env:{name}}}")),
+            Self::ClaudeDesktop | Self::Codex | Self::Zed => None,
+        }
+    }
+
+    /// The key of an entry that lists variables for it to pass on, if there is one.
+    pub(super) fn passed_variables_key(self) -> Option<&'static str> {
+        (self == Self::Codex).then_some("env_vars")
+    }
+
+    /// How its entries refer to the project's folder, if they can.
+    pub(super) fn project_reference(self) -> Option<&'static str> {
+        matches!(self, Self::Cursor | Self::VsCode).then_some("${workspaceFolder}")
+    }
+
+    pub(super) fn project_file(self) -> Option<&'static str> {
+        match self {
+            Self::ClaudeCode => Some(".mcp.json"),
+            Self::Cursor => Some(".cursor/mcp.json"),
+            Self::VsCode => Some(".vscode/mcp.json"),
+            Self::Codex => Some(".codex/config.toml"),
+            Self::Gemini => Some(".gemini/settings.json"),
+            Self::Zed => Some(".zed/settings.json"),
+            Self::ClaudeDesktop | Self::Windsurf => None,
+        }
+    }
+
     pub(super) fn file(self, scope: Scope, project: &Path) -> Result<PathBuf, Error> {
-        let in_project = match (scope, self) {
-            (Scope::User, _) => return self.user_file(),
-            (_, Self::ClaudeCode) => ".mcp.json",
-            (_, Self::Cursor) => ".cursor/mcp.json",
-            (_, Self::VsCode) => ".vscode/mcp.json",
-            (_, Self::Codex) => ".codex/config.toml",
-            (_, Self::Gemini) => ".gemini/settings.json",
-            (_, Self::Zed) => ".zed/settings.json",
-            (_, Self::ClaudeDesktop | Self::Windsurf) => {
-                let cause = format!("{} has no configuration for a project", self.title());
-                return Err(Error::new(cause).hint("use --scope user"));
-            }
-        };
-        Ok(project.join(in_project))
+        if scope == Scope::User {
+            return self.user_file();
+        }
+        self.project_file().map(|file| project.join(file)).ok_or_else(|| {
+            Error::new(format!("{} has no configuration for a project", self.title()))
+                .hint("use --scope user")
+        })
     }
 
     fn user_file(self) -> Result<PathBuf, Error> {

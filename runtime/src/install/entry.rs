@@ -7,6 +7,7 @@ use serde::Serialize;
 use serde_json::{Map, Value};
 
 use super::clients::Client;
+use super::portable::{ENTRY_FILE_VARIABLE, PROJECT_VARIABLE, Portable};
 use crate::Error;
 use crate::config::Environment;
 use crate::process::Launcher;
@@ -17,13 +18,15 @@ use crate::spec::ServerConfig;
 /// would not be found. They hold no secrets.
 pub(super) const ALWAYS_CARRIED: [&str; 2] = ["PATH", "XDG_CACHE_HOME"];
 
+const SET_VERB: &str = "serve";
+
 /// Which server is meant, whatever its options.
 #[derive(Clone, Debug)]
 pub(crate) struct Identity {
     /// What its entry is usually called.
     pub name: String,
-    /// The words that make this executable serve: `wrap PROGRAM`, or `mcp serve`.
-    pub verb: [String; 2],
+    /// The words that make this executable serve: `wrap PROGRAM`, `serve ITEM...` or `mcp serve`.
+    pub verb: Vec<String>,
 }
 
 /// A server that starts the same from any folder.
@@ -39,24 +42,36 @@ pub(crate) struct ClientEntry {
     pub env: BTreeMap<String, String>,
     /// Its spec file or its flags give a `--directory`.
     pub has_directory: bool,
+    /// Present if it is for a project's file, and so for other machines too.
+    pub portable: Option<Portable>,
 }
 
 impl Identity {
     /// `name` keeps only what every client allows.
-    pub fn new(name: &str, verb: [String; 2]) -> Self {
+    pub fn new(name: &str, verb: Vec<String>) -> Self {
         let words =
             name.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
         Self { name: words.collect::<Vec<_>>().join("-"), verb }
     }
 
+    pub fn of_set(name: &str, items: &[String]) -> Self {
+        Self::new(name, [&[SET_VERB.to_owned()], items].concat())
+    }
+
+    pub(super) fn is_set(&self) -> bool {
+        self.verb[0] == SET_VERB
+    }
     /// Whether `found` starts this same server, from wherever it was installed then.
     pub(super) fn matches(&self, found: &Value) -> bool {
         let stem = |path: &str| Path::new(path).file_stem().map(ToOwned::to_owned);
         let is =
             |found: &Value, word: &str| found.as_str().is_some_and(|it| stem(it) == stem(word));
-        let [verb, object] = &self.verb;
+        // A set is the same one whatever it has gained or lost.
+        let is_same = |pair: &[Value]| {
+            pair[0] == self.verb[0] && (self.is_set() || is(&pair[1], &self.verb[1]))
+        };
         executable().is_ok_and(|ours| is(&found["command"], &ours))
-            && argument_pairs(found).any(|pair| pair[0] == *verb && is(&pair[1], object))
+            && argument_pairs(found).any(is_same)
     }
 }
 
@@ -78,7 +93,8 @@ impl ClientEntry {
     }
 
     pub(super) fn start_in(&mut self, folder: &Path) {
-        (self.flags.options.directory, self.has_directory) = (Some(folder.to_owned()), true);
+        (self.flags.options.directory, self.has_directory) =
+            (Some(if self.portable.is_some() { ".".into() } else { folder.to_owned() }), true);
     }
 
     /// Whether a fixed argument or a variable holds a path that starts from the current folder.
@@ -109,9 +125,18 @@ impl ClientEntry {
         client: Client,
         old: &Value,
     ) -> Result<Vec<(String, Value)>, Error> {
-        let (command, args) = (executable()?, self.args()?);
+        let args = self.args()?;
+        let command =
+            self.portable.as_ref().map_or_else(executable, |it| Ok(it.command.clone()))?;
+        let mut written = self.with_variables_of(old).env;
+        let referenced = self.portable.as_ref().map(|it| it.referenced.clone()).unwrap_or_default();
+        written.retain(|name, _| !referenced.contains(name));
         let words = args.iter().chain([&command]).map(|word| (format!("`{word}`"), word));
-        let values = self.env.iter().map(|(name, value)| (format!("the value of {name}"), value));
+        let values = self
+            .env
+            .iter()
+            .filter(|(name, _)| !referenced.contains(*name))
+            .map(|(name, value)| (format!("the value of {name}"), value));
         if let Some((what, _)) = words.chain(values).find(|(_, text)| client.expands(text)) {
             return Err(Error::new(format!("{} would expand the `$` in {what}", client.title()))
                 .hint("put it in a spec file, and install with --spec FILE"));
@@ -123,7 +148,25 @@ impl ClientEntry {
         // VS Code also allows a number, or null to unset a variable.
         let mut env = old["env"].as_object().cloned().unwrap_or_default();
         env.retain(|_, value| !value.is_string());
-        env.extend(self.with_variables_of(old).env.into_iter().map(|(name, it)| (name, it.into())));
+        written.extend(
+            referenced.iter().filter_map(|name| Some((name.clone(), client.reference(name)?))),
+        );
+        written.extend(self.portable.iter().flat_map(|it| it.locating_variables(client)));
+        env.extend(written.into_iter().map(|(name, it)| (name, it.into())));
+        if let Some(key) = client
+            .passed_variables_key()
+            .filter(|key| !referenced.is_empty() || old.get(key).is_some())
+        {
+            let theirs = old[key]
+                .as_array()
+                .into_iter()
+                .flatten()
+                .filter(|name| !referenced.iter().any(|it| *name == it));
+            members.push((
+                key.to_owned(),
+                theirs.cloned().chain(referenced.iter().map(|it| it.as_str().into())).collect(),
+            ));
+        }
         members.push(("env".to_owned(), env.into()));
         for (key, value) in old.as_object().into_iter().flatten() {
             if members.iter().all(|(ours, _)| ours != key) {
@@ -136,8 +179,14 @@ impl ClientEntry {
     /// This entry, with the variables that the user added to the `old` one by hand.
     pub(super) fn with_variables_of(&self, old: &Value) -> Self {
         let mut entry = self.clone();
-        let was_ours =
-            |name: &str| argument_pairs(old).any(|pair| pair[0] == "--env" && pair[1] == name);
+        // An entry with this machine's command also carried its search path.
+        let was_local = self.portable.is_some()
+            && old["command"].as_str().is_some_and(|it| Path::new(it).is_absolute());
+        let was_ours = |name: &str| {
+            argument_pairs(old).any(|pair| pair[0] == "--env" && pair[1] == name)
+                || (was_local && ALWAYS_CARRIED.contains(&name))
+                || [PROJECT_VARIABLE, ENTRY_FILE_VARIABLE].contains(&name)
+        };
         for (name, value) in old["env"].as_object().into_iter().flatten() {
             if let Some(value) = value.as_str().filter(|_| !was_ours(name)) {
                 entry.env.entry(name.clone()).or_insert_with(|| value.to_owned());
@@ -155,7 +204,11 @@ fn argument_pairs(entry: &Value) -> impl Iterator<Item = &[Value]> {
 pub(super) fn shown(entry: &Value) -> Vec<String> {
     let masked = |secrets: &Map<String, Value>| {
         let mask = |(name, value): (&String, &Value)| {
-            let is_open = ALWAYS_CARRIED.contains(&name.as_str());
+            let is_reference =
+                value.as_str().is_some_and(|it| it.starts_with("${") && it.ends_with('}'));
+            let is_open = ALWAYS_CARRIED.contains(&name.as_str())
+                || name == ENTRY_FILE_VARIABLE
+                || is_reference;
             (name.clone(), if is_open { value.clone() } else { MASK.into() })
         };
         Value::Object(secrets.iter().map(mask).collect())
@@ -170,7 +223,7 @@ pub(super) fn shown(entry: &Value) -> Vec<String> {
 }
 
 /// This executable, by its link on PATH if it has one: that outlives an upgrade.
-pub(super) fn executable() -> Result<String, Error> {
+pub(crate) fn executable() -> Result<String, Error> {
     let running = Launcher::current_exe(&Environment::default())?.executable;
     let is_running = |link: &PathBuf| link.canonicalize().ok() == running.canonicalize().ok();
     let on_path = running.file_name().and_then(|name| which::which(name).ok());

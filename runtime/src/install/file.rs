@@ -38,6 +38,29 @@ impl ConfigFile {
         target(&self.path)
     }
 
+    /// Keeps others from reading it, before it is given a secret.
+    pub fn make_private(&self) -> Result<(), Error> {
+        #[cfg(unix)]
+        if let Ok(old) = fs::metadata(&self.path) {
+            use std::os::unix::fs::PermissionsExt;
+            let mode = old.permissions().mode();
+            if mode & 0o044 != 0 && !old.permissions().readonly() {
+                fs::set_permissions(&self.path, fs::Permissions::from_mode(mode & !0o077))
+                    .map_err(|error| {
+                        Error::new(format!(
+                            "others can read {}, and that cannot be changed: {error}",
+                            self.path.display()
+                        ))
+                        .hint("leave the secret out of the entry")
+                    })?;
+                eprintln!(
+                    "note: only you can read {} now, since it holds a secret",
+                    self.path.display()
+                );
+            }
+        }
+        Ok(())
+    }
     /// Puts `text` in the file's place in one step, or with `None` deletes it.
     pub fn replace(&self, text: Option<&str>) -> Result<(), Error> {
         let target = self.target();

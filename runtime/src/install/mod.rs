@@ -4,24 +4,29 @@ mod clients;
 mod entry;
 mod file;
 mod json;
+mod limits;
 mod lock;
+mod portable;
 mod receipt;
 mod slot;
 mod text;
 mod toml;
 mod trial_start;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::Args;
 use serde_json::Value;
 
 use crate::Error;
-use crate::secrets::names_a_secret;
+
 use clients::{Client, Scope};
-pub(crate) use entry::{ClientEntry, Identity};
+pub(crate) use entry::{ClientEntry, Identity, executable};
 use file::ConfigFile;
 use lock::Lock;
+pub(crate) use portable::{
+    ENTRY_FILE_VARIABLE, PROJECT_VARIABLE, Portable, is_secret, portable_path,
+};
 use receipt::Receipt;
 use slot::{Format, Members, Slot};
 use trial_start::Trial;
@@ -42,12 +47,15 @@ pub(crate) struct Destination {
     /// Show the change without making it
     #[arg(long)]
     dry_run: bool,
-    /// Go on even if the entry of this name starts some other server
+    /// Go on even if the entry of this name starts some other server, or has limits that the new one lacks
     #[arg(long)]
     force: bool,
 }
 
 impl Destination {
+    pub fn is_project(&self) -> bool {
+        self.scope == Scope::Project
+    }
     fn path(&self) -> Result<PathBuf, Error> {
         self.client.file(self.scope, &current_folder()?)
     }
@@ -88,8 +96,10 @@ pub(crate) fn install(
     if !entry.has_directory && entry.has_relative_path(fixed_args) {
         entry.start_in(&here);
     }
-    entry.carry_search_path();
-    entry.members(destination.client, &place.ours)?;
+    if entry.portable.is_none() {
+        entry.carry_search_path();
+    }
+    place.check_limits(&entry.members(destination.client, &place.ours)?, &here)?;
     let mut tried = entry.with_variables_of(&place.ours);
 
     if check {
@@ -111,14 +121,27 @@ pub(crate) fn install(
         return Ok(format!("`{}` is already in {}\n", place.slot.name, place.file.path.display()));
     }
     let text = place.edit(place.file.text(), Some(&members))?;
-    if destination.scope == Scope::Project {
-        for name in entry.env.keys().filter(|name| names_a_secret(name)) {
-            eprintln!("note: a project's file then holds {name} as plain text; do not commit it");
+    let client = destination.client;
+    for name in entry.portable.iter().flat_map(|it| &it.referenced) {
+        eprintln!(
+            "note: the entry holds no value for {name}; each person sets it where {} starts",
+            client.title()
+        );
+        if client.reference(name).is_none() && client.passed_variables_key().is_none() {
+            eprintln!(
+                "note: {} has no way to refer to a variable. If it does not pass {name} on, install with --scope user",
+                client.title()
+            );
         }
     }
+    let holds_secret =
+        entry.portable.is_none() && entry.env.iter().any(|(name, value)| is_secret(name, value));
     if !destination.dry_run {
         if place.old.is_none() {
             Receipt::keep(&place.file, &place.edit(&text, None)?);
+        }
+        if holds_secret {
+            place.file.make_private()?;
         }
         place.file.replace(Some(&text))?;
     }
@@ -188,6 +211,19 @@ impl<'a> Place<'a> {
         Ok(Self { destination, file, slot, old, ours: ours.unwrap_or_default() })
     }
 
+    fn check_limits(&self, new: &Members, here: &Path) -> Result<(), Error> {
+        let lost = limits::lost(&self.ours, &Value::Object(new.iter().cloned().collect()), here);
+        if lost.is_empty() || self.destination.force {
+            return Ok(());
+        }
+        Err(Error::new(format!(
+            "`{}` in {} has limits that the new entry lacks: {}",
+            self.slot.name,
+            self.file.path.display(),
+            lost.join(", ")
+        ))
+        .hint("give them again, or give --force to drop them"))
+    }
     fn edit(&self, text: &str, entry: Option<&Members>) -> Result<String, Error> {
         self.slot.put(text, entry).map_err(|why| left_alone(&self.file, &why))
     }

@@ -91,7 +91,7 @@ impl Trial<'_> {
         let mut entry = entry.clone();
         entry.flags.options.audit = None;
         // An app knows its tools at once, and some apps have no choice of listing.
-        if entry.flags.program.is_some() {
+        if entry.flags.program.is_some() || entry.identity.is_set() {
             (entry.flags.options.tools, entry.flags.wrap.refresh) = (Some(ListingMode::All), true);
         }
         let mut names = BTreeSet::new();
@@ -141,7 +141,12 @@ impl Trial<'_> {
         if start == Start::AsAClient {
             let inherited =
                 INHERITED.iter().filter_map(|name| Some((name, std::env::var_os(name)?)));
-            command.current_dir("/").env_clear().envs(inherited).env("PATH", MINIMAL_PATH);
+            command.env_clear().envs(inherited);
+            match &entry.portable {
+                // A client that reads a project's file starts there, with the person's own search path.
+                Some(_) => command.envs(std::env::var_os("PATH").map(|path| ("PATH", path))),
+                None => command.current_dir("/").env("PATH", MINIMAL_PATH),
+            };
         }
         command.args(entry.args()?).envs(&entry.env);
         command.envs(self.scratch_cache.map(|folder| ("XDG_CACHE_HOME", folder)));

@@ -165,6 +165,9 @@ pub struct Command {
     /// The subcommand that runs when none is named.
     #[serde(skip_serializing_if = "is_default")]
     pub default_subcommand: Option<String>,
+    /// The commands that it runs too, whose exclusion or confirmation therefore covers it.
+    #[serde(skip_serializing_if = "is_default")]
+    pub(crate) runs: Vec<CommandPath>,
     /// A group that also does work of its own when no subcommand is named.
     #[serde(skip_serializing_if = "is_default")]
     pub runs_alone: bool,
@@ -214,6 +217,7 @@ impl Command {
             rules: self.rules.clone(),
             subcommands,
             default_subcommand: self.default_subcommand.clone(),
+            runs: self.runs.clone(),
             runs_alone: self.runs_alone,
             hidden: self.hidden,
             unexplored: self.unexplored,

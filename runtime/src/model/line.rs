@@ -39,8 +39,11 @@ impl<'a> ParsedLine<'a> {
             && group.syntax.chains_commands
             && let Some(surplus) = first_surplus(&line.chain, words, at)
         {
-            line.chain.pop();
-            line.starts.pop();
+            // The next name is looked up from the outermost of the groups that chain.
+            while line.chain.iter().nth_back(1).is_some_and(|it| it.syntax.chains_commands) {
+                line.chain.pop();
+                line.starts.pop();
+            }
             line.doubt = Some(surplus);
         }
         line

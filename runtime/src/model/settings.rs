@@ -2,7 +2,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::is_default;
-use super::path::CommandPath;
+
 use super::read::ReadTerms;
 
 /// What a tool does to the world. Each is declared or enforced, never guessed.
@@ -65,9 +65,7 @@ pub struct Settings {
     /// It is a project's task, which its group's own tool can run by name too.
     #[serde(skip_serializing_if = "is_default")]
     pub(crate) is_task: bool,
-    /// The commands that it runs too, whose exclusion or confirmation therefore covers it.
-    #[serde(skip_serializing_if = "is_default")]
-    pub(crate) runs: Vec<CommandPath>,
+
     /// It waits for a person, unless its input answers for one.
     #[serde(skip_serializing_if = "is_default")]
     pub(crate) needs_terminal: bool,

@@ -84,13 +84,13 @@ impl Policy {
 
 /// Makes an exclusion or a confirmation cover the commands that run the one that it names.
 fn cover_callers(program: &mut Arc<Program>) {
-    let is_caller = |command: &Command| !command.settings.runs.is_empty();
+    let is_caller = |command: &Command| !command.runs.is_empty();
     if !any_below(&program.root, &is_caller) {
         return;
     }
     let mut callers = Vec::new();
     program.root.visit(&mut |path, command| {
-        callers.extend(is_caller(command).then(|| (path.to_vec(), command.settings.runs.clone())))
+        callers.extend(is_caller(command).then(|| (path.to_vec(), command.runs.clone())))
     });
     let guards = |root: &Command, path: &[String]| {
         let chain = if root.find(path).is_some() { root.chain(path) } else { Vec::new() };

@@ -166,9 +166,7 @@ impl CommandEntry {
             settings.output_schema = Some(schema("output-schema", written)?);
         }
         set(&mut settings.is_task, self.task);
-        let path =
-            |written: &String| shlex::split(written).unwrap_or_default().into_iter().collect();
-        settings.runs.extend(self.runs.iter().flatten().map(path));
+
         set(&mut settings.needs_terminal, self.needs_terminal);
         set(&mut settings.everyday, self.prominent.map(Some));
         if self.may_read() {
@@ -209,6 +207,9 @@ impl CommandEntry {
         set(&mut command.summary, self.summary.clone());
         set(&mut command.description, self.details.clone());
         set(&mut command.examples, self.examples.clone());
+        let path =
+            |written: &String| shlex::split(written).unwrap_or_default().into_iter().collect();
+        command.runs.extend(self.runs.iter().flatten().map(path));
         set(&mut command.hidden, self.hidden);
         set(&mut command.runs_alone, self.runs_alone);
         set(&mut command.default_subcommand, self.default_subcommand.clone().map(Some));

@@ -137,6 +137,10 @@ impl Spec {
         skipped.map(|command| command.path.as_str())
     }
 
+    #[cfg(feature = "wrap")]
+    pub fn tool_names(&self) -> impl Iterator<Item = String> {
+        self.file.commands.iter().filter_map(|command| command.tool_name.clone())
+    }
     /// The files of the folder in which the program is to be asked for help.
     #[cfg(feature = "wrap")]
     pub fn probe_files(&self) -> Vec<(String, String)> {

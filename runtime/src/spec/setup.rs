@@ -34,21 +34,12 @@ impl Spec {
         }
     }
 
-    /// The file's setup with `flags` on top: single values are replaced, and lists add up.
+    /// The file's setup with `flags` on top.
     pub fn beneath(&self, flags: ServerConfig) -> Result<ServerConfig, Error> {
         let mut own = self.own_setup();
         own.anchor(&self.folder);
         own.options.deny_option.extend(self.skipped_options());
-        if flags.fixed_args.starts_with(&own.fixed_args) {
-            own.fixed_args.clear();
-        }
-        Ok(ServerConfig {
-            program: flags.program.or(own.program),
-            fixed_args: [own.fixed_args, flags.fixed_args].concat(),
-            instructions: flags.instructions.or(own.instructions),
-            wrap: overlay(&own.wrap, &flags.wrap)?,
-            options: overlay(&own.options, &flags.options)?,
-        })
+        own.beneath(flags)
     }
 
     /// Whether the file names this variable without giving its value.
@@ -82,10 +73,22 @@ fn overlay<T: Serialize + DeserializeOwned>(below: &T, above: &T) -> Result<T, E
 }
 
 impl ServerConfig {
+    /// With `flags` on top: single values are replaced, and lists add up.
+    pub fn beneath(mut self, flags: Self) -> Result<Self, Error> {
+        if flags.fixed_args.starts_with(&self.fixed_args) {
+            self.fixed_args.clear();
+        }
+        Ok(Self {
+            program: flags.program.or(self.program),
+            fixed_args: [self.fixed_args, flags.fixed_args].concat(),
+            instructions: flags.instructions.or(self.instructions),
+            wrap: overlay(&self.wrap, &flags.wrap)?,
+            options: overlay(&self.options, &flags.options)?,
+        })
+    }
     /// Makes our own relative paths start from `folder`. Fixed arguments are the program's.
     pub fn anchor(&mut self, folder: &Path) {
-        let Options { root, hide, audit, token_file, directory, .. } = &mut self.options;
-        for path in root.iter_mut().chain(hide).chain(audit).chain(token_file).chain(directory) {
+        for path in self.options.paths_mut() {
             *path = anchored(folder, path);
         }
         if let Some(program) = &mut self.program {
@@ -106,7 +109,9 @@ impl ServerConfig {
                 self.options.env.push(entry.clone());
             } else if given[index..].iter().any(assigns_it) {
                 continue;
-            } else if let Ok(value) = std::env::var(entry) {
+            } else if let Some(value) =
+                std::env::var(entry).ok().filter(|value| !is_reference(value, entry))
+            {
                 self.options.env.push(format!("{entry}={value}"));
             } else {
                 let cause = format!("`{entry}` has no value, and no such variable is set here");
@@ -165,4 +170,12 @@ fn anchor_launcher(folder: &Path, launcher: &mut String) {
     {
         *launcher = joined;
     }
+}
+
+/// Whether a client has left its reference to the variable as it was, for want of a value.
+fn is_reference(value: &str, name: &str) -> bool {
+    value
+        .strip_prefix("${")
+        .and_then(|it| it.strip_suffix('}'))
+        .is_some_and(|it| it.trim_start_matches("env:") == name)
 }

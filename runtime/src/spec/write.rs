@@ -111,6 +111,7 @@ fn command_entry(chain: &[&Command]) -> CommandEntry {
         rules,
         subcommands: _,
         default_subcommand,
+        runs,
         runs_alone,
         hidden,
         unexplored,
@@ -133,7 +134,6 @@ fn command_entry(chain: &[&Command]) -> CommandEntry {
         everyday,
         common,
         is_task,
-        runs,
         needs_terminal,
         read,
     } = settings;

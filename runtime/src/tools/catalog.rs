@@ -33,7 +33,7 @@ pub(crate) struct Catalog {
     /// The program's name, and the commands among the fixed arguments.
     pub(super) prefix: Vec<String>,
     pub(crate) entries: Vec<CommandTool>,
-    pub(super) built_in: BuiltInNames,
+    pub(crate) built_in: BuiltInNames,
     index: OnceLock<Index>,
 }
 
@@ -44,7 +44,10 @@ impl Catalog {
         let (mut policy, groups) =
             Policy::establish(&mut program, &prefix, fixed, &serving.settings.rules)?;
         policy.confines_reads = serving.confines_reads;
-        let built_in = BuiltInNames::new(&serving.app, &program.root);
+        let built_in = match &serving.served.set {
+            Some(set) => BuiltInNames::new(&set.name, &Command::default()),
+            None => BuiltInNames::new(&serving.app, &program.root),
+        };
         let mut catalog = Self {
             is_restricted: policy.restricts(&program.root),
             serving,
@@ -141,7 +144,13 @@ impl Catalog {
 
     /// What the tools that take a command know it by.
     pub(super) fn command_name(&self, path: &[String]) -> String {
-        if path.is_empty() { self.spelling(&[]) } else { path.join(" ") }
+        match &self.serving.served.set {
+            Some(_) => [std::slice::from_ref(&self.serving.app), &self.prefix[1..], path]
+                .concat()
+                .join(" "),
+            None if path.is_empty() => self.spelling(&[]),
+            None => path.join(" "),
+        }
     }
     pub(super) fn signature(&self, entry: &CommandTool) -> Signature<'_> {
         let layout = self.serving.layout();
@@ -153,6 +162,15 @@ impl Catalog {
         )
     }
 
+    /// What is declared of the entry, for a person to read after other words.
+    pub(crate) fn effect(&self, entry: &CommandTool) -> &'static str {
+        match self.read(entry) {
+            Some(read) if read.is_marked() => "; a read",
+            Some(_) => "; can read",
+            None if self.is_destructive(entry) => "; destructive",
+            None => "",
+        }
+    }
     /// The entry as a read, if it is one.
     pub(super) fn read(&self, entry: &CommandTool) -> Option<Read<'_>> {
         self.policy.read(&self.program.root.chain_to(&entry.place))
@@ -212,7 +230,9 @@ impl Catalog {
     pub(crate) fn entry(&self, written: &str) -> Option<&CommandTool> {
         let name = names::with_first_letter(written);
         self.entries.iter().find(|entry| entry.name == name).or_else(|| {
-            let path = CommandPath::resolve(&self.program.root, &self.prefix, written)?;
+            let resolve = |written| CommandPath::resolve(&self.program.root, &self.prefix, written);
+            let path =
+                resolve(written).or_else(|| resolve(after_word(written, &self.serving.app)?))?;
             self.entries.iter().find(|entry| entry.path == path)
         })
     }
@@ -234,4 +254,10 @@ impl Catalog {
             .chain(others.filter(|entry| named.is_none_or(|named| named.name != entry.name)))
             .collect()
     }
+}
+
+/// What follows `word` at the start of a command that is written with spaces or dots.
+pub(super) fn after_word<'a>(written: &'a str, word: &str) -> Option<&'a str> {
+    let rest = written.trim().strip_prefix(word)?;
+    if rest.is_empty() { Some(rest) } else { rest.strip_prefix([' ', '.']) }
 }

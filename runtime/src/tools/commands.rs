@@ -26,7 +26,7 @@ const MAX_NOTES_LOGGED: usize = 20;
 
 /// A program's commands, as a [`Toolbox`].
 pub(crate) struct Commands {
-    serving: Arc<Serving>,
+    pub(super) serving: Arc<Serving>,
     learning: Arc<Learning>,
 }
 
@@ -52,6 +52,16 @@ impl Commands {
         request: Option<ToolRequest<'_>>,
     ) -> Result<Arc<Toolset>, Error> {
         lookup::toolset_for(&self.learning, request).await
+    }
+
+    /// Waits for the commands that a listing shows.
+    pub(super) async fn listed(&self) -> Result<Arc<Toolset>, Error> {
+        first_listing::listing(&self.learning).await
+    }
+
+    /// The same, if they are at hand.
+    pub(super) fn listed_now(&self) -> Option<Arc<Toolset>> {
+        self.learning.now(|state| state.listing.clone())
     }
 
     /// Tells `progress` how many of the known commands are learned, until this is dropped.
@@ -96,7 +106,10 @@ impl Toolbox for Commands {
     }
     fn list(&self) -> BoxFuture<'_, Result<Arc<[Tool]>, String>> {
         Box::pin(async {
-            first_listing::listing(&self.learning).await.map_err(|error| error.to_string())
+            self.listed()
+                .await
+                .map(|it| it.listing.tools.clone())
+                .map_err(|error| error.to_string())
         })
     }
 

@@ -29,7 +29,9 @@ pub(super) async fn execute(
             line + " " + &quote(word)
         })
     });
-    context.record().command = Some(recorded);
+    // One log holds the calls of all the programs of a set.
+    let program = serving.served.set.as_ref().map(|_| serving.app.clone());
+    context.record().command = Some(program.into_iter().chain(recorded).collect());
     context.started();
     if let Some(app) =
         serving.served.in_process.as_ref().filter(|app| app.handles(plan.line.path()))

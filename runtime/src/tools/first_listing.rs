@@ -13,12 +13,12 @@ use super::toolset::Toolset;
 use crate::Error;
 use crate::config::ListingMode;
 use crate::source::{Check, Focus};
-use crate::toolbox::Tool;
 
 /// How often a project's task file is looked at.
 const PROJECT_PERIOD: Duration = Duration::from_secs(2);
 
-pub(super) async fn listing(learning: &Arc<Learning>) -> Result<Arc<[Tool]>, Error> {
+/// A toolset that has all that its listing shows.
+pub(super) async fn listing(learning: &Arc<Learning>) -> Result<Arc<Toolset>, Error> {
     let listed = |state: &LearningState| match &state.whole {
         Some(Err(error)) => Some(Err(error.clone())),
         _ => state.listing.clone().map(Ok),
@@ -29,7 +29,7 @@ pub(super) async fn listing(learning: &Arc<Learning>) -> Result<Arc<[Tool]>, Err
             let generation = learning.now(|state| state.generation);
             if let Some(part) = from_part(learning).await {
                 learning.update(generation, |state| {
-                    state.listing = state.listing.take().or(Some(part.listing.tools.clone()))
+                    state.listing = state.listing.take().or(Some(part))
                 });
             } else {
                 learning.whole().await.ok();

@@ -26,8 +26,8 @@ const CHECK_DELAY: Duration = Duration::from_secs(1);
 pub(super) struct LearningState {
     /// How often the program has changed. What was learned before that is dropped.
     pub generation: u64,
-    /// The listing, which may be settled long before the commands are.
-    pub listing: Option<Arc<[Tool]>>,
+    /// What the listing is made from, which may be settled long before the commands are.
+    pub listing: Option<Arc<Toolset>>,
     /// While a client waits to hear whether all commands fit. It ends with that, before another probe can start.
     listing_wait: Option<Hold>,
     /// The latest listing of any generation, which a client may hold.
@@ -149,8 +149,9 @@ impl Learning {
             }
             if state.listing.is_some() || state.whole.is_some() {
                 state.listing_wait = None;
-                let before = std::mem::replace(&mut state.offered, state.listing.clone());
-                if before.is_some() && before != state.listing {
+                let tools = state.listing.as_ref().map(|it| it.listing.tools.clone());
+                let before = std::mem::replace(&mut state.offered, tools);
+                if before.is_some() && before != state.offered {
                     self.changes.send_replace(());
                 }
             }
@@ -170,7 +171,7 @@ impl Learning {
                 || learning.confirm(generation, &Check::Rules(learning.serving.ruled(), started));
             if is_final {
                 learning.update(generation, |state| {
-                    state.listing = whole.as_ref().ok().map(|whole| whole.listing.tools.clone());
+                    state.listing = whole.clone().ok();
                     state.summary =
                         whole.as_ref().ok().map(|it| it.catalog.program.root.summary.clone());
                     (state.whole, state.draft, state.parts) = (Some(whole), None, Vec::new());
@@ -239,8 +240,8 @@ impl Learning {
         };
         self.update(generation, |state| {
             state.summary = Some(program.root.summary.clone());
-            state.listing = Some(outline.listing.tools.clone());
             state.draft = Some(Arc::new(outline));
+            state.listing.clone_from(&state.draft);
         })
     }
 }

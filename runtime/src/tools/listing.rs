@@ -13,7 +13,7 @@ use crate::model::Command;
 use crate::text::shorten;
 use crate::toolbox::Tool;
 
-const MAX_TOOLS: usize = 48;
+pub(super) const MAX_TOOLS: usize = 48;
 /// Clients count 32 kB in their own spelling of JSON, which may escape more than ours.
 const MAX_BYTES: usize = 31_000;
 const MAX_SHARED_OPTIONS_BYTES: usize = 700;
@@ -51,7 +51,9 @@ fn whole(catalog: &Catalog) -> Option<Vec<Tool>> {
         let mut tools =
             Vec::from_iter(needs_call_tool(catalog).then(|| call_command::tool(catalog)));
         tools.extend(
-            call_command::read_tool(catalog, &all).into_iter().chain(in_every_listing(catalog)),
+            call_command::read_tool(&[(catalog, &all)])
+                .into_iter()
+                .chain(in_every_listing(catalog)),
         );
         tools
     };
@@ -105,8 +107,8 @@ fn with_search(catalog: &Catalog) -> Vec<Tool> {
     loop {
         let listed = [&everyday[..], &destructive].concat();
         let mut ours = vec![find_command::tool(catalog, &everyday), call_command::tool(catalog)];
-        ours.extend(call_command::read_tool(catalog, &listed));
-        ours.extend(call_command::destructive_tool(catalog, &listed));
+        ours.extend(call_command::read_tool(&[(catalog, &listed)]));
+        ours.extend(call_command::destructive_tool(&[(catalog, &listed)]));
         ours.extend(in_every_listing(catalog));
         let tools = beside(catalog, &listed, Room::LEAN, ours);
         if fits(&tools) || listed.is_empty() {
@@ -118,7 +120,7 @@ fn with_search(catalog: &Catalog) -> Vec<Tool> {
     }
 }
 
-fn everyday(catalog: &Catalog) -> Vec<&CommandTool> {
+pub(super) fn everyday(catalog: &Catalog) -> Vec<&CommandTool> {
     if catalog.serving.settings.tools.listing == ListingMode::Search {
         return Vec::new();
     }
@@ -128,18 +130,20 @@ fn everyday(catalog: &Catalog) -> Vec<&CommandTool> {
     paths.filter_map(|path| catalog.entries.iter().find(|entry| entry.path == path)).collect()
 }
 
-fn fits(tools: &Vec<Tool>) -> bool {
+pub(super) fn fits(tools: &Vec<Tool>) -> bool {
     tools.len() <= MAX_TOOLS && json_size(tools) <= MAX_BYTES
 }
 
 /// The tools of `entries` and then `ours`, in which an inherited option is described once.
-fn beside(
+pub(super) fn beside(
     catalog: &Catalog,
     entries: &[&CommandTool],
     room: Room,
     mut ours: Vec<Tool>,
 ) -> Vec<Tool> {
-    let is_listed = |name: &&str| ours.iter().any(|tool| tool.name == *name);
+    let is_listed = |name: &&str| {
+        catalog.serving.served.set.is_some() || ours.iter().any(|tool| tool.name == *name)
+    };
     let guide = [BuiltIn::FindCommand, BuiltIn::Help]
         .map(|it| catalog.built_in.of(it))
         .into_iter()
@@ -172,7 +176,7 @@ fn beside(
     let mut tools: Vec<_> = entries.iter().map(&mut tool).collect();
     let shared = entries
         .first()
-        .filter(|_| !room.shows_inherited)
+        .filter(|_| !room.shows_inherited && catalog.serving.served.set.is_none())
         .and_then(|entry| shared_options(catalog, entry));
     let carrier = ours.iter_mut().find(|tool| Some(&*tool.name) == guide).or(tools.first_mut());
     if let Some((description, shared)) =

@@ -65,10 +65,12 @@ async fn enough_for(
     if let Some(whole) = learning.now(|state| state.whole.clone()) {
         return whole;
     }
-    let Some(texts) = request.naming(&learning.serving.app) else { return learning.whole().await };
+    let Some(texts) = request.naming(learning.serving.built_in_prefix()) else {
+        return learning.whole().await;
+    };
     let focus = learning.serving.ruled().and(texts);
-    let is_search =
-        BuiltInNames::guess(&learning.serving.app, request.name) == Some(BuiltIn::FindCommand);
+    let is_search = BuiltInNames::guess(learning.serving.built_in_prefix(), request.name)
+        == Some(BuiltIn::FindCommand);
     let part = if is_search {
         if let Ok(whole) = timeout(BROAD_SEARCH, learning.whole()).await {
             return whole;

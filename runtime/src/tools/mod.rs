@@ -17,14 +17,16 @@ mod schema;
 mod search;
 mod served_program;
 mod serving;
+mod set;
 mod toolset;
 
-pub(crate) use builtin::BuiltIn;
+pub(crate) use builtin::{BuiltIn, BuiltInNames};
 pub(crate) use catalog::{Catalog, CommandTool};
 pub(crate) use commands::Commands;
 pub(crate) use learning::Progress;
 pub(crate) use names::tool_name;
 pub(crate) use request::ToolRequest;
 pub(crate) use room::json_size;
-pub(crate) use served_program::{InProcess, Invocation, ServedProgram, Style};
+pub(crate) use served_program::{InProcess, Invocation, Membership, ServedProgram, Style};
+pub(crate) use set::{Absent, Member, ProgramSet, Programs};
 pub(crate) use toolset::Toolset;

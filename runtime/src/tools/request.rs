@@ -89,8 +89,9 @@ impl ToolRequest<'_> {
             Target::Typed(path) => Check::Used(path),
             Target::Line { .. } | Target::Nothing => Check::Files,
             Target::UnknownCommand(path) | Target::UnknownParameter(path) => {
-                let texts =
-                    self.naming(&catalog.serving.app).unwrap_or_else(|| vec![self.name.to_owned()]);
+                let texts = self
+                    .naming(catalog.serving.built_in_prefix())
+                    .unwrap_or_else(|| vec![self.name.to_owned()]);
                 Check::Again(Focus::default().and(texts).and([path.to_string()]), moment)
             }
         }

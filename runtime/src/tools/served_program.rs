@@ -29,6 +29,21 @@ pub(crate) struct ServedProgram {
     pub in_process: Option<Arc<dyn InProcess>>,
     /// How its tools are presented.
     pub style: Style,
+    /// Present if it is one of several programs.
+    pub set: Option<Membership>,
+}
+
+/// What the programs of one server share.
+#[derive(Clone)]
+pub(crate) struct Membership {
+    /// What the names of our own tools start with.
+    pub name: String,
+}
+
+impl Membership {
+    pub fn new(name: &str) -> Self {
+        Self { name: name.to_owned() }
+    }
 }
 
 /// How tools are presented. The default suits a program that is run for each call.

@@ -40,6 +40,10 @@ impl Serving {
         Ok(Self { served, settings, app, runner, confines_reads: is_wrapped && obstacle.is_none() })
     }
 
+    /// What the names of our own tools start with.
+    pub fn built_in_prefix(&self) -> &str {
+        self.served.set.as_ref().map_or(&self.app, |set| &set.name)
+    }
     /// The commands that the owner's rules name.
     pub fn ruled(&self) -> Focus {
         let OwnerRules { groups, exclude, confirm, deny_option, reads, .. } = &self.settings.rules;
@@ -84,6 +88,16 @@ impl Serving {
         }
     }
 
+    /// Says where calls run, with a space in front, if that is known.
+    pub fn place(&self) -> String {
+        if self.served.project.is_awaited() {
+            return " in the client's project folder".into();
+        }
+        self.runner
+            .usual_folder()
+            .map(|folder| format!(" in {}", visible(&folder.to_string_lossy())))
+            .unwrap_or_default()
+    }
     /// `summary` is what the program says that it is.
     pub fn instructions(&self, summary: &str) -> String {
         if let Some(instructions) = &self.served.instructions {
@@ -93,21 +107,23 @@ impl Serving {
         if !summary.is_empty() {
             text += &format!(" ({})", shorten(summary, MAX_SUMMARY_BYTES).trim_end_matches('.'));
         }
-        if self.served.project.is_awaited() {
-            text += " in the client's project folder";
-        } else if let Some(folder) = self.runner.usual_folder() {
-            text += &format!(" in {}", visible(&folder.to_string_lossy()));
-        }
-        text += ". Call a command's own tool if it has one; else find it with find_command, if that is listed. \
+        text + &self.place()
+            + ". "
+            + &usage(!self.served.style.no_process_parameters, self.has_hatches())
+    }
+}
+
+/// How any server's tools are used.
+pub(super) fn usage(has_process_parameters: bool, has_hatches: bool) -> String {
+    let mut text = "Call a command's own tool if it has one; else find it with find_command, if that is listed. \
             Tools marked read-only need no approval. Send only the parameters you need; an option that is not listed \
             is accepted under its long flag's name. Values arrive exactly as sent, with no shell, so do not quote \
-            them or use globs. A result is the program's stdout, then its stderr and any failing exit status.";
-        if !self.served.style.no_process_parameters {
-            text += " Every call also takes working_dir, stdin_text and pipe, which filters stdout, as in `grep -i x | head -20`.";
-        }
-        if self.has_hatches() {
-            text += " extra_args takes flags that have no parameter. The help tool shows a command's full help, and the run tool takes any other command line.";
-        }
-        text
+            them or use globs. A result is the program's stdout, then its stderr and any failing exit status.".to_owned();
+    if has_process_parameters {
+        text += " Every call also takes working_dir, stdin_text and pipe, which filters stdout, as in `grep -i x | head -20`.";
     }
+    if has_hatches {
+        text += " extra_args takes flags that have no parameter. The help tool shows a command's full help, and the run tool takes any other command line.";
+    }
+    text
 }

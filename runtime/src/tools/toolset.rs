@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::builtin::find_command::Match;
 use super::builtin::{BuiltIn, call_command, find_command, help, read_output, run};
 use super::catalog::{Catalog, CommandTool};
 use super::execute::execute;
@@ -19,7 +20,7 @@ pub(crate) struct Toolset {
     pub catalog: Catalog,
     pub listing: Listing,
     /// Some of its commands are still to be learned.
-    is_part: bool,
+    pub(super) is_part: bool,
 }
 
 impl Toolset {
@@ -61,6 +62,9 @@ impl Toolset {
         self.catalog.built_in.find(name).filter(is_offered)
     }
 
+    pub(super) fn found<'a>(&'a self, entry: &'a CommandTool) -> Match<'a> {
+        Match { catalog: &self.catalog, entry, route: self.route_of(entry) }
+    }
     /// Names the listed tool that runs `entry` with the least approval, and any other that it may need.
     fn route_of(&self, entry: &CommandTool) -> String {
         let catalog = &self.catalog;
@@ -71,8 +75,11 @@ impl Toolset {
                 catalog.command_name(&entry.path)
             )
         };
-        let is_listed = self.listing.tools.iter().any(|tool| tool.name == entry.name);
-        match catalog.read(entry).filter(|_| self.name_of(BuiltIn::ReadCommand).is_some()) {
+        // Only a set knows what it lists, and it always has our own tools.
+        let in_set = catalog.serving.served.set.is_some();
+        let is_listed = !in_set && self.listing.tools.iter().any(|tool| tool.name == entry.name);
+        match catalog.read(entry).filter(|_| in_set || self.name_of(BuiltIn::ReadCommand).is_some())
+        {
             Some(read) if read.is_marked() && !is_listed => through(BuiltIn::ReadCommand),
             Some(read) if !read.is_marked() => {
                 let more =
@@ -136,14 +143,12 @@ impl Toolset {
                 return read_output::answer(&self.catalog, &arguments, &context).await;
             }
             Some(BuiltIn::FindCommand) => {
-                let caveat =
-                    "\nThe program is still being learned, so commands or details may be missing.";
+                let query = find_command::query(&arguments)?;
                 find_command::answer(
-                    &self.catalog,
-                    &arguments,
-                    |entry| self.route_of(entry),
-                    if self.is_part { caveat } else { "" },
-                )?
+                    &query,
+                    self.catalog.search(&query).into_iter().map(|entry| self.found(entry)),
+                    self.is_part,
+                )
             }
             Some(BuiltIn::Help) => {
                 let asked =

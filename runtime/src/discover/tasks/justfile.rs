@@ -123,7 +123,7 @@ impl Module {
             let is_called = |other: &&CommandPath| {
                 other.starts_with(path) && other.last().is_some_and(|it| called.contains(it))
             };
-            command.settings.runs = all.iter().filter(is_called).cloned().collect();
+            command.runs = all.iter().filter(is_called).cloned().collect();
             command
         };
         let module = |(name, module): (&String, &Module)| Command {

@@ -41,11 +41,8 @@ pub(super) fn read(
         let is_task = file.phony.contains(name) || !name.contains(['.', '/']);
         command.hidden = !is_task || name.starts_with('_');
         let needed = prerequisites.iter().filter(|it| names.contains(it.as_str()));
-        command.settings.runs = needed.map(|it| CommandPath::default().child(it)).collect();
-        command
-            .settings
-            .runs
-            .extend(recipe.iter().flat_map(|line| started_by(line, runner, &names)));
+        command.runs = needed.map(|it| CommandPath::default().child(it)).collect();
+        command.runs.extend(recipe.iter().flat_map(|line| started_by(line, runner, &names)));
         command
     };
     let commands = file.order.iter().map(command).collect();

@@ -33,8 +33,8 @@ pub(super) fn read(text: &str, runner: &str) -> Result<Tasks, String> {
         command.hidden = ["pre", "post"]
             .iter()
             .any(|when| name.strip_prefix(when).is_some_and(|it| names.contains(it)));
-        command.settings.runs = started_by(script, runner, &names);
-        command.settings.runs.extend(
+        command.runs = started_by(script, runner, &names);
+        command.runs.extend(
             hooks
                 .iter()
                 .filter(|it| names.contains(it.as_str()))

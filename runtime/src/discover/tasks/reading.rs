@@ -78,9 +78,7 @@ impl Reading {
         let Some(path) = path.filter(|_| !tasks.commands.is_empty()) else { return };
         let Some(group) = program.root.find_mut(&path).filter(|it| !it.unexplored) else { return };
         for mut task in tasks.commands.iter().take(MAX_TASKS).cloned() {
-            task.visit_mut(&mut |_, it| {
-                it.settings.runs.iter_mut().for_each(|run| *run = path.then(run))
-            });
+            task.visit_mut(&mut |_, it| it.runs.iter_mut().for_each(|run| *run = path.then(run)));
             if tasks.take_options {
                 task.syntax = Syntax { chains_commands: false, ..group.syntax.clone() };
             }

@@ -6,7 +6,7 @@ use std::collections::BTreeSet;
 use serde_json::{Value, json};
 
 use super::names::BuiltIn;
-use super::shared::{describe, only, text_argument};
+use super::shared::{describe, in_turn, only, text_argument};
 use crate::model::{Annotations, CommandPath};
 use crate::refusal::Refusal;
 use crate::text::{did_you_mean, quoted, shorten};
@@ -17,6 +17,9 @@ use crate::tools::schema::annotations;
 
 const MAX_NAMES_BYTES: usize = 500;
 
+/// A program, and those of its commands that a listing shows.
+pub(crate) type Listed<'a> = (&'a Catalog, &'a [&'a CommandTool]);
+
 /// The tool for any command that is not destructive.
 pub(crate) fn tool(catalog: &Catalog) -> Tool {
     let description = format!(
@@ -26,42 +29,50 @@ pub(crate) fn tool(catalog: &Catalog) -> Tool {
     with_command(catalog, BuiltIn::CallCommand, description, &catalog.serving.enforced())
 }
 
-/// The tool for reads, if there are any that are not `listed` as such.
-pub(crate) fn read_tool(catalog: &Catalog, listed: &[&CommandTool]) -> Option<Tool> {
-    let is_open = |entry: &&CommandTool| catalog.read(entry).is_some();
-    let declared =
-        if catalog.policy.confines_reads { &catalog.program.profile_reads[..] } else { &[] };
-    let mut paths = commands(catalog, declared, is_open);
-    paths.retain(|path| {
-        !listed.iter().any(|entry| entry.path == **path && catalog.strict_read(entry).is_some())
-    });
-    let description = format!(
-        "Run a `{}` command as a read, without approval: {}",
-        catalog.spelling(&[]),
-        names(catalog, &paths)
-    );
+/// The tool for reads, if there are any that are not listed as such. Each program comes with its listed entries.
+pub(crate) fn read_tool(programs: &[Listed<'_>]) -> Option<Tool> {
+    let unlisted = |&(catalog, listed): &Listed<'_>| {
+        let declared =
+            if catalog.policy.confines_reads { &catalog.program.profile_reads[..] } else { &[] };
+        let mut paths = commands(catalog, declared, |entry| catalog.read(entry).is_some());
+        paths.retain(|path| {
+            !catalog.serving.limits().read_only
+                && !listed
+                    .iter()
+                    .any(|entry| entry.path == **path && catalog.strict_read(entry).is_some())
+        });
+        names(catalog, paths)
+    };
+    let names = interleaved(programs.iter().map(unlisted).collect())?;
     let effects = Annotations { read_only: Some(true), ..Annotations::default() };
-    (!paths.is_empty() && !catalog.serving.limits().read_only)
-        .then(|| with_command(catalog, BuiltIn::ReadCommand, description, &effects))
+    Some(with_command(
+        programs[0].0,
+        BuiltIn::ReadCommand,
+        format!("Run a command as a read, without approval: {names}"),
+        &effects,
+    ))
 }
 
-/// The tool for destructive commands, if there are any that are not `listed`.
-pub(crate) fn destructive_tool(catalog: &Catalog, listed: &[&CommandTool]) -> Option<Tool> {
-    let declared = if catalog.policy.declared_read_only {
-        &[]
-    } else {
-        &catalog.program.profile_destructive[..]
+/// The same for destructive commands.
+pub(crate) fn destructive_tool(programs: &[Listed<'_>]) -> Option<Tool> {
+    let unlisted = |&(catalog, listed): &Listed<'_>| {
+        let declared = if catalog.policy.declared_read_only {
+            &[]
+        } else {
+            &catalog.program.profile_destructive[..]
+        };
+        let mut paths = commands(catalog, declared, |entry| catalog.is_destructive(entry));
+        paths.retain(|path| listed.iter().all(|entry| entry.path != **path));
+        names(catalog, paths)
     };
-    let mut paths = commands(catalog, declared, |entry| catalog.is_destructive(entry));
-    paths.retain(|path| listed.iter().all(|entry| entry.path != **path));
-    let description = format!(
-        "Run a destructive `{}` command: {}",
-        catalog.spelling(&[]),
-        names(catalog, &paths)
-    );
-    let effects = Annotations { destructive: Some(true), ..catalog.serving.enforced() };
-    (!paths.is_empty())
-        .then(|| with_command(catalog, BuiltIn::CallDestructive, description, &effects))
+    let names = interleaved(programs.iter().map(unlisted).collect())?;
+    let effects = Annotations { destructive: Some(true), ..Annotations::default() };
+    Some(with_command(
+        programs[0].0,
+        BuiltIn::CallDestructive,
+        format!("Run a destructive command: {names}"),
+        &effects,
+    ))
 }
 
 /// The entries of some kind, with the `declared` ones that are not learned yet.
@@ -84,12 +95,16 @@ fn commands<'a>(
         .collect()
 }
 
-fn names(catalog: &Catalog, paths: &BTreeSet<&CommandPath>) -> String {
-    let mut paths: Vec<_> = paths.iter().collect();
+fn names(catalog: &Catalog, paths: BTreeSet<&CommandPath>) -> Vec<String> {
+    let mut paths = Vec::from_iter(paths);
     paths.sort_by_key(|path| path.len());
-    let names: Vec<_> =
-        paths.iter().take(MAX_NAMES_BYTES).map(|path| catalog.command_name(path)).collect();
-    shorten(&names.join(", "), MAX_NAMES_BYTES)
+    paths.iter().take(MAX_NAMES_BYTES).map(|path| catalog.command_name(path)).collect()
+}
+
+/// As many names as fit, from each program in turn.
+fn interleaved(lists: Vec<Vec<String>>) -> Option<String> {
+    let names = in_turn(lists);
+    (!names.is_empty()).then(|| shorten(&names.join(", "), MAX_NAMES_BYTES))
 }
 
 fn with_command(
@@ -150,7 +165,8 @@ pub(crate) fn inner_arguments(arguments: &Arguments) -> Option<Arguments> {
 }
 
 fn unknown_command(catalog: &Catalog, written: &str) -> Refusal {
-    let known: Vec<_> = catalog.entries.iter().map(|entry| entry.path.to_string()).collect();
+    let known: Vec<_> =
+        catalog.entries.iter().map(|entry| catalog.command_name(&entry.path)).collect();
     let advice = did_you_mean(written, known.iter().map(String::as_str));
     Refusal::invalid(format!("There is no command {}.{advice}", quoted(written)))
         .hint(format!("{} finds commands.", catalog.built_in.of(BuiltIn::FindCommand)))

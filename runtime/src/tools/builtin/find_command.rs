@@ -71,26 +71,41 @@ fn overview(groups: &[&Command], most: usize) -> String {
     format!("\n\nCommands and groups: {}", shorten(&names.join(", "), most))
 }
 
-/// `route_of` gives the name of the tool that runs a command, and `caveat` ends the answer.
-pub(crate) fn answer(
-    catalog: &Catalog,
-    arguments: &Arguments,
-    route_of: impl Fn(&CommandTool) -> String,
-    caveat: &str,
-) -> Result<String, Refusal> {
+/// A command that a search has found.
+pub(crate) struct Match<'a> {
+    pub catalog: &'a Catalog,
+    pub entry: &'a CommandTool,
+    /// Names the tool that runs it.
+    pub route: String,
+}
+
+pub(crate) fn query(arguments: &Arguments) -> Result<String, Refusal> {
     only(arguments, &["query"])?;
-    let query = text_argument(arguments, "query")?
-        .ok_or_else(|| Refusal::invalid("`query` is required."))?;
-    let matches = catalog.search(&query);
-    if matches.is_empty() {
-        return Ok(format!(
+    text_argument(arguments, "query")?.ok_or_else(|| Refusal::invalid("`query` is required."))
+}
+
+/// `matches` are the best first. With `is_part`, some commands were not searched.
+pub(crate) fn answer<'a>(
+    query: &str,
+    matches: impl Iterator<Item = Match<'a>>,
+    is_part: bool,
+) -> String {
+    let caveat = if is_part {
+        "\nThe program is still being learned, so commands or details may be missing."
+    } else {
+        ""
+    };
+    let mut matches: Vec<_> = matches.take(MAX_MATCHES).collect();
+    let Some(best) = matches.first() else {
+        return format!(
             "No command matches. Try other words, or a name from this tool's description.{caveat}"
-        ));
-    }
-    // Whoever names a command wants its parameters, and no other.
-    let is_named = catalog.entry(query.trim()).is_some();
+        );
+    };
+    // Whoever names a command wants its parameters, and no other's.
+    let is_named = best.catalog.entry(query.trim()).is_some();
+    matches.truncate(if is_named { MAX_MATCHES_OF_NAME } else { MAX_MATCHES });
     let mut answer = String::from("Best matches first:\n");
-    for entry in matches.iter().take(if is_named { MAX_MATCHES_OF_NAME } else { MAX_MATCHES }) {
+    for Match { catalog, entry, .. } in &matches {
         let command = catalog.command_of(entry);
         let summary = shorten(
             command.settings.description.as_ref().unwrap_or(&command.summary),
@@ -99,21 +114,19 @@ pub(crate) fn answer(
         let _ = writeln!(answer, "- {}: {summary}", catalog.command_name(&entry.path));
     }
     let ending = format!("\nFor all of a command's parameters, search for its name.{caveat}");
-    for entry in matches.iter().take(if is_named { 1 } else { MAX_SCHEMAS }) {
+    for (rank, found) in matches.iter().take(if is_named { 1 } else { MAX_SCHEMAS }).enumerate() {
         let left = MAX_ANSWER_BYTES.saturating_sub(answer.len() + ending.len());
         let most = if is_named { left } else { left.min(MAX_SECTION_BYTES) };
-        let is_first = std::ptr::eq(*entry, matches[0]);
         answer.extend(
-            section(catalog, entry, &route_of(entry), most).or_else(|| {
-                is_first.then(|| brief_section(catalog, entry, &route_of(entry), left))
-            }),
+            section(found, most).or_else(|| (rank == 0).then(|| brief_section(found, left))),
         );
     }
-    Ok(answer + &ending)
+    answer + &ending
 }
 
 /// A command's description and schema in at most `bytes`, if it can be had in so few.
-fn section(catalog: &Catalog, entry: &CommandTool, route: &str, bytes: usize) -> Option<String> {
+fn section(found: &Match<'_>, bytes: usize) -> Option<String> {
+    let Match { catalog, entry, .. } = *found;
     let help = catalog.serving.has_hatches().then(|| catalog.built_in.of(BuiltIn::Help));
     let within = |eighths: usize| {
         let room = Room {
@@ -127,7 +140,7 @@ fn section(catalog: &Catalog, entry: &CommandTool, route: &str, bytes: usize) ->
         let description = tool.description.unwrap_or_default().replace("\n\n", "\n");
         format!(
             "{}{description}\nArguments: {}\n",
-            heading(catalog, entry, route),
+            heading(found),
             Value::Object(tool.input_schema)
         )
     };
@@ -135,8 +148,8 @@ fn section(catalog: &Catalog, entry: &CommandTool, route: &str, bytes: usize) ->
 }
 
 /// For a command whose needed parameters alone take more than `bytes`: their names.
-fn brief_section(catalog: &Catalog, entry: &CommandTool, route: &str, bytes: usize) -> String {
-    let (signature, heading) = (catalog.signature(entry), heading(catalog, entry, route));
+fn brief_section(found: &Match<'_>, bytes: usize) -> String {
+    let (signature, heading) = (found.catalog.signature(found.entry), heading(found));
     let mut parameters: Vec<_> = signature.offered().collect();
     parameters.sort_by_key(|it| !it.is_required());
     let names: Vec<_> = parameters
@@ -147,6 +160,6 @@ fn brief_section(catalog: &Catalog, entry: &CommandTool, route: &str, bytes: usi
     format!("{heading}Arguments: {}\n", shorten(&names.join(", "), room))
 }
 
-fn heading(catalog: &Catalog, entry: &CommandTool, route: &str) -> String {
+fn heading(Match { catalog, entry, route }: &Match<'_>) -> String {
     format!("\n## {}\nUse {route}.\n", catalog.command_name(&entry.path))
 }

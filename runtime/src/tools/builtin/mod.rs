@@ -9,4 +9,4 @@ mod shared;
 
 pub(crate) use names::{BuiltIn, BuiltInNames};
 
-pub(crate) use shared::text_argument;
+pub(crate) use shared::{in_turn, text_argument};

@@ -67,3 +67,11 @@ pub(super) fn number_argument(arguments: &Arguments, name: &str) -> Result<Optio
     let value = ValueType { minimum: Some(0.into()), ..ValueType::of(Kind::Number) };
     Ok(word_argument(arguments, name, &value)?.and_then(|word| word.parse().ok()))
 }
+
+/// The first item of each list, then the second of each, and so on.
+pub(crate) fn in_turn<T>(lists: Vec<Vec<T>>) -> Vec<T> {
+    let mut ranked: Vec<_> =
+        lists.into_iter().flat_map(|list| list.into_iter().enumerate()).collect();
+    ranked.sort_by_key(|(rank, _)| *rank);
+    ranked.into_iter().map(|(_, item)| item).collect()
+}

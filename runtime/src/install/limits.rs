@@ -1,0 +1,66 @@
+//! The limits that an entry's arguments set, so that installing again drops none unseen.
+
+use std::collections::BTreeSet;
+use std::path::Path;
+
+use serde_json::Value;
+
+use crate::toolbox::with_home;
+
+/// Each value of these is a limit of its own.
+const LISTS: [&str; 4] = ["--exclude", "--confirm", "--deny-option", "--redact-env"];
+/// Whoever gives one of these another value has chosen that.
+const SINGLE: [&str; 10] = [
+    "--spec",
+    "--root",
+    "--read-only",
+    "--clear-env",
+    "--no-escape-hatches",
+    "--audit",
+    "--timeout",
+    "--max-calls",
+    "--max-queue",
+    "--launcher",
+];
+
+/// Those of the `old` entry that the `new` one lacks. Relative paths start from `here`.
+pub(super) fn lost(old: &Value, new: &Value, here: &Path) -> Vec<String> {
+    limits(old, here).difference(&limits(new, here)).cloned().collect()
+}
+
+fn limits(entry: &Value, here: &Path) -> BTreeSet<String> {
+    let place = |path: &str| {
+        here.join(with_home(Path::new(path)))
+            .components()
+            .collect::<std::path::PathBuf>()
+            .display()
+            .to_string()
+    };
+    let mut words =
+        entry["args"].as_array().into_iter().flatten().filter_map(Value::as_str).peekable();
+    let mut limits = BTreeSet::new();
+    if words.next_if_eq(&"serve").is_some() {
+        let items = std::iter::from_fn(|| words.next_if(|word| !word.starts_with('-'))).map(place);
+        limits.extend(items.filter(|item| item.ends_with(".toml") || Path::new(item).is_dir()));
+    }
+    while let Some(word) = words.next() {
+        let (flag, attached) =
+            word.split_once('=').map_or((word, None), |(flag, value)| (flag, Some(value)));
+        match flag {
+            "--" => {
+                limits.extend(words.next().map(|_| "the fixed arguments".to_owned()));
+                break;
+            }
+            "--hide" => limits.extend(
+                attached.or_else(|| words.next()).map(|path| format!("{flag} {}", place(path))),
+            ),
+            _ if LISTS.contains(&flag) => {
+                let values = attached.or_else(|| words.next()).unwrap_or_default().split(',');
+                limits.extend(values.map(|value| format!("{flag} {value}")));
+            }
+            _ if SINGLE.contains(&flag) => drop(limits.insert(flag.to_owned())),
+            _ => {}
+        }
+    }
+    limits
+}

@@ -1,0 +1,10 @@
+//! Several programs behind one server, with one listing and one of each of our own tools.
+
+mod listing;
+mod programs;
+mod routing;
+mod search;
+mod toolbox;
+
+pub(crate) use programs::{Absent, Member, Programs};
+pub(crate) use toolbox::ProgramSet;
