@@ -1,6 +1,7 @@
 """The rules in docs/architecture.md, checked against the source."""
 
 import re
+import subprocess
 
 import pytest
 from support.modules import Crate, cycles
@@ -83,16 +84,17 @@ def test_a_framework_is_named_only_in_its_own_files_and_the_tables(framework):
 
 def test_only_a_profile_knows_a_program():
     programs = "|".join(path.stem for path in (ROOT / "runtime/profiles").iterdir())
-    # Launchers that reach another machine are known by name, since they are not the program.
-    assert files_with(rf'"({programs})"', "text") == {"spec/profile.rs", "process/remote.rs"}
+    filters = {"pipe/stages.rs", "pipe/grep/mod.rs"}
+    # Launchers that reach another machine are known by name, since they are not the program. Nor is a filter.
+    assert files_with(rf'"({programs})"', "text") == {"spec/profile.rs", "process/remote.rs"} | filters
 
 
 @pytest.mark.parametrize(
     ("pattern", "parts"),
     [
         (r"\brmcp\b", {"server"}),
-        (r"\btokio", {"toolbox", "process", "output", "jobs", "tools", "server", "cli", "clap_app"}),
-        (r"\bstd::process::(\{[^;]*)?\bCommand\b", {"sandbox", "process", "server", "install"}),
+        (r"\btokio", {"toolbox", "process", "pipe", "output", "jobs", "tools", "server", "cli", "clap_app"}),
+        (r"\bstd::process::(\{[^;]*)?\bCommand\b", {"sandbox", "process", "pipe", "server", "install"}),
         (r"\bProcess::(launch|spawn\w*)\(", {"process", "jobs", "install"}),
         (
             r"(?<!Topic::)\b(Wrap)?Options\b(?![,:]\n)|\bflags\.options\b",
@@ -127,6 +129,12 @@ def test_reading_spelling_and_admitting_do_no_input_or_output():
 )
 def test_what_exists_once_stays_in_its_file(pattern, files):
     assert files_with(pattern, "text") == files
+
+
+def test_an_app_that_only_derives_has_no_jq_and_no_full_regex():
+    tree = ["cargo", "tree", "--offline", "--package", "cli2mcp", "--edges", "normal", "--prefix", "none"]
+    crates = subprocess.run(tree, cwd=ROOT, capture_output=True, text=True, check=True).stdout
+    assert set(re.findall(r"(?m)^\S*(?:jaq|regex)\S*", crates)) == {"regex-lite"}
 
 
 def test_no_glob_hides_an_import():

@@ -106,6 +106,10 @@ pub(crate) fn app_verbs() -> clap::Command {
 
 /// Runs the verb in `args`, the words after `mcp`.
 pub(crate) fn run_app(entry: AppFront, args: Vec<OsString>) -> ExitCode {
+    #[cfg(feature = "jq")]
+    if let Some(code) = crate::pipe::jq::enter(std::slice::from_ref(&entry.verbs_word), &args) {
+        return code;
+    }
     let spelling = format!("{} {}", entry.name, entry.verbs_word);
     let matches = app_verbs().bin_name(spelling).no_binary_name(true).get_matches_from(args);
     let outcome = match Verb::from_arg_matches(&matches).unwrap_or_else(|error| error.exit()) {

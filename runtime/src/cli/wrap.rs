@@ -198,6 +198,9 @@ fn command() -> clap::Command {
 
 /// Runs `cli2mcp` with the process's arguments.
 pub fn main() -> ExitCode {
+    if let Some(code) = crate::pipe::jq::enter(&[], &Vec::from_iter(std::env::args_os().skip(1))) {
+        return code;
+    }
     let outcome = match Verb::parse() {
         Verb::Wrap { target } => Wrapper.prepare_for(target).and_then(Prepared::serve),
         Verb::Inspect { program, inspect: args, how } => {

@@ -23,17 +23,16 @@ pub(super) struct Running {
 impl Running {
     /// Fills in `transcript` until the call ends by itself or is ended.
     pub(super) async fn supervise(self, transcript: &Transcript, context: &Context) {
-        let stop = async {
-            tokio::select! {
-                () = transcript.stop.cancelled() => {}
-                () = report_progress(transcript, context) => {}
-            }
-        };
         let read = |stream, bytes: &[u8]| {
             transcript.push(stream, bytes);
             Wanted::More
         };
-        transcript.finish(self.process.run_until(stop, self.time_limit, context, read).await);
+        let (stop, is_behind) = (transcript.stop.cancelled(), transcript.is_behind());
+        let program = self.process.run_until(stop, is_behind, self.time_limit, context, read);
+        tokio::select! {
+            () = transcript.record(program, context) => {}
+            () = report_progress(transcript, context) => {}
+        }
     }
 }
 

@@ -19,6 +19,8 @@ pub(super) struct Capture {
     cleaner: Cleaner,
     redactor: Arc<Redactor>,
     masking: Masking,
+    /// The text that was stored since it was last taken, if a pipe wants it.
+    pub copy: Option<Vec<u8>>,
 }
 
 impl Capture {
@@ -30,6 +32,7 @@ impl Capture {
             cleaner: Cleaner::new(stream == Stream::Stderr),
             redactor,
             masking: Masking::default(),
+            copy: None,
         }
     }
 
@@ -84,6 +87,7 @@ impl Capture {
         self.binary_type = sniff::binary_type(&sample);
         if self.binary_type.is_some() {
             self.spool.restart();
+            self.copy = None;
             (self.cleaner, self.masking) = (Cleaner::new(false), Masking::default());
             self.write(&sample);
         }
@@ -102,5 +106,8 @@ impl Capture {
         let mut masked = Vec::with_capacity(bytes.len());
         self.redactor.push(&mut self.masking, bytes, last, &mut masked);
         self.spool.push(&masked);
+        if let Some(copy) = &mut self.copy {
+            copy.append(&mut masked);
+        }
     }
 }

@@ -1,10 +1,12 @@
 //! From what a program printed to what a model reads.
 //!
 //! Each stream is cleaned, masked and stored as it arrives, so a secret is never stored and no cut
-//! can split one. Results and pages are then views of that store.
+//! can split one. Results and pages are then views of that store. A pipe gets stdout as it was
+//! stored, and what it lets through is cleaned and masked again, since jq can decode a secret.
 
 mod capture;
 mod excerpt;
+mod filtering;
 mod json;
 mod paging;
 mod quota;
@@ -19,6 +21,7 @@ mod validate;
 
 use std::sync::Arc;
 
+use crate::pipe::Pipe;
 use crate::process::Stream;
 use crate::secrets::Redactor;
 pub use json::exact_json;
@@ -48,13 +51,17 @@ impl Outputs {
         &self,
         settings: &crate::model::Settings,
         advice: Vec<Advice>,
-        _pipe: Option<crate::pipe::Pipe>,
+        pipe: Option<Pipe>,
     ) -> Arc<Transcript> {
         let capture = |stream| {
             let spool = spool::Spool::new(excerpt::most_bytes(self.max_chars), &self.store);
             capture::Capture::new(stream, Arc::clone(&self.redactor), spool)
         };
-        Arc::new(Transcript::new(Stream::BOTH.map(capture), settings, advice))
+        let transcript = |advice| Transcript::new(Stream::BOTH.map(capture), settings, advice);
+        Arc::new(match pipe.filter(|pipe| !pipe.is_empty()) {
+            Some(pipe) => transcript(advice).through(pipe, transcript(Vec::new())),
+            None => transcript(advice),
+        })
     }
 
     /// Forgets all kept output, and with it the files.

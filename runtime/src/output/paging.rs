@@ -58,6 +58,11 @@ impl Outputs {
             Some(needle) => matches(Arc::clone(&transcript), stream, needle, offset, room).await,
             None => page(&transcript, stream, offset, room),
         };
+        if let Some(why) =
+            transcript.streams().unfiltered.as_ref().and_then(|it| it.failure.as_ref())
+        {
+            append_line(&mut text, &self.redactor.text(&format!("[the pipe failed: {why}]")));
+        }
         match transcript.ending() {
             None => append_line(&mut text, "[still running]"),
             Some(ending) if transcript.was_detached() => {

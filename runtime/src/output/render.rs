@@ -5,7 +5,7 @@ use std::sync::Arc;
 use serde_json::Value;
 
 use super::json::exact_json;
-use super::transcript::{Advice, Streams, Transcript};
+use super::transcript::{Advice, Streams, Transcript, Unfiltered};
 use super::{Outputs, excerpt, sniff, typed};
 use crate::Error;
 use crate::process::{Ending, Stream};
@@ -59,8 +59,11 @@ impl View<'_> {
     fn reply(&self) -> Reply {
         let picture = self.picture();
         let [stdout_chars, stderr_chars] = self.budgets();
+        // The pipe saw the start of binary data before it was known as that.
+        let is_hidden = picture.is_some()
+            || self.streams.unfiltered.as_ref().is_some_and(Unfiltered::is_binary);
         let stdout =
-            if picture.is_some() { String::new() } else { self.text(Stream::Stdout, stdout_chars) };
+            if is_hidden { String::new() } else { self.text(Stream::Stdout, stdout_chars) };
         let stderr = self.text(Stream::Stderr, stderr_chars);
         let mut reply = Reply { content: Vec::from_iter(picture), ..Reply::default() };
         reply.is_error = self.ending.as_ref().is_some_and(|end| self.transcript.is_failure(end));
@@ -70,7 +73,9 @@ impl View<'_> {
         };
         let advice = self.transcript.advice.iter().filter(applies);
         let mut notes: Vec<_> = advice.map(|advice| format!("[{}]", advice.text)).collect();
+        notes.extend(self.pipe_note());
         notes.extend(self.status());
+        reply.is_error |= self.streams.has_pipe_failed();
         match (&self.transcript.output_schema, self.ending) {
             _ if reply.is_error => {}
             (Some(schema), Some(Ending::Exited(_))) => match self.typed_result(schema) {
@@ -183,6 +188,33 @@ impl View<'_> {
         let bytes = bytes
             .ok_or_else(|| Error::new("its output is too large to return as data; ask for less"))?;
         typed::read(&String::from_utf8_lossy(&bytes), schema, &self.outputs.redactor)
+    }
+
+    /// Says that the pipe failed, or left nothing, and how to read what went into it.
+    fn pipe_note(&self) -> Option<String> {
+        let unfiltered = self.streams.unfiltered.as_ref()?;
+        let lines = match unfiltered.lines() {
+            1 => "1 line".to_owned(),
+            count => format!("{count} lines"),
+        };
+        let has_output = self.streams[Stream::Stdout].spool.len() > 0;
+        let what = match (&unfiltered.failure, self.ending) {
+            (Some(why), _) => format!(
+                "the program ran, but its pipe failed: {}",
+                self.outputs.redactor.text(&why.to_string())
+            ),
+            (None, Some(_)) => format!("the pipe left nothing of {lines}"),
+            (None, None) if has_output || unfiltered.lines() == 0 => return None,
+            (None, None) => format!("the pipe has passed on nothing of {lines} so far"),
+        };
+        let handle = self.outputs.store.keep(&unfiltered.transcript);
+        if self.ending.is_some() {
+            unfiltered.transcript.settle();
+        }
+        Some(format!(
+            r#"[{what}. To read stdout unfiltered: {} {{"handle": "{handle}"}}]"#,
+            self.tool
+        ))
     }
 
     fn status(&self) -> Option<String> {

@@ -1,15 +1,22 @@
 //! All that one call printed, and how it ended.
 
-use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+use std::time::Duration;
 
 use serde_json::Value;
 use tokio::sync::watch;
 use tokio_util::sync::CancellationToken;
 
 use super::capture::Capture;
+use super::filtering::Filtering;
+use crate::Error;
 use crate::model::Settings;
+use crate::pipe::Pipe;
 use crate::process::{Ending, Stream};
-use crate::toolbox::Outcome;
+use crate::toolbox::{Context, Outcome};
+
+/// How long a pipe has to give what it holds once its call is asked to stop.
+const GRACE_AFTER_STOP: Duration = Duration::from_secs(2);
 
 /// A note that a result gets when it may explain what went wrong.
 pub(crate) struct Advice {
@@ -25,12 +32,54 @@ impl Advice {
     }
 }
 
+/// The stdout of a call that has a pipe, as the program printed it.
+pub(super) struct Unfiltered {
+    /// It gets a handle of its own if a result has to point to it.
+    pub transcript: Arc<Transcript>,
+    line_ends: u64,
+    is_line_open: bool,
+    /// Until it is started.
+    pipe: Option<Pipe>,
+    pub failure: Option<Error>,
+}
+
+impl Unfiltered {
+    pub(super) fn lines(&self) -> u64 {
+        self.line_ends + u64::from(self.is_line_open)
+    }
+
+    pub(super) fn is_binary(&self) -> bool {
+        self.transcript.streams()[Stream::Stdout].copy.is_none()
+    }
+
+    /// Hands the text that has been stored since the last time to the pipe.
+    fn pass_on(&mut self, filtering: &Filtering) {
+        let capture = &mut self.transcript.streams().captures[Stream::Stdout as usize];
+        let Some(text) = capture.copy.as_mut().map(std::mem::take) else {
+            let kind = capture.binary_type().unwrap_or_default();
+            self.failure = Some(Error::new(format!("stdout is binary data ({kind}), not text")));
+            return filtering.discard_input();
+        };
+        self.line_ends += memchr::memchr_iter(b'\n', &text).count() as u64;
+        self.is_line_open = text.last().map_or(self.is_line_open, |&last| last != b'\n');
+        filtering.push(text);
+    }
+}
+
 pub(super) struct Streams {
     captures: [Capture; 2],
+    /// Dropped once no result can need it.
+    pub unfiltered: Option<Unfiltered>,
     last_written: Stream,
     /// How much of each stream earlier results of a running call have shown; `None` if the call
     /// had ended by its first result.
     pub shown: Option<[u64; 2]>,
+}
+
+impl Streams {
+    pub(super) fn has_pipe_failed(&self) -> bool {
+        self.unfiltered.as_ref().is_some_and(|unfiltered| unfiltered.failure.is_some())
+    }
 }
 
 impl std::ops::Index<Stream> for Streams {
@@ -43,6 +92,7 @@ impl std::ops::Index<Stream> for Streams {
 
 pub(crate) struct Transcript {
     streams: Mutex<Streams>,
+    filtering: Filtering,
     ending: watch::Sender<Option<Ending>>,
     /// Asks whoever runs the call to end it.
     pub(crate) stop: CancellationToken,
@@ -56,7 +106,13 @@ impl Transcript {
     pub(super) fn new(captures: [Capture; 2], settings: &Settings, advice: Vec<Advice>) -> Self {
         Self {
             advice,
-            streams: Mutex::new(Streams { captures, last_written: Stream::Stdout, shown: None }),
+            streams: Mutex::new(Streams {
+                captures,
+                unfiltered: None,
+                last_written: Stream::Stdout,
+                shown: None,
+            }),
+            filtering: Filtering::default(),
             ending: watch::Sender::new(None),
             stop: CancellationToken::new(),
             success_codes: settings.success_codes.clone(),
@@ -65,17 +121,81 @@ impl Transcript {
         }
     }
 
+    /// Makes its stdout what `pipe` leaves of the program's, which goes to `unfiltered`.
+    pub(super) fn through(self, pipe: Pipe, unfiltered: Self) -> Self {
+        unfiltered.streams().captures[Stream::Stdout as usize].copy = Some(Vec::new());
+        self.streams().unfiltered = Some(Unfiltered {
+            transcript: Arc::new(Self { stop: self.stop.clone(), ..unfiltered }),
+            line_ends: 0,
+            is_line_open: false,
+            pipe: Some(pipe),
+            failure: None,
+        });
+        self
+    }
+
+    /// Whether the program should wait for its pipe to catch up.
+    pub(crate) fn is_behind(&self) -> watch::Receiver<bool> {
+        self.filtering.is_behind()
+    }
+
+    /// Runs the pipe, if there is one, beside `program`. Returns when both have ended.
+    pub(crate) async fn record(&self, program: impl Future<Output = Ending>, context: &Context) {
+        let pipe = self.streams().unfiltered.as_mut().and_then(|it| it.pipe.take());
+        let Some(pipe) = pipe else { return self.finish(program.await) };
+        let program_ended = CancellationToken::new();
+        let program = async {
+            let ending = program.await;
+            if let Some(unfiltered) = &mut self.streams().unfiltered {
+                unfiltered.transcript.streams().captures[Stream::Stdout as usize].finish();
+                unfiltered.pass_on(&self.filtering);
+            }
+            self.filtering.end_input();
+            program_ended.cancel();
+            ending
+        };
+        let stopped = async {
+            self.stop.cancelled().await;
+            program_ended.cancelled().await;
+            tokio::time::sleep(GRACE_AFTER_STOP).await;
+        };
+        let take = |text: &[u8]| self.streams().captures[Stream::Stdout as usize].push(text);
+        let filter = async {
+            let outcome = tokio::select! {
+                outcome = self.filtering.run(pipe, take) => outcome,
+                () = context.cancelled() => Err(Error::new("it was cancelled")),
+                () = stopped => Err(Error::new("it was stopped")),
+            };
+            self.filtering.discard_input();
+            if let Some(unfiltered) = &mut self.streams().unfiltered {
+                unfiltered.failure = unfiltered.failure.take().or(outcome.err());
+            }
+        };
+        self.finish(tokio::join!(program, filter).0);
+    }
+
     pub(crate) fn push(&self, stream: Stream, bytes: &[u8]) {
         if !bytes.is_empty() {
             let mut streams = self.streams();
             streams.last_written = stream;
-            streams.captures[stream as usize].push(bytes);
+            match (&mut streams.unfiltered, stream) {
+                (Some(unfiltered), Stream::Stdout) => {
+                    unfiltered.transcript.push(stream, bytes);
+                    unfiltered.pass_on(&self.filtering);
+                }
+                _ => streams.captures[stream as usize].push(bytes),
+            }
         }
     }
 
-    pub(crate) fn finish(&self, ending: Ending) {
+    pub(super) fn finish(&self, ending: Ending) {
         let mut streams = self.streams();
         streams.captures.iter_mut().for_each(Capture::finish);
+        if let Some(unfiltered) = &streams.unfiltered {
+            unfiltered.transcript.finish(ending.clone());
+        }
+        let has_output = streams[Stream::Stdout].spool.len() > 0;
+        streams.unfiltered.take_if(|it| it.failure.is_none() && (has_output || it.lines() == 0));
         self.ending.send_replace(Some(ending));
         drop(streams);
         if self.handle.get().is_some() {
@@ -85,7 +205,11 @@ impl Transcript {
 
     pub(crate) fn latest_line(&self) -> Option<String> {
         let streams = self.streams();
-        streams[streams.last_written].latest_line()
+        match (&streams.unfiltered, streams.last_written) {
+            // A pipe may let nothing through for long, while progress is to show that the program lives.
+            (Some(unfiltered), Stream::Stdout) => unfiltered.transcript.latest_line(),
+            (_, stream) => streams[stream].latest_line(),
+        }
     }
 
     /// `None` while the call runs.
@@ -97,7 +221,7 @@ impl Transcript {
     pub(crate) fn outcome(&self) -> Option<Outcome> {
         self.ending().map(|ending| match ending {
             Ending::Cancelled | Ending::Stopped => Outcome::Cancelled,
-            _ if self.is_failure(&ending) => Outcome::Failed,
+            _ if self.is_failure(&ending) || self.streams().has_pipe_failed() => Outcome::Failed,
             _ => Outcome::Succeeded,
         })
     }

@@ -1,16 +1,17 @@
 //! Filters for a call's output, in a shell's words.
+//!
+//! A pipe gives what the GNU tools give in the C locale, and what jq gives, or it says why not.
 
-use crate::refusal::Refusal;
+mod arguments;
+mod ends;
+mod flow;
+mod grep;
+#[cfg(feature = "jq")]
+pub(crate) mod jq;
+mod sort;
+mod stages;
+mod uniq;
+mod wc;
+mod words;
 
-/// What a model reads about the parameter. It is repeated in every tool.
-pub(crate) const DESCRIPTION: &str = "Filter stdout: grep, head, tail, wc, sort, uniq, jq";
-
-/// The stages of a `pipe`, checked.
-pub(crate) struct Pipe;
-
-impl Pipe {
-    /// A refusal's cause lacks its subject, which is the parameter's name.
-    pub fn parse(_text: &str) -> Result<Self, Refusal> {
-        Err(Refusal::invalid("has no filter that is known."))
-    }
-}
+pub(crate) use stages::{DESCRIPTION, Flowing, Pipe};

@@ -1,6 +1,7 @@
 //! Sees a process through to its end. Calls, probes, `install` and the bridges all use this.
 
 use std::future::pending;
+use std::pin::pin;
 use std::process::Command;
 use std::time::Duration;
 use std::{fmt, io};
@@ -125,13 +126,15 @@ impl Process {
         context: &Context,
         read: impl FnMut(Stream, &[u8]) -> Wanted,
     ) -> Ending {
-        self.run_until(pending(), time_limit, context, read).await
+        self.run_until(pending(), watch::channel(false).1, time_limit, context, read).await
     }
 
-    /// The same, and it is also stopped when `stop` resolves.
+    /// The same, and it is also stopped when `stop` resolves. While the reader `is_behind`, the
+    /// process is left to wait with its output.
     pub(crate) async fn run_until(
         self,
         stop: impl Future<Output = ()>,
+        mut is_behind: watch::Receiver<bool>,
         time_limit: Option<Duration>,
         context: &Context,
         mut read: impl FnMut(Stream, &[u8]) -> Wanted,
@@ -164,21 +167,47 @@ impl Process {
                 () = until_unwanted(wanted) => Ending::Stopped,
             }
         };
-        let ending = pump.run(&mut sink, first).await;
+        let ending = pump_until(&mut pump, &mut sink, &mut is_behind, first).await;
         let has_exited = matches!(ending, Ending::Exited(_) | Ending::Died(_));
         if let Some(wait) = hang_up.filter(|_| !has_exited && cleanup != Cleanup::Kill) {
             pump.close_input();
-            pump.run(&mut sink, timeout(wait, child.wait())).await.ok();
+            pump_until(&mut pump, &mut sink, &mut is_behind, timeout(wait, child.wait()))
+                .await
+                .ok();
         }
         match cleanup {
             Cleanup::TerminateUnlessExited if has_exited => child.release(),
             Cleanup::Terminate | Cleanup::TerminateUnlessExited => {
-                pump.run(&mut sink, child.end(context)).await
+                pump_until(&mut pump, &mut sink, &mut is_behind, child.end(context)).await
             }
             Cleanup::Kill => child.kill().await,
         }
         pump.finish(&mut sink).await;
         ending
+    }
+}
+
+async fn pump_until<T>(
+    pump: &mut Pump,
+    sink: &mut impl FnMut(Stream, &[u8]),
+    is_behind: &mut watch::Receiver<bool>,
+    until: impl Future<Output = T>,
+) -> T {
+    let mut until = pin!(until);
+    let mut while_behind_is = async |now: bool| {
+        let changed = async { is_behind.wait_for(|it| *it != now).await.is_ok() };
+        tokio::select! {
+            outcome = &mut until => Some(outcome),
+            true = changed => None,
+        }
+    };
+    loop {
+        if let Some(outcome) = pump.run(sink, while_behind_is(false)).await {
+            return outcome;
+        }
+        if let Some(outcome) = while_behind_is(true).await {
+            return outcome;
+        }
     }
 }
 
