@@ -1,4 +1,4 @@
-"""Time every verb, search, paging and each bridge on a small input and on one 100 times as large.
+"""Time every verb, search, paging, pipes and each bridge on a small input and on one 100 times as large.
 
 Times are in spawns of `true`. The growth is the large time over the small: above 100 would be worse than linear.
 """
@@ -21,6 +21,17 @@ from .bench import WIDE, direct, seconds
 
 Rows = Iterator[tuple[str, Callable[[], object]]]
 SCALES = (1, 100)
+PIPES = {
+    "grep": "grep error",
+    "grep -E": "grep -ciE 'step [0-9]+7 |warn'",
+    "grep -o": "grep -oE 'step [0-9]+' | wc -l",
+    "tail": "tail -5",
+    "wc": "wc",
+    "sort": "sort | tail -1",
+    "sort -k": "sort -k6,6n -k2,2r | uniq -c | tail -1",
+    "jq": """jq -r 'select(.level == "error") | .id'""",
+    "jq -s": "jq -s 'group_by(.level) | map(length)'",
+}
 
 
 def verbs(place: Place, scale: int) -> Rows:
@@ -48,6 +59,23 @@ def paging(place: Place, scale: int) -> Rows:
     handle = handle_in(tool.text("cat out"))
     yield "page", lambda: tool.read(handle, offset=400_000 * scale)
     yield "search in output", lambda: tool.read(handle, search="needle")
+
+
+def pipes(place: Place, scale: int) -> Rows:
+    """Half a megabyte of JSON lines for each unit of scale, through `pipe` and through the real tools in a shell."""
+    with (place.work / "out").open("w") as out:
+        for n in range(7_000 * scale):
+            item = {
+                "id": n * 7919 % 1_000_003,
+                "level": "info" if n % 50 else "error",
+                "text": f"step {n % 977} of a build",
+            }
+            print(json.dumps(item), file=out)
+    tool = Scripted(place, env={"LC_ALL": "C"})
+    for name, pipe in PIPES.items():
+        yield f"pipe {name}", lambda pipe=pipe: tool.text("cat out", pipe=pipe)
+        if shutil.which(pipe.split()[0]):
+            yield f"real {name}", lambda pipe=pipe: tool.text(f"cat out | {pipe}")
 
 
 def bridges(place: Place, scale: int) -> Rows:
@@ -78,7 +106,7 @@ def run(args: argparse.Namespace) -> int | str:
     times: dict[str, list[float]] = {}
     with kit.clean_place() as place:
         spawn = seconds(direct(place, Path(shutil.which("true") or "true")), 200)
-    for rows in (verbs, paging, bridges):
+    for rows in (verbs, paging, pipes, bridges):
         for scale in SCALES:
             with kit.clean_place() as place:
                 for name, action in rows(place, scale):
