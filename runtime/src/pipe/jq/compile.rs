@@ -12,7 +12,7 @@ use crate::refusal::Refusal;
 use crate::text::quoted;
 
 /// The definitions of jaq's library that agree with jq's. `library.jq` has the others.
-const FROM_JAQ: &str = "empty error not select tostring repeat recurse while until paths map \
+const FROM_JAQ: &str = "error not select tostring repeat recurse while until paths map \
     first last isempty all any to_entries add min_by max_by min max unique_by unique";
 /// Those of jq that read the machine.
 const OUTSIDE: &str =

@@ -115,7 +115,10 @@ fn own() -> Vec<Fun<Data>> {
     let with_filters = with_filters.map(|(name, count, run)| {
         (name, vec![Bind::Fun(()); count].into(), Native::<Data>::new(run))
     });
-    with_values.chain(with_filters).collect()
+    // jaq's own builds an object to iterate over, which each `select` would pay for.
+    let empty = Native::<Data>::new(|_| Box::new(std::iter::empty()))
+        .with_paths(|_| Box::new(std::iter::empty()));
+    with_values.chain(with_filters).chain([("empty", v(0), empty)]).collect()
 }
 
 /// `places |= change`. A place for which `change` gives nothing is deleted.

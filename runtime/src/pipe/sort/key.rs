@@ -1,9 +1,9 @@
 //! The part of a line that is compared, and how.
 
-use std::cmp::Ordering;
+use std::borrow::Cow;
 
 use super::super::arguments::whole_number;
-use super::number::{Number, is_blank};
+use super::number::{self, is_blank, split_run};
 use super::version;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -38,6 +38,11 @@ impl Order {
         };
         (kinds.next().is_none() && letters.chars().all(|it| "bfhnrV".contains(it))).then_some(order)
     }
+
+    /// Whether it goes by bytes alone, in one direction or the other.
+    pub fn is_plain(self) -> bool {
+        self.kind == Kind::Bytes && !self.folds_case && !self.skips_blanks[0]
+    }
 }
 
 /// A number of fields to pass, and then of bytes.
@@ -68,67 +73,45 @@ impl Key {
         Some(Self { start: (field, byte.checked_sub(1)?), end, order })
     }
 
-    pub fn compare(&self, left: &[u8], right: &[u8], separator: Option<u8>) -> Ordering {
-        let (left, right) = (self.of(left, separator), self.of(right, separator));
-        let folds = self.order.folds_case;
-        let order = match self.order.kind {
-            Kind::Bytes if folds => left
-                .iter()
-                .map(u8::to_ascii_uppercase)
-                .cmp(right.iter().map(u8::to_ascii_uppercase)),
-            Kind::Bytes => left.cmp(right),
-            Kind::Number => Number::at(left).compare(&Number::at(right)),
-            Kind::Size => {
-                let (left, right) = (Number::at(left), Number::at(right));
-                left.magnitude(folds)
-                    .cmp(&right.magnitude(folds))
-                    .then_with(|| left.compare(&right))
-            }
-            Kind::Version if folds => {
-                version::compare(&left.to_ascii_uppercase(), &right.to_ascii_uppercase())
-            }
-            Kind::Version => version::compare(left, right),
-        };
-        if self.order.is_reversed { order.reverse() } else { order }
-    }
-
-    /// A line of a lower rank comes first. Equal ranks say nothing.
-    pub fn rank(&self, line: &[u8], separator: Option<u8>) -> u64 {
-        let key = self.of(line, separator);
-        let rank = match self.order.kind {
+    /// Appends the key of `line`, spelled so that bytes compare as keys do. No spelling is the start
+    /// of another, so several keys can follow each other.
+    pub fn spell(&self, line: &[u8], separator: Option<u8>, out: &mut Vec<u8>) {
+        let (key, start) = (self.of(line, separator), out.len());
+        let key: Cow<'_, [u8]> =
+            if self.order.folds_case { key.to_ascii_uppercase().into() } else { key.into() };
+        match self.order.kind {
             Kind::Bytes => {
-                let (mut start, size) = ([0; 8], key.len().min(8));
-                start[..size].copy_from_slice(&key[..size]);
-                if self.order.folds_case {
-                    start.make_ascii_uppercase();
+                for &byte in key.iter() {
+                    // Zero is kept for the end.
+                    if byte <= 1 { out.extend([1, byte]) } else { out.push(byte) }
                 }
-                u64::from_be_bytes(start)
+                out.push(0);
             }
-            Kind::Number => Number::at(key).rank(),
-            Kind::Size => {
-                let number = Number::at(key);
-                ((number.magnitude(self.order.folds_case) + 16) as u64) << 56 | number.rank() >> 8
-            }
-            Kind::Version => 0,
-        };
-        if self.order.is_reversed { !rank } else { rank }
+            Kind::Number => number::spell(&key, false, out),
+            Kind::Size => number::spell(&key, true, out),
+            Kind::Version => version::spell(&key, out),
+        }
+        if self.order.is_reversed {
+            number::reverse(&mut out[start..]);
+        }
     }
 
     fn of<'a>(&self, line: &'a [u8], separator: Option<u8>) -> &'a [u8] {
-        let run = |from: usize, is_in: &dyn Fn(u8) -> bool| {
-            from + line[from..].iter().take_while(|&&byte| is_in(byte)).count()
-        };
+        fn run(line: &[u8], from: usize, is_in: impl Fn(u8) -> bool) -> usize {
+            from + split_run(&line[from..], is_in).0.len()
+        }
         // Without a separator, a field has the blanks that come before it.
         let field_end = |from| match separator {
-            Some(separator) => run(from, &|byte| byte != separator),
-            None => run(run(from, &is_blank), &|byte| !is_blank(byte)),
+            Some(separator) => run(line, from, |byte| byte != separator),
+            None => run(line, run(line, from, is_blank), |byte| !is_blank(byte)),
         };
         let locate = |(fields, bytes): Position, skips_blanks: bool| {
             let mut at = 0;
             for _ in 0..fields.min(line.len()) {
                 at = line.len().min(field_end(at) + usize::from(separator.is_some()));
             }
-            line.len().min(if skips_blanks { run(at, &is_blank) } else { at }.saturating_add(bytes))
+            line.len()
+                .min(if skips_blanks { run(line, at, is_blank) } else { at }.saturating_add(bytes))
         };
         let start = locate(self.start, self.order.skips_blanks[0]);
         let end = match self.end {

@@ -26,9 +26,11 @@ const KNOWN: &[Known] = &[
 
 /// The most lines that are sorted in one go, which nothing can interrupt.
 const BATCH_LINES: usize = 1 << 15;
+/// How many times as long as its line a key can be when spelled, as a version such as `1.1.1` is.
+const MAX_KEY_GROWTH: usize = 5;
 
 pub(super) struct Sort {
-    /// At least one.
+    /// None if whole lines go by their bytes.
     keys: Vec<Key>,
     separator: Option<u8>,
     is_unique: bool,
@@ -37,17 +39,22 @@ pub(super) struct Sort {
     is_reversed: bool,
 }
 
-/// Where a line is in the text. What a pipe may hold fits these numbers.
+/// Where a line is in the text, with its keys spelled after it. What a pipe may hold fits a `u32`.
 struct Line {
-    /// Settles most comparisons without a look at the text.
+    /// Its first bytes to compare, which settle most comparisons without a look at the text.
     rank: u64,
     start: u32,
     end: u32,
+    keys_end: u32,
 }
 
 impl Line {
     fn of<'a>(&self, text: &'a [u8]) -> &'a [u8] {
         &text[self.start as usize..self.end as usize]
+    }
+
+    fn keys<'a>(&self, text: &'a [u8]) -> &'a [u8] {
+        &text[self.end as usize..self.keys_end as usize]
     }
 }
 
@@ -64,7 +71,7 @@ impl Sort {
             Key::parse(text, order).ok_or_else(|| arguments.bad_value("-k", text, wanted))
         };
         let mut keys = arguments.values("-k").map(key).collect::<Result<Vec<_>, _>>()?;
-        if keys.is_empty() {
+        if keys.is_empty() && !order.is_plain() {
             keys.push(Key::whole_line(order));
         }
         let separator =
@@ -75,19 +82,35 @@ impl Sort {
                     .hint("For a tab, put the character itself in quotes.")),
             })?;
         let is_unique = arguments.has("-u");
-        let is_stable = is_unique || arguments.has("-s");
+        let is_stable = !keys.is_empty() && (is_unique || arguments.has("-s"));
         Ok(Self { keys, separator, is_unique, is_stable, is_reversed: arguments.has("-r") })
     }
 
-    fn compare_keys(&self, text: &[u8], left: &Line, right: &Line) -> Ordering {
-        left.rank.cmp(&right.rank).then_with(|| {
-            let by = |key: &Key| key.compare(left.of(text), right.of(text), self.separator);
-            self.keys.iter().map(by).find(|order| order.is_ne()).unwrap_or(Ordering::Equal)
-        })
+    /// Appends `line` and its keys to `text`. `claim` is asked for room before the text grows.
+    fn add(
+        &self,
+        line: &[u8],
+        text: &mut Vec<u8>,
+        mut claim: impl FnMut(usize) -> Result<(), Halt>,
+    ) -> Result<Line, Halt> {
+        let (start, end) = (text.len(), text.len() + line.len());
+        claim(end)?;
+        text.extend_from_slice(line);
+        for key in &self.keys {
+            claim(text.len() + line.len().saturating_mul(MAX_KEY_GROWTH))?;
+            key.spell(line, self.separator, text);
+        }
+        let (compared, mut first) =
+            (if self.keys.is_empty() { line } else { &text[end..] }, [0; 8]);
+        first.iter_mut().zip(compared).for_each(|(to, from)| *to = *from);
+        let rank = u64::from_be_bytes(first);
+        let rank = if self.keys.is_empty() && self.is_reversed { !rank } else { rank };
+        Ok(Line { rank, start: start as u32, end: end as u32, keys_end: text.len() as u32 })
     }
 
     fn compare(&self, text: &[u8], left: &Line, right: &Line) -> Ordering {
-        self.compare_keys(text, left, right).then_with(|| match self.is_reversed {
+        let by_keys = || left.keys(text).cmp(right.keys(text));
+        left.rank.cmp(&right.rank).then_with(by_keys).then_with(|| match self.is_reversed {
             _ if self.is_stable => left.start.cmp(&right.start),
             true => right.of(text).cmp(left.of(text)),
             false => left.of(text).cmp(right.of(text)),
@@ -120,20 +143,16 @@ impl Stage for Sort {
     fn run(&self, mut input: Input, output: &mut Output) -> Result<(), Halt> {
         let (mut text, mut all, mut claim) = (Vec::new(), Vec::new(), input.claim());
         while let Some(block) = input.block()? {
-            let count = all.len() + memchr::memchr_iter(b'\n', &block).count();
-            claim.resize(text.len() + block.len() + count * size_of::<Line>())?;
-            let mut start = text.len() as u32;
             for line in lines(&block) {
-                let end = start + line.len() as u32;
-                all.push(Line { rank: self.keys[0].rank(line, self.separator), start, end });
-                start = end + 1;
+                input.limits.go_on()?;
+                let places = all.len() * size_of::<Line>();
+                all.push(self.add(line, &mut text, |size| claim.resize(size + places))?);
             }
-            text.extend_from_slice(&block);
         }
         let mut previous = None;
         self.in_order(&text, &mut all, &input.limits, &mut |line| {
-            let is_repeat = |previous| self.compare_keys(&text, previous, line).is_eq();
-            if self.is_unique && previous.replace(line).is_some_and(is_repeat) {
+            let compared = if self.keys.is_empty() { line.of(&text) } else { line.keys(&text) };
+            if self.is_unique && previous.replace(compared) == Some(compared) {
                 return Ok(());
             }
             output.line(line.of(&text))

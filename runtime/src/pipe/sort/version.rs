@@ -1,21 +1,21 @@
 //! The order of `sort -V`.
 
-use std::cmp::Ordering;
+use super::number::{spell_whole, split_digits, split_run};
 
-use super::number::{split_digits, split_run};
+/// A tilde comes before even the end of a text, and letters before all else.
+const TILDE: u8 = 0;
+const END: u8 = 1;
 
-pub(super) fn compare(left: &[u8], right: &[u8]) -> Ordering {
-    let class = |name: &[u8]| match name {
+pub(super) fn spell(name: &[u8], out: &mut Vec<u8>) {
+    out.push(match name {
         b"" => 0,
         b"." => 1,
         b".." => 2,
         [b'.', ..] => 3,
         _ => 4,
-    };
-    class(left)
-        .cmp(&class(right))
-        .then_with(|| compare_runs(stem(left), stem(right)))
-        .then_with(|| compare_runs(left, right))
+    });
+    spell_runs(stem(name), out);
+    spell_runs(name, out);
 }
 
 /// `name` without endings such as `.tar.gz`.
@@ -29,29 +29,22 @@ fn stem(mut name: &[u8]) -> &[u8] {
 }
 
 /// Text and numbers by turns.
-fn compare_runs<'a>(mut left: &'a [u8], mut right: &'a [u8]) -> Ordering {
-    while !left.is_empty() || !right.is_empty() {
-        let [(left_text, left_rest), (right_text, right_rest)] =
-            [left, right].map(|it| split_run(it, |byte| !byte.is_ascii_digit()));
-        let [(left_number, left_rest), (right_number, right_rest)] =
-            [left_rest, right_rest].map(split_digits);
-        let order = weights(left_text).cmp(weights(right_text)).then_with(|| {
-            (left_number.len(), left_number).cmp(&(right_number.len(), right_number))
-        });
-        if order.is_ne() {
-            return order;
+fn spell_runs(mut name: &[u8], out: &mut Vec<u8>) {
+    loop {
+        let (text, rest) = split_run(name, |byte| !byte.is_ascii_digit());
+        for &byte in text {
+            match byte {
+                b'~' => out.push(TILDE),
+                _ if byte.is_ascii_alphabetic() => out.push(byte),
+                _ => out.extend([u8::MAX, byte]),
+            }
         }
-        (left, right) = (left_rest, right_rest);
+        out.push(END);
+        let (digits, rest) = split_digits(rest);
+        spell_whole(digits, out);
+        if rest.is_empty() {
+            return out.push(END);
+        }
+        name = rest;
     }
-    Ordering::Equal
-}
-
-/// A tilde comes before even the end of the text, and letters before all else.
-fn weights(text: &[u8]) -> impl Iterator<Item = i16> {
-    let weight = |&byte: &u8| match byte {
-        b'~' => -1,
-        _ if byte.is_ascii_alphabetic() => i16::from(byte),
-        _ => i16::from(byte) + 256,
-    };
-    text.iter().map(weight).chain([0])
 }
