@@ -256,6 +256,9 @@ fn call(mut words: Vec<String>, mode: Mode, how: How) -> Result<ExitCode, Error>
 
 /// Runs `cli2mcp` with the process's arguments.
 pub fn main() -> ExitCode {
+    if let Some(code) = crate::pipe::jq::enter(&[], &Vec::from_iter(std::env::args_os().skip(1))) {
+        return code;
+    }
     let serve = |request: Result<Request, Error>| Wrapper.prepare(&mut request?)?.serve();
     let outcome = match Verb::parse() {
         Verb::Wrap { program, how } => {
