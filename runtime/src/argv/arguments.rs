@@ -5,7 +5,7 @@ use serde_json::Value;
 use super::coerce;
 use super::setting::{Bound, Setting};
 use super::signature::{Declared, ProcessParameter, Signature};
-use crate::model::{Rule, Sequence};
+use crate::model::{Kind, Rule, Sequence, ValueType};
 use crate::refusal::Refusal;
 use crate::text::{nearest, quoted};
 use crate::toolbox::{Arguments, KeyOrder};
@@ -20,9 +20,15 @@ pub(crate) struct Extras {
     pub working_dir: Option<String>,
     pub args: Vec<String>,
     pub pipe: Option<String>,
+    /// The handle of kept output, to be its input.
+    pub stdin_from: Option<String>,
+    pub background: bool,
 }
 
 impl Extras {
+    pub fn has_input(&self) -> bool {
+        self.stdin.is_some() || self.stdin_from.is_some()
+    }
     pub fn read(
         own: &[(String, ProcessParameter)],
         arguments: &Arguments,
@@ -40,8 +46,21 @@ impl Extras {
                     extras.working_dir = Some(coerce::text(sent).map_err(named)?)
                 }
                 ProcessParameter::Pipe => extras.pipe = Some(coerce::text(sent).map_err(named)?),
+                ProcessParameter::StdinFrom => {
+                    extras.stdin_from = Some(coerce::text(sent).map_err(named)?.trim().to_owned())
+                }
+                ProcessParameter::Background => {
+                    extras.background =
+                        coerce::scalar(&ValueType::of(Kind::Boolean), Kind::Boolean, sent)
+                            .map_err(named)?
+                            == "true"
+                }
                 ProcessParameter::ExtraArgs => extras.args = coerce::words(sent).map_err(named)?,
             }
+        }
+        if extras.stdin.is_some() && extras.stdin_from.is_some() {
+            return Err(Refusal::invalid("`stdin_text` and `stdin_from` cannot be used together.")
+                .hint("Send one."));
         }
         Ok(extras)
     }

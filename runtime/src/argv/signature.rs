@@ -52,6 +52,15 @@ pub(crate) enum ProcessParameter {
     WorkingDir,
     ExtraArgs,
     Pipe,
+    StdinFrom,
+    Background,
+}
+
+impl ProcessParameter {
+    /// Whether only the run tool lists it.
+    pub fn is_rare(self) -> bool {
+        matches!(self, Self::StdinFrom | Self::Background)
+    }
 }
 
 /// All that a typed call to one command can set.
@@ -92,7 +101,15 @@ impl<'a> Signature<'a> {
         let sequences = chain[leaf].sequences.iter().map(name).collect();
         // A declared output type leaves no room for filtered text.
         let pipe = layout.pipe && chain[leaf].settings.output_schema.is_none();
+        // An option that is not listed keeps its name from these too.
+        let theirs: Vec<_> = late
+            .iter()
+            .map(|it| &it.name)
+            .filter(|name| names.taken.insert((*name).clone()))
+            .cloned()
+            .collect();
         let process = process_parameters(Layout { pipe, ..layout }, &mut names);
+        names.taken.retain(|name| !theirs.contains(name));
         // These take their names last, so that they displace no other parameter.
         for option in late {
             let name = names.claim(option.name.clone(), "option");
@@ -209,6 +226,8 @@ fn process_parameters(layout: Layout, names: &mut Names) -> Vec<(String, Process
         ("working_dir", ProcessParameter::WorkingDir, true),
         ("extra_args", ProcessParameter::ExtraArgs, layout.extra_args),
         ("pipe", ProcessParameter::Pipe, layout.pipe),
+        ("stdin_from", ProcessParameter::StdinFrom, true),
+        ("background", ProcessParameter::Background, true),
     ];
     let wanted = all.into_iter().filter(|(.., wanted)| *wanted && layout.process_parameters);
     wanted

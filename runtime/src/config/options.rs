@@ -100,10 +100,15 @@ pub(crate) struct Options {
     #[arg(long, value_name = "SECS", help_heading = "Calls")]
     #[serde(skip_serializing_if = "is_default")]
     pub timeout: Option<f64>,
-    /// After this many seconds, return the output so far and a handle, and let the call run on
+    /// After this many seconds, return the output so far and a handle, and let the call run on [default: 50]
     #[arg(long, value_name = "SECS", help_heading = "Calls")]
     #[serde(skip_serializing_if = "is_default")]
     pub detach_after: Option<f64>,
+    /// Keep a caller waiting for as long as its call runs
+    #[arg(long, help_heading = "Calls", conflicts_with = "detach_after")]
+    #[serde(skip_serializing_if = "is_default")]
+    pub no_detach: bool,
+
     /// Keep this many characters of a result [default: 40000]
     #[arg(long, value_name = "CHARS", help_heading = "Calls")]
     #[serde(skip_serializing_if = "is_default")]

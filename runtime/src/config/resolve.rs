@@ -14,6 +14,8 @@ use crate::secrets::{Redactor, TOKEN_VARIABLE};
 
 const DEFAULT_MAX_CALLS: usize = 32;
 const DEFAULT_MAX_WAITING: usize = 128;
+/// Many clients give up after a minute, and their cancellation would end a build halfway.
+const DEFAULT_DETACH_AFTER: Duration = Duration::from_secs(50);
 const DEFAULT_MAX_OUTPUT_CHARS: usize = 40_000;
 const MAX_CALLS_OR_WAITING: usize = 1_000_000;
 /// Masking a shorter token would garble ordinary output.
@@ -54,6 +56,7 @@ impl Options {
             env,
             timeout,
             detach_after,
+            no_detach,
             max_output,
             max_calls,
             max_queue,
@@ -99,6 +102,8 @@ impl Options {
                 "--max-calls must be at least 1, and both at most {MAX_CALLS_OR_WAITING}"
             )));
         }
+        let detach_after =
+            seconds("--detach-after", detach_after, "give --no-detach to wait for ever")?;
         let redactor = Arc::new(redactor(&redact_env, &env)?);
         let own_secrets = token_file.iter().cloned().collect();
         let http = http.map(|address| HttpSettings {
@@ -125,8 +130,9 @@ impl Options {
                 declared_read_only: read_only && allow_network,
             },
             jobs: JobSettings {
-                time_limit: seconds("--timeout", timeout)?,
-                detach_after: seconds("--detach-after", detach_after)?,
+                time_limit: seconds("--timeout", timeout, "leave it out for no limit")?,
+                detach_after: (!no_detach).then_some(detach_after.unwrap_or(DEFAULT_DETACH_AFTER)),
+                outlives_calls: true,
                 max_output: max_output.unwrap_or(DEFAULT_MAX_OUTPUT_CHARS),
                 limits: KernelLimits {
                     roots: root,
@@ -171,11 +177,10 @@ fn needs(flag: &str, is_given: bool, other: &str, has_other: bool) -> Result<(),
     Ok(())
 }
 
-fn seconds(flag: &str, value: Option<f64>) -> Result<Option<Duration>, Error> {
+fn seconds(flag: &str, value: Option<f64>, hint: &str) -> Result<Option<Duration>, Error> {
     let read = |secs| {
         Duration::try_from_secs_f64(secs).ok().filter(|time| !time.is_zero()).ok_or_else(|| {
-            Error::new(format!("{flag} takes a number of seconds above 0, not {secs}"))
-                .hint("leave it out for no limit")
+            Error::new(format!("{flag} takes a number of seconds above 0, not {secs}")).hint(hint)
         })
     };
     value.map(read).transpose()

@@ -60,6 +60,8 @@ pub(crate) struct OwnerRules {
 pub(crate) struct JobSettings {
     pub time_limit: Option<Duration>,
     pub detach_after: Option<Duration>,
+    /// This process is still there after a call, to see a job to its end.
+    pub outlives_calls: bool,
     /// The most characters of a result.
     pub max_output: usize,
     pub limits: KernelLimits,

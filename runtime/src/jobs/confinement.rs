@@ -9,7 +9,7 @@ use super::{credentials, read_rules};
 use crate::Error;
 use crate::config::KernelLimits;
 use crate::model::ReadNeeds;
-use crate::output::Advice;
+use crate::output::{Advice, Occasion};
 use crate::process::{Launcher, Scratch};
 use crate::refusal::Refusal;
 use crate::sandbox::{Purpose, Rules, Sandbox, real_places};
@@ -123,6 +123,25 @@ impl Confinement {
         Ok(Confined { sandbox: Some(Sandbox::new(rules)?), ..confined })
     }
 
+    /// Tells the files that no handle may show, whatever a call does to them; `None` if it can write none.
+    pub(super) fn unshown(
+        &self,
+        launcher: &Launcher,
+        needs: Option<&ReadNeeds>,
+    ) -> Option<impl Fn(&Path) -> bool + use<>> {
+        let (launcher, project, roots) =
+            (launcher.clone(), self.project.clone(), self.roots.clone());
+        let hidden = [&self.hidden[..], &self.limits.hidden, &self.limits.own_secrets].concat();
+        let is_unshown = move |file: &Path| {
+            let none_own = ReadNeeds { credentials: Some(Vec::new()), ..ReadNeeds::default() };
+            let rules = read_rules::rules(&launcher, "", &project.folder(), &none_own);
+            let is_in = |places: &[PathBuf]| places.iter().any(|place| file.starts_with(place));
+            rules.hides(file)
+                || is_in(&real_places(&hidden))
+                || !(roots.is_empty() || is_in(&roots))
+        };
+        self.granted(needs).is_none().then_some(is_unshown)
+    }
     /// What a call gets under the owner's limits; `None` if it may write.
     fn granted(&self, needs: Option<&ReadNeeds>) -> Option<ReadNeeds> {
         let needs = needs.cloned().or_else(|| self.limits.read_only.then(ReadNeeds::default))?;
@@ -160,11 +179,10 @@ impl Confinement {
         let signs = &["Permission denied", "permission denied", "not permitted", "EACCES", "EPERM"];
         let hiding = (!self.limits.hidden.is_empty()).then(|| Advice {
             text: format!("{owner} --hide, so it cannot read {}", listed(&self.limits.hidden)),
-            signs,
-            on_any_failure: false,
+            occasion: Occasion::Signs(signs),
         });
         limit
-            .map(|text| Advice { text, signs, on_any_failure: true })
+            .map(|text| Advice { text, occasion: Occasion::FailureOrSigns(signs) })
             .into_iter()
             .chain(hiding)
             .collect()

@@ -2,7 +2,7 @@
 
 use std::ffi::OsString;
 
-use crate::output::Advice;
+use crate::output::{Advice, Occasion};
 use crate::process::Launcher;
 
 /// No such program exists, so starting it fails with or without a shell, here or remotely.
@@ -40,7 +40,6 @@ pub(super) fn advice() -> Advice {
             "it tried to start an editor, and there is none. Send the text in a parameter such as \
                `message`, or the option that skips the editor, such as `--no-edit`"
                 .into(),
-        signs: &[MISSING_EDITOR],
-        on_any_failure: false,
+        occasion: Occasion::Signs(&[MISSING_EDITOR]),
     }
 }

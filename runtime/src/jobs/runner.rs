@@ -1,12 +1,14 @@
 //! Running the calls of one server.
 
 use std::ffi::OsString;
+use std::fs::File;
 use std::io;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
 use serde_json::Value;
+use tokio::time::Instant;
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 
@@ -15,9 +17,10 @@ use super::no_editor;
 use super::queue::Queue;
 use super::supervise::Running;
 use crate::Error;
+use crate::argv::Author;
 use crate::config::JobSettings;
 use crate::model::{ReadNeeds, Settings};
-use crate::output::{Advice, Outputs, Transcript};
+use crate::output::{Advice, NamedFiles, Occasion, OutputStore, Outputs, Transcript};
 use crate::pipe::Pipe;
 use crate::policy::Admitted;
 use crate::process::{Cleanup, Launcher, Process, Start};
@@ -26,6 +29,8 @@ use crate::toolbox::{Content, Context, Outcome, Project, Reply};
 
 /// Past this many detached calls, a long call keeps its caller waiting instead.
 const MAX_DETACHED: usize = 16;
+/// With no terminal, programs squeeze tables into 80 columns. Some pad every line to the width, so it is not endless.
+const COLUMNS: &str = "200";
 
 /// One call, already approved.
 pub(crate) struct Job<'a> {
@@ -34,6 +39,10 @@ pub(crate) struct Job<'a> {
     pub shown_line: Option<String>,
     /// Its input; without any it reads from the null device.
     pub stdin: Option<String>,
+    /// The handle of kept output, to be its input instead.
+    pub stdin_from: Option<String>,
+    /// Its first result comes at once.
+    pub background: bool,
     /// The folder that it starts in.
     pub working_dir: Option<String>,
     /// The filters for its stdout.
@@ -52,10 +61,11 @@ pub(crate) struct Job<'a> {
 pub(crate) struct Runner {
     launcher: Launcher,
     confinement: Confinement,
-    editors: Vec<(OsString, OsString)>,
+    env: Vec<(OsString, OsString)>,
     outputs: Outputs,
     time_limit: Option<Duration>,
     detach_after: Option<Duration>,
+    outlives_calls: bool,
     detached: Queue,
     /// What watches over those.
     watchers: TaskTracker,
@@ -71,15 +81,19 @@ impl Runner {
         launcher: Launcher,
         name: &str,
         project: Arc<Project>,
+        store: Arc<OutputStore>,
         settings: &JobSettings,
     ) -> Result<Self, Error> {
         check_masked(&launcher, &settings.masked_variables)?;
+        let width =
+            launcher.assigned("COLUMNS").is_none().then(|| ("COLUMNS".into(), COLUMNS.into()));
         Ok(Self {
             time_limit: settings.time_limit,
-            outputs: Outputs::new(settings.max_output, settings.redactor.clone()),
+            outputs: Outputs::new(settings.max_output, settings.redactor.clone(), store),
             confinement: Confinement::new(&launcher, name, project, &settings.limits)?,
             detach_after: settings.detach_after,
-            editors: no_editor::variables(&launcher),
+            outlives_calls: settings.outlives_calls,
+            env: no_editor::variables(&launcher).into_iter().chain(width).collect(),
             detached: Queue::new(MAX_DETACHED, None),
             watchers: TaskTracker::new(),
             closing: CancellationToken::new(),
@@ -92,19 +106,74 @@ impl Runner {
         if context.is_cancelled() {
             return Ok(Reply::error("The call was cancelled before it started."));
         }
-        let running = self.start(&job)?;
-        let line = job.shown_line.map(|line| Advice::on_failure(format!("command: {line}")));
+        let is_background = job.background && self.outlives_calls;
+        if is_background && self.detached.running() >= MAX_DETACHED {
+            return Err(Refusal::unavailable(format!("{MAX_DETACHED} jobs are running already."))
+                .hint(format!(
+                    "Stop one; {} with no arguments lists them.",
+                    job.read_output_tool
+                )));
+        }
+        let input = match &job.stdin_from {
+            Some(handle) => Some(self.outputs.as_input(handle).await?),
+            None => None,
+        };
+        let started = Instant::now();
+        let running = self.start(&job, input)?;
+        let line =
+            job.shown_line.clone().map(|line| Advice::on_failure(format!("command: {line}")));
+        let question = (job.stdin.is_none() && job.stdin_from.is_none()).then(|| Advice {
+            text: "it seems to have stopped at a question; `stdin_text` can answer it".into(),
+            occasion: Occasion::Question,
+        });
         let limits = self.confinement.advice(job.read, job.call_tool);
-        let advice = line.into_iter().chain(limits).chain([no_editor::advice()]);
+        let advice = line.into_iter().chain(limits).chain([no_editor::advice()]).chain(question);
         let transcript = self.outputs.begin(job.settings, advice.collect(), job.pipe);
-        match self.detach_after {
+        let wait = if is_background {
+            Some(Duration::ZERO)
+        } else {
+            self.detach_after.filter(|_| self.outlives_calls)
+        };
+        match wait {
             Some(wait) => self.run_for(wait, running, &transcript, context).await,
             None => running.supervise(&transcript, context).await,
+        }
+        if transcript.outcome().is_none() {
+            self.outputs.keep_job(
+                &transcript,
+                job.shown_line.unwrap_or_default(),
+                started,
+                context,
+            );
         }
         Ok(self.outputs.reply(&transcript, job.read_output_tool))
     }
 
-    fn start(&self, job: &Job<'_>) -> Result<Running, Refusal> {
+    /// Notes the files that the job's words name, and returns what tells of those that it writes.
+    fn watch_files(
+        &self,
+        job: &Job<'_>,
+        folder: Option<&Path>,
+    ) -> Box<dyn FnOnce(&Transcript) + Send> {
+        let Some((folder, is_unshown)) =
+            folder.zip(self.confinement.unshown(&self.launcher, job.read))
+        else {
+            return Box::new(|_| {});
+        };
+        let words =
+            job.line.words().iter().filter(|word| word.author != Author::Owner && !word.is_secret);
+        let named = NamedFiles::before(words.map(|word| word.text.as_str()), folder);
+        let (outputs, tool) = (self.outputs.clone(), job.read_output_tool.to_owned());
+        Box::new(move |transcript| {
+            outputs.tell_of(
+                named.written().filter(|file| !is_unshown(&file.path)),
+                transcript,
+                &tool,
+            )
+        })
+    }
+
+    fn start(&self, job: &Job<'_>, input: Option<File>) -> Result<Running, Refusal> {
         let is_remote = self.launcher.is_remote();
         let asked = job.working_dir.as_deref().filter(|folder| !folder.is_empty());
         let working_dir = if is_remote {
@@ -116,11 +185,21 @@ impl Runner {
             .confinement
             .confine(&self.launcher, job.read)
             .map_err(|error| Refusal::unavailable(format!("Cannot confine the call: {error}.")))?;
+        let far_input =
+            input.as_ref().filter(|_| is_remote).map(io::read_to_string).transpose().map_err(
+                |error| {
+                    Refusal::invalid(format!(
+                        "`stdin_from` can give a remote program only text: {error}."
+                    ))
+                },
+            )?;
+        let afterwards = self.watch_files(job, working_dir.as_deref().filter(|_| !is_remote));
         let start = Start {
             args: &job.line.all_args(),
-            env: &[confined.env, self.editors.clone()].concat(),
+            env: &[confined.env, self.env.clone()].concat(),
             withheld: &confined.withheld,
-            stdin: job.stdin.as_deref(),
+            stdin: job.stdin.as_deref().or(far_input.as_deref()),
+            stdin_file: input.as_ref(),
             working_dir: working_dir.as_deref(),
             sandbox: confined.sandbox.as_ref(),
         };
@@ -142,7 +221,7 @@ impl Runner {
             })?;
         let own_limit =
             job.settings.timeout_secs.and_then(|secs| Duration::try_from_secs_f64(secs).ok());
-        Ok(Running { process, time_limit: own_limit.or(self.time_limit) })
+        Ok(Running { process, afterwards, time_limit: own_limit.or(self.time_limit) })
     }
 
     /// Supervises the call in a task of its own, and leaves it there after `wait`.
@@ -159,7 +238,10 @@ impl Runner {
         // Until the call is detached, it ends with this future.
         let attachment = cancel.drop_guard();
         let place = async {
-            tokio::time::sleep(wait).await;
+            // Even a sleep of no time would let a quick job end without a handle.
+            if !wait.is_zero() {
+                tokio::time::sleep(wait).await;
+            }
             self.detached.turn(context).await
         };
         let place = tokio::select! {
@@ -243,7 +325,7 @@ fn check_masked(launcher: &Launcher, names: &[String]) -> Result<(), Error> {
 #[cfg(all(test, unix))]
 mod tests {
     use super::*;
-    use crate::argv::{Author, Word};
+    use crate::argv::Word;
     use crate::config::Options;
     use crate::policy::{Policy, Route};
 
@@ -255,6 +337,7 @@ mod tests {
             Launcher::find("sh", None, &Default::default()).unwrap(),
             "sh",
             Arc::new(Project::new(None)),
+            Arc::default(),
             &jobs,
         )
         .unwrap();
@@ -264,6 +347,8 @@ mod tests {
             line: &line,
             shown_line: None,
             stdin: None,
+            stdin_from: None,
+            background: false,
             working_dir: None,
             pipe: None,
             settings: &settings,

@@ -18,6 +18,8 @@ const HEARTBEAT: Duration = Duration::from_secs(5);
 pub(super) struct Running {
     pub process: Process,
     pub time_limit: Option<Duration>,
+    /// Runs between its end and its result.
+    pub afterwards: Box<dyn FnOnce(&Transcript) + Send>,
 }
 
 impl Running {
@@ -28,7 +30,12 @@ impl Running {
             Wanted::More
         };
         let (stop, is_behind) = (transcript.stop.cancelled(), transcript.is_behind());
-        let program = self.process.run_until(stop, is_behind, self.time_limit, context, read);
+        let program = async {
+            let ending =
+                self.process.run_until(stop, is_behind, self.time_limit, context, read).await;
+            (self.afterwards)(transcript);
+            ending
+        };
         tokio::select! {
             () = transcript.record(program, context) => {}
             () = report_progress(transcript, context) => {}

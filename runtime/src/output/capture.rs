@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use encoding_rs::{Decoder, Encoding};
+
 use super::sniff;
 use super::spool::Spool;
 use crate::process::Stream;
@@ -17,8 +19,10 @@ pub(super) struct Capture {
     sample: Option<Vec<u8>>,
     binary_type: Option<&'static str>,
     cleaner: Cleaner,
-    redactor: Arc<Redactor>,
+    pub redactor: Arc<Redactor>,
     masking: Masking,
+    /// Present if the stream began with a byte order mark.
+    decoder: Option<Decoder>,
     /// The text that was stored since it was last taken, if a pipe wants it.
     pub copy: Option<Vec<u8>>,
 }
@@ -32,11 +36,24 @@ impl Capture {
             cleaner: Cleaner::new(stream == Stream::Stderr),
             redactor,
             masking: Masking::default(),
+            decoder: None,
             copy: None,
         }
     }
 
     pub(super) fn push(&mut self, mut bytes: &[u8]) {
+        if self.sample.as_ref().is_some_and(Vec::is_empty)
+            && let Some((encoding, _)) = Encoding::for_bom(bytes)
+        {
+            (self.sample, self.decoder) = (None, Some(encoding.new_decoder()));
+        }
+        if let Some(decoder) = &mut self.decoder {
+            let mut text = String::with_capacity(
+                decoder.max_utf8_buffer_length(bytes.len()).unwrap_or_default(),
+            );
+            let _ = decoder.decode_to_string(bytes, &mut text, false);
+            return self.write(text.as_bytes());
+        }
         if let Some(sample) = &mut self.sample {
             // It counts as text meanwhile, so that a slow program's first lines can be shown.
             let (start, rest) = bytes.split_at(bytes.len().min(sniff::SAMPLE - sample.len()));

@@ -7,8 +7,11 @@
 mod capture;
 mod excerpt;
 mod filtering;
+mod handles;
 mod json;
 mod paging;
+mod picture;
+mod question;
 mod quota;
 mod render;
 mod search;
@@ -18,6 +21,7 @@ mod store;
 mod transcript;
 mod typed;
 mod validate;
+mod written;
 
 use std::sync::Arc;
 
@@ -26,20 +30,24 @@ use crate::process::Stream;
 use crate::secrets::Redactor;
 pub use json::exact_json;
 pub(crate) use paging::ReadRequest;
-pub(crate) use transcript::{Advice, Transcript};
+pub(crate) use store::OutputStore;
+pub(crate) use transcript::{Advice, Occasion, Transcript};
 pub(crate) use typed::{typed_reply, typed_schema};
+pub(crate) use written::NamedFiles;
 
-/// The output of all of a server's calls.
+/// The output of one program's calls.
+#[derive(Clone)]
 pub(crate) struct Outputs {
     /// The most characters in a result.
     max_chars: usize,
     redactor: Arc<Redactor>,
-    store: Arc<store::OutputStore>,
+    /// The programs of a set share it.
+    store: Arc<OutputStore>,
 }
 
 impl Outputs {
-    pub(crate) fn new(max_chars: usize, redactor: Arc<Redactor>) -> Self {
-        Self { max_chars, redactor, store: Arc::default() }
+    pub(crate) fn new(max_chars: usize, redactor: Arc<Redactor>, store: Arc<OutputStore>) -> Self {
+        Self { max_chars, redactor, store }
     }
 
     pub(crate) fn redactor(&self) -> &Redactor {
@@ -57,7 +65,8 @@ impl Outputs {
             let spool = spool::Spool::new(excerpt::most_bytes(self.max_chars), &self.store);
             capture::Capture::new(stream, Arc::clone(&self.redactor), spool)
         };
-        let transcript = |advice| Transcript::new(Stream::BOTH.map(capture), settings, advice);
+        let transcript =
+            |advice| Transcript::new(Stream::BOTH.map(capture), self.max_chars, settings, advice);
         Arc::new(match pipe.filter(|pipe| !pipe.is_empty()) {
             Some(pipe) => transcript(advice).through(pipe, transcript(Vec::new())),
             None => transcript(advice),

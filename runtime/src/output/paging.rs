@@ -14,10 +14,6 @@ use crate::toolbox::{Context, Reply};
 const MAX_WAIT: Duration = Duration::from_secs(300);
 const HEARTBEAT: Duration = Duration::from_secs(5);
 
-const UNKNOWN_HANDLE: &str = "No output is kept under this handle. It may be mistyped, may have \
-    expired or made way for newer output, or may belong to another replica or an earlier run of \
-    this server: only the process that gave a handle knows it.";
-
 #[derive(Default)]
 pub(crate) struct ReadRequest {
     pub handle: String,
@@ -31,9 +27,25 @@ pub(crate) struct ReadRequest {
 
 impl Outputs {
     pub(crate) async fn read(&self, request: ReadRequest, tool: &str, context: &Context) -> Reply {
-        let Some(transcript) = self.store.find(&request.handle) else {
-            return Reply::error(UNKNOWN_HANDLE);
-        };
+        match self.find(&request.handle).await {
+            // It may be another program's, which has its own limit and secrets.
+            Ok(transcript) => {
+                let redactor = Arc::clone(&transcript.streams()[Stream::Stdout].redactor);
+                Self::new(transcript.max_chars, redactor, self.store.clone())
+                    .read_kept(transcript, request, tool, context)
+                    .await
+            }
+            Err(why) => Reply::error(why),
+        }
+    }
+
+    async fn read_kept(
+        &self,
+        transcript: Arc<Transcript>,
+        request: ReadRequest,
+        tool: &str,
+        context: &Context,
+    ) -> Reply {
         if request.stop {
             transcript.stop.cancel();
         }
@@ -48,7 +60,10 @@ impl Outputs {
         }
         let wants_page =
             request.stream.is_some() || request.offset.is_some() || request.limit.is_some();
-        if transcript.was_detached() && !wants_page && request.search.is_none() {
+        let is_binary_file = transcript.file.get().is_some()
+            && transcript.streams()[Stream::Stdout].binary_type().is_some();
+        if (transcript.was_detached() || is_binary_file) && !wants_page && request.search.is_none()
+        {
             return self.reply(&transcript, tool);
         }
         let stream = request.stream.unwrap_or_else(|| default_stream(&transcript));
@@ -82,7 +97,8 @@ fn default_stream(transcript: &Transcript) -> Stream {
 
 fn page(transcript: &Transcript, stream: Stream, offset: u64, room: usize) -> String {
     let streams = transcript.streams();
-    let (capture, name) = (&streams[stream], stream.name());
+    let capture = &streams[stream];
+    let name = transcript.file.get().map_or(stream.name(), |_| "the file");
     let (spool, gap, whole) = (&capture.spool, capture.spool.gap(), capture.spool.len());
     if offset >= whole {
         return format!("[{name} has {whole} bytes, so nothing is at offset {offset}]");

@@ -5,14 +5,13 @@ use std::sync::Arc;
 use serde_json::Value;
 
 use super::json::exact_json;
-use super::transcript::{Advice, Streams, Transcript, Unfiltered};
-use super::{Outputs, excerpt, sniff, typed};
+use super::question::was_asked;
+use super::transcript::{Advice, Occasion, Streams, Transcript, Unfiltered};
+use super::{Outputs, excerpt, picture, sniff, typed};
 use crate::Error;
 use crate::process::{Ending, Stream};
 use crate::toolbox::{Content, Reply};
 
-/// A larger picture is over 5 MB once encoded, which model APIs refuse.
-const MAX_PICTURE_BYTES: u64 = 3_750_000;
 /// The most JSON that is read for a declared output type.
 const MAX_TYPED_BYTES: u64 = 8 << 20;
 /// What a cut result sets aside for our own labels and notes.
@@ -57,7 +56,7 @@ struct View<'a> {
 
 impl View<'_> {
     fn reply(&self) -> Reply {
-        let picture = self.picture();
+        let picture = self.picture().and_then(Result::ok);
         let [stdout_chars, stderr_chars] = self.budgets();
         // The pipe saw the start of binary data before it was known as that.
         let is_hidden = picture.is_some()
@@ -68,12 +67,25 @@ impl View<'_> {
         let mut reply = Reply { content: Vec::from_iter(picture), ..Reply::default() };
         reply.is_error = self.ending.as_ref().is_some_and(|end| self.transcript.is_failure(end));
         let applies = |advice: &&Advice| {
-            let shows = |text: &str| advice.signs.iter().any(|sign| text.contains(sign));
-            shows(&stderr) || (reply.is_error && (advice.on_any_failure || shows(&stdout)))
+            let shows = |signs: &[&str]| {
+                signs
+                    .iter()
+                    .any(|sign| stderr.contains(sign) || (reply.is_error && stdout.contains(sign)))
+            };
+            match advice.occasion {
+                Occasion::Failure => reply.is_error,
+                Occasion::Signs(signs) => shows(signs),
+                Occasion::FailureOrSigns(signs) => reply.is_error || shows(signs),
+                Occasion::Question => {
+                    matches!(self.ending, Some(Ending::Exited(_)))
+                        && was_asked(&stdout, &stderr, reply.is_error)
+                }
+            }
         };
         let advice = self.transcript.advice.iter().filter(applies);
         let mut notes: Vec<_> = advice.map(|advice| format!("[{}]", advice.text)).collect();
         notes.extend(self.pipe_note());
+        notes.extend(self.transcript.file_notes.get().into_iter().flatten().cloned());
         notes.extend(self.status());
         reply.is_error |= self.streams.has_pipe_failed();
         match (&self.transcript.output_schema, self.ending) {
@@ -87,7 +99,10 @@ impl View<'_> {
             },
             // Clients reject a success that lacks the declared result.
             (Some(_), None) => reply.is_error = self.is_first,
-            (None, Some(Ending::Exited(0))) if stderr.is_empty() && stdout_chars.is_none() => {
+            // Some clients show a model nothing else.
+            (None, Some(Ending::Exited(0)))
+                if stderr.is_empty() && stdout_chars.is_none() && notes.is_empty() =>
+            {
                 reply.structured = self.object(&stdout);
             }
             _ => {}
@@ -130,8 +145,14 @@ impl View<'_> {
         let (spool, name) = (&capture.spool, stream.name());
         if let Some(kind) = capture.binary_type() {
             let how = self.call_with(&format!(r#""stream": "{name}""#));
+            let why = self
+                .picture()
+                .and_then(Result::err)
+                .filter(|_| stream == Stream::Stdout)
+                .map(|why| format!(", since {why}"))
+                .unwrap_or_default();
             return format!(
-                "[{} bytes of binary data ({kind}), not shown. As base64: {how}]",
+                "[{} bytes of binary data ({kind}), not shown{why}. As base64: {how}]",
                 spool.len()
             );
         }
@@ -158,14 +179,22 @@ impl View<'_> {
         text
     }
 
-    fn picture(&self) -> Option<Content> {
+    /// Stdout as a picture, or why it cannot be sent as one; `None` if it is none.
+    fn picture(&self) -> Option<Result<Content, String>> {
         let stdout = &self.streams[Stream::Stdout];
-        let kind = stdout.binary_type().filter(|kind| sniff::PICTURES.contains(kind))?;
-        // One that was cut short could make the client's whole conversation fail.
-        let bytes = self
-            .whole_stdout(MAX_PICTURE_BYTES)
-            .filter(|_| matches!(self.ending, Some(Ending::Exited(_))))?;
-        Some(Content::Image { bytes, mime_type: kind.to_owned() })
+        let kind = stdout
+            .binary_type()
+            .filter(|kind| sniff::PICTURES.contains(kind) && self.ending.is_some())?;
+        let Some(bytes) = self.whole_stdout(picture::MAX_BYTES) else {
+            return Some(Err(format!(
+                "clients take a picture of up to {} bytes",
+                picture::MAX_BYTES
+            )));
+        };
+        Some(
+            picture::fault(&bytes, kind)
+                .map_or(Ok(Content::Image { bytes, mime_type: kind.to_owned() }), Err),
+        )
     }
 
     fn whole_stdout(&self, most: u64) -> Option<Vec<u8>> {

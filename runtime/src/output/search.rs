@@ -85,7 +85,7 @@ mod tests {
 
     #[test]
     fn a_match_across_two_blocks_is_found_once() {
-        let outputs = Outputs::new(100, Default::default());
+        let outputs = Outputs::new(100, Default::default(), Default::default());
         for lead in BLOCK - 10..BLOCK + 2 {
             let transcript = outputs.begin(&Default::default(), Vec::new(), None);
             transcript

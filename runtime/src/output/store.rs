@@ -18,7 +18,7 @@ pub(super) const MAX_BYTES: u64 = 512 << 20;
 const MAX_IDLE: Duration = Duration::from_secs(3600);
 const SWEEP_PERIOD: Duration = Duration::from_secs(60);
 
-pub(super) struct OutputStore {
+pub(crate) struct OutputStore {
     /// The least recently used comes first.
     entries: Mutex<VecDeque<Kept>>,
     bytes: AtomicU64,
@@ -69,6 +69,9 @@ impl OutputStore {
         Some(transcript)
     }
 
+    pub(super) fn all(&self) -> Vec<Arc<Transcript>> {
+        self.entries().iter().map(|entry| Arc::clone(&entry.transcript)).collect()
+    }
     pub(super) fn clear(&self) {
         self.entries().clear();
     }
@@ -137,7 +140,7 @@ mod tests {
 
     #[tokio::test]
     async fn number_size_and_age_drop_ended_calls_only() {
-        let outputs = Outputs::new(100, Arc::default());
+        let outputs = Outputs::new(100, Arc::default(), Default::default());
         let store = &outputs.store;
         let running = kept(&outputs, None);
         let ended: Vec<_> =

@@ -4,11 +4,13 @@ use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 use std::time::Duration;
 
 use serde_json::Value;
-use tokio::sync::watch;
+use tokio::sync::{OnceCell, watch};
+use tokio::time::Instant;
 use tokio_util::sync::CancellationToken;
 
 use super::capture::Capture;
 use super::filtering::Filtering;
+use super::written::WrittenFile;
 use crate::Error;
 use crate::model::Settings;
 use crate::pipe::Pipe;
@@ -21,14 +23,23 @@ const GRACE_AFTER_STOP: Duration = Duration::from_secs(2);
 /// A note that a result gets when it may explain what went wrong.
 pub(crate) struct Advice {
     pub text: String,
-    /// It is added if one of these is in stderr, or in any output of a call that failed.
-    pub signs: &'static [&'static str],
-    pub on_any_failure: bool,
+    pub occasion: Occasion,
+}
+
+/// When a note is added.
+#[derive(Clone, Copy)]
+pub(crate) enum Occasion {
+    Failure,
+    /// One of these is in stderr, or in any output of a call that failed.
+    Signs(&'static [&'static str]),
+    FailureOrSigns(&'static [&'static str]),
+    /// The program seems to have ended at a question.
+    Question,
 }
 
 impl Advice {
     pub fn on_failure(text: String) -> Self {
-        Self { text, signs: &[], on_any_failure: true }
+        Self { text, occasion: Occasion::Failure }
     }
 }
 
@@ -100,10 +111,30 @@ pub(crate) struct Transcript {
     pub(super) advice: Vec<Advice>,
     pub(super) output_schema: Option<Value>,
     pub(super) handle: OnceLock<String>,
+    /// The most characters in a result of its program.
+    pub(super) max_chars: usize,
+    /// Present once it runs on after its first result.
+    pub(super) job: OnceLock<JobLabel>,
+    /// What its result says of the files that it wrote.
+    pub(super) file_notes: OnceLock<Vec<String>>,
+    /// Present if it is no call but one of those files, with what came of reading that.
+    pub(super) file: OnceLock<(WrittenFile, OnceCell<Result<(), String>>)>,
+}
+
+/// What a list of jobs tells of one, and to whom.
+pub(super) struct JobLabel {
+    pub session: u64,
+    pub line: String,
+    pub started: Instant,
 }
 
 impl Transcript {
-    pub(super) fn new(captures: [Capture; 2], settings: &Settings, advice: Vec<Advice>) -> Self {
+    pub(super) fn new(
+        captures: [Capture; 2],
+        max_chars: usize,
+        settings: &Settings,
+        advice: Vec<Advice>,
+    ) -> Self {
         Self {
             advice,
             streams: Mutex::new(Streams {
@@ -118,6 +149,10 @@ impl Transcript {
             success_codes: settings.success_codes.clone(),
             output_schema: settings.output_schema.clone(),
             handle: OnceLock::new(),
+            max_chars,
+            job: OnceLock::new(),
+            file_notes: OnceLock::new(),
+            file: OnceLock::new(),
         }
     }
 
@@ -203,6 +238,10 @@ impl Transcript {
         }
     }
 
+    /// For a file, whose text is still to be read.
+    pub(super) fn mark_ended(&self, ending: Ending) {
+        self.ending.send_replace(Some(ending));
+    }
     pub(crate) fn latest_line(&self) -> Option<String> {
         let streams = self.streams();
         match (&streams.unfiltered, streams.last_written) {

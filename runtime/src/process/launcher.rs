@@ -1,6 +1,7 @@
 //! Finding a program, and the environment in which it starts.
 
 use std::ffi::{OsStr, OsString};
+use std::fs::File;
 use std::io;
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -56,6 +57,8 @@ pub(crate) struct Start<'a> {
     /// Variables of ours that it does not inherit.
     pub withheld: &'a [OsString],
     pub stdin: Option<&'a str>,
+    /// Its input in place of `stdin`, if it is local.
+    pub stdin_file: Option<&'a File>,
     pub working_dir: Option<&'a Path>,
     pub sandbox: Option<&'a Sandbox>,
 }
@@ -64,6 +67,7 @@ pub(crate) struct Start<'a> {
 pub(super) enum Input {
     Nothing,
     Text(String),
+    File(File),
     /// Text after which the input stays open, for a process that leaves when it closes.
     Lifeline(String),
 }
@@ -172,6 +176,9 @@ impl Launcher {
         command.args(&self.args).args(start.args).envs(start.env.iter().cloned());
         if let Some(folder) = start.working_dir.or(self.directory.as_deref()) {
             command.current_dir(folder).env("PWD", folder);
+        }
+        if let Some(file) = start.stdin_file {
+            return Ok((command, Input::File(file.try_clone()?)));
         }
         Ok((command, start.stdin.map_or(Input::Nothing, |text| Input::Text(text.to_owned()))))
     }

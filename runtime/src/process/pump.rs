@@ -33,7 +33,11 @@ impl Pump {
         input: Input,
         is_sealed: bool,
     ) -> io::Result<(Child, Self)> {
-        let stdin = if matches!(input, Input::Nothing) { Stdio::null() } else { Stdio::piped() };
+        let stdin = match &input {
+            Input::Nothing => Stdio::null(),
+            Input::File(file) => file.try_clone()?.into(),
+            Input::Text(_) | Input::Lifeline(_) => Stdio::piped(),
+        };
         let mut child = Child::start(command, stdin, is_sealed)?;
         let feeder = child.stdin.take().map(|mut stdin| {
             tokio::spawn(async move {

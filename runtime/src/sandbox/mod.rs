@@ -94,7 +94,7 @@ impl Rules {
             && !self.hides(place)
     }
 
-    fn hides(&self, place: &Path) -> bool {
+    pub fn hides(&self, place: &Path) -> bool {
         let innermost = |paths: &[PathBuf]| {
             paths
                 .iter()

@@ -45,6 +45,7 @@ impl Message {
 
 pub(super) struct Client {
     dispatcher: Arc<Dispatcher>,
+    session: u64,
     peer: Peer<RoleServer>,
     cancellation: CancellationToken,
     outbox: mpsc::Sender<Message>,
@@ -72,6 +73,7 @@ enum ProtocolMode {
 impl Client {
     pub fn new(
         dispatcher: Arc<Dispatcher>,
+        session: u64,
         request: &CallToolRequestParams,
         context: &RequestContext<RoleServer>,
         session_level: watch::Receiver<Option<LoggingLevel>>,
@@ -95,6 +97,7 @@ impl Client {
         let (outbox, messages) = mpsc::channel(BACKLOG);
         let client = Self {
             dispatcher,
+            session,
             peer: context.peer.clone(),
             cancellation,
             outbox,
@@ -117,6 +120,9 @@ impl Client {
 }
 
 impl Caller for Client {
+    fn session(&self) -> u64 {
+        self.session
+    }
     fn wants_progress(&self) -> bool {
         self.progress_token.is_some() && self.is_open.load(Ordering::Relaxed)
     }

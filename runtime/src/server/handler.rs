@@ -5,6 +5,7 @@
 )]
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use rmcp::model::{
@@ -28,6 +29,7 @@ use crate::toolbox::{Content, Context, KeyOrder, Reply, Tool};
 
 pub(super) struct Handler {
     dispatcher: Arc<Dispatcher>,
+    session: u64,
     changes: Option<watch::Receiver<()>>,
     log_level: watch::Sender<Option<LoggingLevel>>,
     /// Present where the client shares our files.
@@ -43,9 +45,11 @@ impl Handler {
         changes: Option<watch::Receiver<()>>,
         closing: &CancellationToken,
     ) -> Self {
+        static SESSIONS: AtomicU64 = AtomicU64::new(1);
         let ended = closing.child_token();
         Self {
             dispatcher,
+            session: SESSIONS.fetch_add(1, Ordering::Relaxed),
             changes,
             log_level: watch::Sender::new(None),
             roots: None,
@@ -141,8 +145,14 @@ impl ServerHandler for Handler {
         let cancellation = dispatcher.exiting.child_token();
         let cancel_if_dropped = cancellation.clone().drop_guard();
         let level = self.log_level.subscribe();
-        let (client, mut messages) =
-            Client::new(dispatcher.clone(), &request, &context, level, cancellation.clone());
+        let (client, mut messages) = Client::new(
+            dispatcher.clone(),
+            self.session,
+            &request,
+            &context,
+            level,
+            cancellation.clone(),
+        );
         let call_context =
             Context::new(client.clone(), cancellation.clone(), dispatcher.exiting.clone());
 

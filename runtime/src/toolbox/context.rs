@@ -38,6 +38,10 @@ pub enum Approval {
 
 /// Whoever made a call: an MCP client, or a person at a shell.
 pub(crate) trait Caller: Send + Sync {
+    /// The same for all the calls of one connection or session.
+    fn session(&self) -> u64 {
+        0
+    }
     fn wants_progress(&self) -> bool;
     fn progress(&self, step: Option<u64>, message: String);
     fn log(&self, logger: Option<&str>, level: Level, message: String);
@@ -69,6 +73,9 @@ impl Context {
         self.record.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
+    pub(crate) fn session(&self) -> u64 {
+        self.caller.session()
+    }
     /// Says that the call has begun, with what its record holds by now.
     pub(crate) fn started(&self) {
         let record = self.record();

@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use tokio::sync::watch;
 
-use super::builtin::BuiltIn;
+use super::builtin::{BuiltIn, BuiltInNames, read_output};
 use super::learning::{Learning, LearningState, Progress};
 use super::request::ToolRequest;
 use super::served_program::ServedProgram;
@@ -32,16 +32,17 @@ pub(crate) struct Commands {
 
 impl Commands {
     /// Begins to learn `served`, and returns without waiting for that. Without `works_ahead`, it
-    /// learns only what is asked for.
+    /// learns only what is asked for, and no call is detached.
     ///
     /// # Errors
     /// If a setting cannot be enforced. A rule that turns out to match nothing is
     /// reported later, through [`Toolbox::checked`].
     pub fn start(
         served: ServedProgram,
-        settings: CommandSettings,
+        mut settings: CommandSettings,
         works_ahead: bool,
     ) -> Result<Arc<Self>, Error> {
+        settings.jobs.outlives_calls = works_ahead;
         let serving = Arc::new(Serving::new(served, settings)?);
         Ok(Arc::new(Self { learning: Learning::start(serving.clone(), works_ahead), serving }))
     }
@@ -64,6 +65,12 @@ impl Commands {
         self.learning.now(|state| state.listing.clone())
     }
 
+    fn reads_output(&self, name: &str) -> bool {
+        let of_set =
+            self.serving.served.set.as_ref().and_then(|set| BuiltInNames::guess(&set.name, name));
+        of_set == Some(BuiltIn::ReadOutput)
+            || self.serving.read_output_tool.get().is_some_and(|it| it == name)
+    }
     /// Tells `progress` how many of the known commands are learned, until this is dropped.
     pub(crate) async fn report_progress(&self, mut progress: impl FnMut(Progress)) -> Infallible {
         let report = |state: &LearningState| {
@@ -134,6 +141,9 @@ impl Toolbox for Commands {
             let waiting = |waited: Duration| {
                 format!("Still learning the program, after {} s", waited.as_secs())
             };
+            if self.reads_output(name) {
+                return read_output::answer(&self.serving, name, &arguments, &context).await;
+            }
             let recorded = context.record().withhold_arguments();
             context.started();
             let lookup = self.toolset_for(Some(ToolRequest { name, arguments: &arguments }));
@@ -155,11 +165,7 @@ impl Toolbox for Commands {
     }
 
     fn skips_queue(&self, name: &str) -> bool {
-        self.learning.now(|state| {
-            let mut toolsets =
-                state.whole.iter().flatten().chain(state.parts.iter().map(|(_, part)| part));
-            toolsets.next().is_some_and(|it| it.catalog.built_in.of(BuiltIn::ReadOutput) == name)
-        })
+        self.reads_output(name)
     }
 
     fn changes(&self) -> Option<watch::Receiver<()>> {

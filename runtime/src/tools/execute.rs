@@ -45,6 +45,8 @@ pub(super) async fn execute(
         shown_line: Some(plan.shown_line(catalog, &masked)),
         line: &plan.line,
         stdin: plan.extras.stdin,
+        stdin_from: plan.extras.stdin_from,
+        background: plan.extras.background,
         working_dir: plan.extras.working_dir,
         pipe: plan.pipe,
         settings: &settings,
@@ -52,6 +54,7 @@ pub(super) async fn execute(
         read: plan.line.read().filter(|_| serving.confines_reads || serving.limits().read_only),
         call_tool: catalog.built_in.of(BuiltIn::CallCommand),
     };
+    serving.read_output_tool.get_or_init(|| job.read_output_tool.to_owned());
     serving.runner.run(job, &context).await
 }
 
@@ -66,6 +69,9 @@ async fn seek_approval(catalog: &Catalog, plan: &Plan, context: &Context) -> Res
             input.len(),
             quoted(input)
         ));
+    }
+    if let Some(handle) = &plan.extras.stdin_from {
+        question.push_str(&format!("\n\nStandard input: the earlier output {}", quoted(handle)));
     }
     let unapproved = |cause| Refusal::new(RefusalKind::Unapproved, cause);
     match context.ask(&visible(&question)).await {

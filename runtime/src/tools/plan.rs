@@ -47,7 +47,7 @@ impl Plan {
             }
         })?;
         let waiting = call.bound.iter().find(|set| set.parameter.needs_terminal() && set.is_on());
-        if call.extras.stdin.is_none()
+        if !call.extras.has_input()
             && (waiting.is_some() || signature.command().settings.needs_terminal)
         {
             let subject = waiting
@@ -105,9 +105,13 @@ impl Plan {
             if let Some(flag) = serving.settings.process_limit() {
                 return Err(Refusal::forbidden(format!("That command cannot run under {flag}.")));
             }
-            if extras.stdin.is_some() || extras.working_dir.is_some() || extras.pipe.is_some() {
+            if extras.has_input()
+                || extras.working_dir.is_some()
+                || extras.pipe.is_some()
+                || extras.background
+            {
                 return Err(Refusal::invalid(
-                    "That command runs inside the server, so it takes no input text, folder or pipe.",
+                    "That command runs inside the server, so it takes no input, folder, pipe or `background`.",
                 ));
             }
         }

@@ -168,6 +168,7 @@ fn own_properties(signature: &Signature<'_>, room: Room) -> Object {
     let own = &signature.process_parameters;
     for ((name, mut property), (_, kind)) in schema::process_properties(own).zip(own) {
         match room.own_parameters {
+            _ if kind.is_rare() => continue,
             OwnParameters::LeftOut => continue,
             OwnParameters::Named if *kind != ProcessParameter::Pipe => {
                 drop(property.as_object_mut().map(|it| it.remove("description")))

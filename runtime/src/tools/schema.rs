@@ -58,7 +58,9 @@ pub(super) fn process_properties(
             ProcessParameter::Pipe => {
                 json!({"type": "string", "description": crate::pipe::DESCRIPTION})
             }
-            ProcessParameter::ExtraArgs => json!({
+            ProcessParameter::StdinFrom => json!({"type": "string", "description": "A result's handle, whose output is the input"}),
+ProcessParameter::Background => json!({"type": "boolean", "description": "Return a handle at once, as for a server"}),
+ProcessParameter::ExtraArgs => json!({
                 "type": "array",
                 "items": {"type": "string"},
                 "description": "Options not listed here, one word each",

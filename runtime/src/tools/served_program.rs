@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use crate::argv::Sent;
 use crate::model::CommandPath;
+use crate::output::OutputStore;
 use crate::process::Launcher;
 use crate::refusal::Refusal;
 use crate::source::Source;
@@ -38,11 +39,13 @@ pub(crate) struct ServedProgram {
 pub(crate) struct Membership {
     /// What the names of our own tools start with.
     pub name: String,
+    /// Kept output, so that one can read what another printed.
+    pub store: Arc<OutputStore>,
 }
 
 impl Membership {
     pub fn new(name: &str) -> Self {
-        Self { name: name.to_owned() }
+        Self { name: name.to_owned(), store: Arc::default() }
     }
 }
 

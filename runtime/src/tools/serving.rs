@@ -1,5 +1,7 @@
 //! What stays the same while a server runs, whatever it learns.
 
+use std::sync::OnceLock;
+
 use super::served_program::ServedProgram;
 use crate::Error;
 use crate::argv::Layout;
@@ -11,7 +13,7 @@ use crate::text::{shorten, visible};
 
 const MAX_SUMMARY_BYTES: usize = 200;
 
-pub(super) struct Serving {
+pub(crate) struct Serving {
     pub served: ServedProgram,
     pub settings: CommandSettings,
     /// What tool names start with.
@@ -19,15 +21,19 @@ pub(super) struct Serving {
     pub runner: Runner,
     /// The kernel holds each read to its declaration. An app's own are taken on trust.
     pub confines_reads: bool,
+    /// The name that results have given for reading on. It answers whatever is being learned.
+    pub read_output_tool: OnceLock<String>,
 }
 
 impl Serving {
     pub fn new(served: ServedProgram, settings: CommandSettings) -> Result<Self, Error> {
         let app = settings.tools.name.clone().unwrap_or_else(|| served.name.clone());
+        let store = served.set.as_ref().map(|set| set.store.clone()).unwrap_or_default();
         let runner = Runner::new(
             served.launcher.clone(),
             &served.name,
             served.project.clone(),
+            store,
             &settings.jobs,
         )?;
         let is_wrapped = served.in_process.is_none();
@@ -37,7 +43,14 @@ impl Serving {
                 "leave it out, or have reads taken on trust with `read-only = true` in a spec file",
             ));
         }
-        Ok(Self { served, settings, app, runner, confines_reads: is_wrapped && obstacle.is_none() })
+        Ok(Self {
+            served,
+            settings,
+            app,
+            runner,
+            read_output_tool: OnceLock::new(),
+            confines_reads: is_wrapped && obstacle.is_none(),
+        })
     }
 
     /// What the names of our own tools start with.
@@ -120,7 +133,8 @@ pub(super) fn usage(has_process_parameters: bool, has_hatches: bool) -> String {
             is accepted under its long flag's name. Values arrive exactly as sent, with no shell, so do not quote \
             them or use globs. A result is the program's stdout, then its stderr and any failing exit status.".to_owned();
     if has_process_parameters {
-        text += " Every call also takes working_dir, stdin_text and pipe, which filters stdout, as in `grep -i x | head -20`.";
+        text += " Every call also takes working_dir, stdin_text and pipe, which filters stdout, as in `grep -i x | head -20`; \
+background, for a server or a long job; and stdin_from, the handle of earlier output or of a file that a call wrote.";
     }
     if has_hatches {
         text += " extra_args takes flags that have no parameter. The help tool shows a command's full help, and the run tool takes any other command line.";

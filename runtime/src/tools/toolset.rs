@@ -140,7 +140,7 @@ impl Toolset {
         let serving = self.catalog.serving.clone();
         let text = match self.built_in(name) {
             Some(BuiltIn::ReadOutput) => {
-                return read_output::answer(&self.catalog, &arguments, &context).await;
+                return read_output::answer(&serving, name, &arguments, &context).await;
             }
             Some(BuiltIn::FindCommand) => {
                 let query = find_command::query(&arguments)?;

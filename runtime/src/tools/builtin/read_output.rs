@@ -13,48 +13,51 @@ use crate::refusal::Refusal;
 use crate::toolbox::{Arguments, Context, Reply, Tool};
 use crate::tools::catalog::Catalog;
 use crate::tools::schema::annotations;
+use crate::tools::serving::Serving;
 
 const PARAMETERS: [&str; 7] = ["handle", "stream", "offset", "limit", "search", "wait", "stop"];
 const MAX_SEARCH_BYTES: usize = 1000;
 
 pub(crate) fn tool(catalog: &Catalog) -> Tool {
-    let mut description = "Read or search output that was cut from a result.".to_owned();
-    let mut properties = json!({
-        "handle": {"type": "string", "description": "From the result."},
-        "stream": {"type": "string", "enum": ["stdout", "stderr"], "description": "Default: stdout."},
-        "offset": {"type": "integer", "description": "The byte to start from."},
-        "limit": {"type": "integer", "description": "The most characters to return."},
-        "search": {"type": "string", "description": "Return only the lines that hold this plain text, each after its offset."},
+    let description = "Read or search output that was cut, or see a file that a call wrote. For a job that is still running, get its new output, wait for it, or stop it. With no handle, list your jobs.";
+    let properties = json!({
+        "handle": {"type": "string", "description": "From the result"},
+        "stream": {"type": "string", "enum": ["stdout", "stderr"]},
+        "offset": {"type": "integer", "description": "The byte to start from"},
+        "limit": {"type": "integer", "description": "The most characters"},
+        "search": {"type": "string", "description": "Only lines that hold this plain text"},
+        "wait": {"type": "number", "description": "Seconds to wait for the end"},
+        "stop": {"type": "boolean"},
     });
-    let detaches = catalog.serving.settings.jobs.detach_after.is_some();
-    if detaches {
-        description +=
-            " For a call that is still running, return its new output, wait for it, or stop it.";
-        properties["wait"] = json!({"type": "number", "description": "First wait up to this many seconds for the call to end."});
-        properties["stop"] = json!({"type": "boolean", "description": "End the call."});
-    }
-    let effects = Annotations {
-        read_only: Some(!detaches),
-        open_world: Some(false),
-        ..Annotations::default()
-    };
-    let tool = describe(catalog, BuiltIn::ReadOutput, description, properties, &["handle"]);
+    // Stopping ends only what the caller began, as cancelling does.
+    let effects =
+        Annotations { read_only: Some(true), open_world: Some(false), ..Annotations::default() };
+    let tool = describe(catalog, BuiltIn::ReadOutput, description.into(), properties, &[]);
     Tool { annotations: annotations(&effects), ..tool }
 }
 
+/// `name` is this tool's.
 pub(crate) async fn answer(
-    catalog: &Catalog,
+    serving: &Serving,
+    name: &str,
     arguments: &Arguments,
     context: &Context,
 ) -> Result<Reply, Refusal> {
-    let name = catalog.built_in.of(BuiltIn::ReadOutput);
-    Ok(catalog.serving.runner.outputs().read(request(arguments)?, name, context).await)
+    let (request, outputs) = (request(arguments)?, serving.runner.outputs());
+    match &*request.handle {
+        "" if request.stop || request.search.is_some() || request.offset.is_some() => {
+            Err(Refusal::invalid("`handle` is required.")
+                .hint("A result gives one, and a call with no arguments lists your jobs."))
+        }
+        "" => Ok(outputs.jobs(context)),
+        _ => Ok(outputs.read(request, name, context).await),
+    }
 }
 
 fn request(arguments: &Arguments) -> Result<ReadRequest, Refusal> {
     only(arguments, &PARAMETERS)?;
     let word = |name, value| word_argument(arguments, name, &value);
-    let missing = || Refusal::invalid("`handle` is required; a result that was cut gives one.");
+
     let streams = ValueType {
         choices: Stream::BOTH.map(|stream| stream.name().into()).into(),
         ..ValueType::default()
@@ -68,7 +71,7 @@ fn request(arguments: &Arguments) -> Result<ReadRequest, Refusal> {
     }
     let wait = number_argument(arguments, "wait")?.unwrap_or_default();
     Ok(ReadRequest {
-        handle: word("handle", ValueType::default())?.ok_or_else(missing)?.trim().to_owned(),
+        handle: word("handle", ValueType::default())?.unwrap_or_default().trim().to_owned(),
         stream: Stream::BOTH.into_iter().find(|it| Some(it.name()) == stream.as_deref()),
         offset: number_argument(arguments, "offset")?.map(|offset| offset as u64),
         limit: number_argument(arguments, "limit")?
