@@ -118,8 +118,11 @@ def test_a_command_of_two_uses_is_a_read_only_through_the_read_tool(place):
     assert server.text("tool_edit", {"write": "made"}) and (place.work / "made").exists()
 
 
-def test_an_owners_word_that_is_more_than_a_read_leaves_none(place):
-    assert "tool_show" not in marked(serve(place, EXCEPTIONS, "--", "-c", "x"))
+def test_an_owners_word_that_is_more_than_a_read_leaves_none_unless_it_is_a_groups(place):
+    assert "tool_show" in marked(serve(place, EXCEPTIONS, "--", "-c", "x"))
+    spec = '[[command]]\npath = "."\nread-only = true\nread.except-values.kind = ["secret"]'
+    assert "tool_show" in marked(serve(place, spec, "--", "show", "pods"))
+    assert "tool_show" not in marked(serve(place, spec, "--", "show", "secret"))
     server = serve(place, EXCEPTIONS + 'parameter = [{ flag = "--output", pin = "made" }]')
     assert "tool_show" not in marked(server) and server.text("tool_show") and (place.work / "made").exists()
 

@@ -13,7 +13,15 @@ use crate::sandbox::{Purpose, Rules};
 pub(super) fn rules(launcher: &Launcher, name: &str, project: &Path, needs: &ReadNeeds) -> Rules {
     let purpose = Purpose::ReadOnly { network: needs.network == Some(true) };
     let caches = needs.caches.iter().flat_map(|cache| credentials::expand(launcher, cache));
-    // The program could not make the folder itself.
+    // One inside a store that does not exist has no use. The program could not make the others itself.
+    let stores: Vec<_> = needs
+        .credentials
+        .iter()
+        .flatten()
+        .flat_map(|it| credentials::expand(launcher, it))
+        .collect();
+    let caches = caches
+        .filter(|cache| stores.iter().all(|store| !cache.starts_with(store) || store.exists()));
     let caches =
         caches.flat_map(|cache| fs::create_dir_all(&cache).and_then(|()| cache.canonicalize()));
     let (hidden, shown) = credentials::places(launcher, name, project, needs);

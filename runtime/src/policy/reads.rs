@@ -99,7 +99,8 @@ impl<'a> Read<'a> {
         }
     }
 
-    /// Whether the owner's own words already make every call more than a read.
+    /// Whether the owner's own words already make every call more than a read. A group's options, which
+    /// choose a server or a setting, are the owner's to give.
     pub(super) fn is_exceeded_by(&self, fixed_args: &[String]) -> bool {
         let banned = self.banned();
         let exceeds = |token: Token<'_, '_>| match &token.kind {
@@ -109,8 +110,11 @@ impl<'a> Read<'a> {
             TokenKind::Separator => false,
         };
         let is_on = |pin: &serde_json::Value| *pin != false;
-        self.options.iter().any(|(option, _)| option.pinned.as_ref().is_some_and(is_on))
-            || tokens(&self.chain[..1], fixed_args, 0).any(exceeds)
+        let is_own = |option: &Opt| self.leaf().options.iter().any(|it| ptr::eq(it, option));
+        self.options
+            .iter()
+            .any(|(option, _)| is_own(option) && option.pinned.as_ref().is_some_and(is_on))
+            || (self.chain.len() == 1 && tokens(&self.chain, fixed_args, 0).any(exceeds))
     }
 
     /// Refuses `words`, which `line` has read, if they may ask more than a read. `sent` is what a typed call set.
