@@ -13,7 +13,7 @@ use super::request::Request;
 use super::{child, compile, limits};
 use crate::refusal::Refusal;
 
-/// The words that make this executable act as jq. clap never sees them, so help and completions
+/// The words that make this executable act as jq. No parser sees them, so help and completions
 /// lack them. They start with a verb, since an app may take any other word as a value of its own.
 const ENTRY: [&str; 2] = ["call", "--as-pipe-filter"];
 /// How often a silent jq is checked for being unwanted.
