@@ -1,4 +1,4 @@
-//! Options, commands and examples from manual pages, for programs whose help is only a summary.
+//! Options, commands, prose and examples from manual pages, for programs whose help is only a summary.
 
 use std::cell::LazyCell;
 use std::collections::HashSet;
@@ -10,7 +10,8 @@ use super::man_path::ManPath;
 use crate::enrich::{credit, is_known};
 use crate::frameworks;
 use crate::help::{
-    Documented, PageContext, documented, documented_commands, overlap, stands_for_command,
+    Documented, PageContext, documented, documented_commands, overlap, split_caption,
+    stands_for_command,
 };
 use crate::model::{Arity, Command, Opt, Origin, Position, Positional, Program, Repeat, is_short};
 use crate::process::Launcher;
@@ -54,11 +55,15 @@ pub(super) fn enrich(program: &mut Program, launcher: &Launcher, installation: &
         };
         let describes_it = agrees_with_help(command, &documented.options, page.is_own)
             || (page.is_own && agrees_with_executable(&documented.options, exists));
+        if describes_it && has_no_help {
+            adopt_synopsis(command, &documented.usage, &context);
+        }
+        // A subcommand's own page says what it is for, even if its options cannot be read.
+        if describes_it || (page.is_own && !path.is_empty()) {
+            add_prose(command, &documented);
+        }
         if !describes_it {
             return;
-        }
-        if has_no_help {
-            adopt_synopsis(command, &documented.usage, &context);
         }
         let commands = if page.is_own && may_have_commands(command) {
             documented_commands(&page.source, command)
@@ -107,6 +112,28 @@ fn adopt_synopsis(command: &mut Command, usage: &str, context: &PageContext<'_>)
         ..std::mem::take(command)
     };
     credit(command, &Origin::Manual);
+}
+
+/// Fills in the summaries and the description that help lacks.
+fn add_prose(command: &mut Command, documented: &Documented) {
+    if command.summary.is_empty() {
+        command.summary.clone_from(&documented.summary);
+    }
+    let has_prose = command
+        .description
+        .split("\n\n")
+        .any(|it| !it.is_empty() && !it.starts_with("Arguments: "));
+    if !has_prose && command.is_callable() && !documented.is_shared {
+        command.description =
+            format!("{}\n\n{}", command.description, documented.description).trim().into();
+    }
+    for sub in command.subcommands.iter_mut().filter(|sub| sub.summary.is_empty()) {
+        if let Some((_, summary)) =
+            documented.summaries.iter().find(|(name, _)| sub.answers_to(name))
+        {
+            sub.summary.clone_from(summary);
+        }
+    }
 }
 
 fn may_have_commands(command: &Command) -> bool {
@@ -164,10 +191,10 @@ fn merge(command: &mut Command, documented: Documented, exists: impl Fn(&Opt) ->
             && documented.modes.iter().any(|mode| it.key() == mode)
     };
     command.options.iter_mut().filter(is_mode).for_each(|it| it.position = Position::First);
-    if command.summary.is_empty() {
-        command.summary = documented.summary;
-    }
-    command.examples.extend(documented.examples);
+    let lines: HashSet<_> =
+        command.examples.iter().map(|it| split_caption(it).0.to_owned()).collect();
+    let is_new = |it: &String| !lines.contains(split_caption(it).0);
+    command.examples.extend(documented.examples.into_iter().filter(is_new));
     command.options != before
 }
 

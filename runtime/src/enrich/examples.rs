@@ -1,12 +1,13 @@
 //! Reads a program's own examples with its model, and repairs the model where one does not fit.
 
 use super::questions::is_known;
+use crate::help::split_caption;
 use crate::model::{
     Arity, Command, Note, Opt, ParsedLine, Positional, Program, TokenKind, could_be_command, tokens,
 };
 
-/// More would only weigh on the cache.
-const MAX_KEPT: usize = 6;
+/// More would add little to a search, and weigh on the cache.
+const MAX_KEPT: usize = 24;
 
 /// What an example has that the model lacks.
 #[derive(Default)]
@@ -77,6 +78,7 @@ fn misfits(program: &Program) -> Vec<(Vec<String>, String, Misfit)> {
         for example in
             command.examples.iter().filter(|_| is_known(command) && command.is_understood())
         {
+            let (example, _) = split_caption(example);
             let words = shlex::split(example).unwrap_or_default();
             let Some(words) =
                 words.get(1..).and_then(|it| it.strip_prefix(&program.fixed_path[..]))
@@ -85,7 +87,7 @@ fn misfits(program: &Program) -> Vec<(Vec<String>, String, Misfit)> {
             };
             let line = ParsedLine::of(&program.root, words);
             if *line.path() == *path {
-                found.extend(misfit(&line, words).map(|it| (path.to_vec(), example.clone(), it)));
+                found.extend(misfit(&line, words).map(|it| (path.to_vec(), example.into(), it)));
             }
         }
     });

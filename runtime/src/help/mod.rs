@@ -41,6 +41,7 @@ pub(crate) use brackets::{
 pub(crate) use commands::stub;
 pub(crate) use context::PageContext;
 pub(crate) use dialect::{CommandRows, Dialect, DotsApart, HelpRoute, OptionsInProse, PageFacts};
+pub(crate) use examples::split_caption;
 pub(crate) use labels::{
     bare, closed_choices, guessed_kind, named_kind, names_a_command, plain_choices,
     stands_for_command, stands_for_options, type_name,

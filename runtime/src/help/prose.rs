@@ -87,6 +87,10 @@ fn is_noise(text: &str, context: &PageContext<'_>) -> bool {
     let is_banner = text.len() < 100 && text.split(' ').any(is_release);
     is_banner
         || (text.ends_with("(1)") && !text.contains(char::is_lowercase))
+        // `SHOP-ADD(1) Shop Manual SHOP-ADD(1)`
+        || text.split_once(' ').is_some_and(|(title, rest)| {
+            title.ends_with(')') && title.contains('(') && rest.ends_with(title)
+        })
         || letters * 2 <= text.chars().count()
         || is_version
         || (text.len() < 40 && text.ends_with('>'))

@@ -3,6 +3,7 @@
 use serde_json::{Map, Value, json};
 
 use crate::argv::{Declared, Parameter, ProcessParameter, Signature};
+use crate::help::split_caption;
 use crate::model::{Annotations, Arity, Kind, Repeat, Rule, ValueType, is_short};
 use crate::text::{append, shorten, snake_case};
 
@@ -45,7 +46,8 @@ pub(crate) fn description(signature: &Signature<'_>, spelling: Option<&str>) -> 
         if let Some(name) = signature.extra_args().filter(|_| command.positionals.is_empty()) {
             append(&mut text, &format!("Its arguments are not known: pass them in {name}."));
         }
-        let examples = command.examples.iter().filter(|it| it.len() <= MAX_EXAMPLE_BYTES);
+        let lines = command.examples.iter().map(|it| split_caption(it).0);
+        let examples = lines.filter(|it| it.len() <= MAX_EXAMPLE_BYTES);
         text.extend(examples.take(MAX_EXAMPLES_SHOWN).map(|it| format!("\nExample: {it}")));
     }
     match spelling {

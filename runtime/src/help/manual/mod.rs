@@ -1,12 +1,14 @@
-//! Reads the options, commands and examples out of a manual page.
+//! Reads the options, commands, prose and examples out of a manual page.
 mod commands;
 mod escapes;
 mod mdoc;
 mod options;
+mod prose;
 pub(crate) mod roff;
 
 use super::context::PageContext;
-use super::examples::{MAX_EXAMPLES, example};
+use super::examples::{MAX_EXAMPLES, captioned, example};
+use super::layout::Line;
 use crate::model::Opt;
 pub(crate) use commands::documented_commands;
 pub(crate) use options::overlap;
@@ -14,6 +16,10 @@ pub(crate) use options::overlap;
 /// What a page says of its own command.
 pub(crate) struct Documented {
     pub summary: String,
+    /// The start of its description.
+    pub description: String,
+    /// Names that it introduces as it would a subcommand, each with what it says first of that.
+    pub summaries: Vec<(String, String)>,
     /// It describes several programs at once.
     pub is_shared: bool,
     /// Its synopsis, as a page of help would show it.
@@ -35,18 +41,32 @@ pub(crate) fn documented(source: &str, context: &PageContext<'_>) -> Documented 
     let synopsis: Vec<_> = under("SYNOPSIS").flat_map(str::split_whitespace).collect();
     let is_mode = |pair: &&[&str]| context.is_program(pair[0]) && pair[1].starts_with("--");
     let name = page.lines.iter().find(|(section, line)| section == "NAME" && line.contains(" - "));
-    // A macro may split an example, and leave the program alone on a line.
-    let examples =
-        under("EXAMPLE").filter_map(|line| example(line, context)).filter(|it| it.contains(' '));
     Documented {
         summary: name.and_then(|(_, line)| line.split_once(" - ")).map_or("", |(_, it)| it).into(),
+        description: prose::description(&page.paragraphs, context),
+        summaries: prose::summaries(&page.paragraphs, context),
         options: options::options(&page.entries),
         is_shared: name
             .is_some_and(|(_, line)| line.split(" - ").next().is_some_and(|it| it.contains(','))),
         usage: usage(&synopsis, context),
         modes: synopsis.windows(2).filter(is_mode).map(|pair| pair[1].into()).collect(),
-        examples: examples.take(MAX_EXAMPLES).collect(),
+        examples: examples(&page.paragraphs, context),
     }
+}
+
+fn examples(paragraphs: &[roff::Paragraph], context: &PageContext<'_>) -> Vec<String> {
+    let mut lines = Vec::new();
+    for paragraph in paragraphs.iter().filter(|it| it.section.contains("EXAMPLE")) {
+        let line =
+            |text: &String| Line { indent: paragraph.indent, text: text.clone(), boxed: false };
+        lines.extend(paragraph.lines.iter().map(line).chain([Line::default()]));
+    }
+    let found = lines.iter().enumerate().filter_map(|(at, line)| {
+        // A macro may split an example, and leave the program alone on a line.
+        let found = example(&line.text, context).filter(|it| it.contains(' '))?;
+        Some(captioned(found, &lines[..at], line, &lines[at + 1..], context))
+    });
+    found.take(MAX_EXAMPLES).collect()
 }
 
 /// Starts a line at each mention of the program, and at each rule of a grammar.

@@ -11,6 +11,26 @@ pub(crate) struct Manual {
     pub(crate) entries: Vec<TaggedParagraph>,
     /// Each line of its text, after the heading that it stands under.
     pub(super) lines: Vec<(String, String)>,
+    /// The same text as it is laid out, with the headings of its subsections.
+    pub(super) paragraphs: Vec<Paragraph>,
+}
+
+/// Lines that stand together. A tag and the heading of a subsection each stand alone.
+#[derive(Debug, Default, PartialEq)]
+pub(super) struct Paragraph {
+    /// The headings that it stands under, in capitals.
+    pub section: String,
+    pub subsection: String,
+    /// 0 for a heading; what a tag introduces is deeper than the tag.
+    pub indent: usize,
+    pub lines: Vec<String>,
+}
+
+impl Paragraph {
+    /// Some pages have one section, and subsections where others have sections.
+    pub fn is_under(&self, heading: &str) -> bool {
+        self.section.contains(heading) || self.subsection.starts_with(heading)
+    }
 }
 
 /// An option as a page presents it.
@@ -67,7 +87,12 @@ struct Reader {
     wants_words: bool,
     page: Manual,
     section: String,
+    subsection: String,
     next: Next,
+    /// The next line of text goes on with the last of the page's paragraphs.
+    is_in_paragraph: bool,
+    /// The text is indented below a tag or a bullet.
+    is_below_tag: bool,
     /// How many `.RS` or `.Bl` are open.
     depth: usize,
     /// The entry being read, and the depth of its tag.
@@ -80,6 +105,7 @@ struct Reader {
 impl Reader {
     fn request(&mut self, words: &[String]) {
         let arguments = &words[1..];
+        self.lay_out(&words[0], arguments);
         match words[0].as_str() {
             "TH" | "Dt" => self.page.title = arguments.to_vec(),
             "SH" | "Sh" => {
@@ -121,6 +147,43 @@ impl Reader {
         }
     }
 
+    /// Follows the requests that end a paragraph.
+    fn lay_out(&mut self, request: &str, arguments: &[String]) {
+        match request {
+            "SH" | "Sh" => (self.subsection, self.is_below_tag) = (String::new(), false),
+            "SS" | "Ss" => {
+                let heading = arguments.join(" ");
+                (self.subsection, self.is_below_tag) = (heading.to_uppercase(), false);
+                self.start_paragraph(0, &heading);
+            }
+            "IP" => {
+                if let Some(tag) = arguments.first().filter(|it| it.contains(char::is_alphabetic)) {
+                    self.start_paragraph(2 * self.depth + 1, tag);
+                }
+                self.is_below_tag = true;
+            }
+            "PP" | "P" | "LP" | "TP" | "TQ" | "HP" | "RE" | "El" => self.is_below_tag = false,
+            "Pp" | "sp" | "RS" | "Bl" | "It" | "nf" | "fi" | "EX" | "EE" | "Bd" | "Ed" => {}
+            _ => return,
+        }
+        self.is_in_paragraph = false;
+    }
+
+    fn start_paragraph(&mut self, indent: usize, line: &str) {
+        let (section, subsection) = (self.section.clone(), self.subsection.clone());
+        let lines = vec![line.to_owned()];
+        self.page.paragraphs.push(Paragraph { section, subsection, indent, lines });
+    }
+
+    fn add_to_paragraph(&mut self, line: &str) {
+        match self.page.paragraphs.last_mut().filter(|_| self.is_in_paragraph) {
+            Some(paragraph) => paragraph.lines.push(line.to_owned()),
+            None => self.start_paragraph(2 * self.depth + 1 + usize::from(self.is_below_tag), line),
+        }
+        self.is_in_paragraph = self.next != Next::Tag;
+        self.is_below_tag |= self.next == Next::Tag;
+    }
+
     fn mdoc(&mut self, words: &[String]) {
         let title = self.page.title.first().map(|name| name.to_lowercase()).unwrap_or_default();
         let text = mdoc::text(words, &title);
@@ -140,6 +203,9 @@ impl Reader {
         let line = line.trim();
         if self.next != Next::Heading && !line.is_empty() {
             self.page.lines.push((self.section.clone(), line.to_owned()));
+            self.add_to_paragraph(line);
+        } else {
+            self.is_in_paragraph = false;
         }
         match (self.next, &mut self.open) {
             (Next::Heading, _) => {

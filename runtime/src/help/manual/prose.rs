@@ -1,0 +1,67 @@
+//! Reads what a manual page says its command, and each command below that, is for.
+
+use super::options::opening;
+use super::roff::Paragraph;
+use crate::help::brackets::is_command_name;
+use crate::help::context::PageContext;
+use crate::text::shorten;
+
+const MAX_DESCRIPTION_BYTES: usize = 600;
+/// How many paragraphs after a tag its prose may start.
+const MAX_LOOK_AHEAD: usize = 6;
+
+pub(super) fn description(paragraphs: &[Paragraph], context: &PageContext<'_>) -> String {
+    let mut described = paragraphs.iter().filter(|it| it.is_under("DESCRIPTION") && it.indent > 0);
+    let Some(first) = described.next() else { return String::new() };
+    // It ends at the first list or subsection.
+    let rest =
+        described.take_while(|it| it.indent == first.indent && it.subsection == first.subsection);
+    let texts = [first].into_iter().chain(rest).map(|it| it.lines.join(" "));
+    let prose: Vec<_> = texts.filter(|it| !is_command_line(it, context)).collect();
+    shorten(&prose.join(" "), MAX_DESCRIPTION_BYTES)
+}
+
+/// Each name that starts a tag, a heading or an item of a list, with what is said of it. Those that
+/// are written with their whole path come first, since a bare word may as well be a value.
+pub(super) fn summaries(
+    paragraphs: &[Paragraph],
+    context: &PageContext<'_>,
+) -> Vec<(String, String)> {
+    let path = format!("{} ", [&[context.program.to_owned()], context.path].concat().join(" "));
+    let (mut with_path, mut bare) = (Vec::new(), Vec::new());
+    for (at, paragraph) in paragraphs.iter().enumerate() {
+        if paragraph.is_under("SYNOPSIS") || paragraph.is_under("EXAMPLE") {
+            continue;
+        }
+        let text = paragraph.lines.join(" ");
+        let (found, text) = match text.strip_prefix(&path) {
+            Some(rest) => (&mut with_path, rest),
+            None => (&mut bare, &*text),
+        };
+        let (name, rest) = text.split_at(text.find([' ', ':', ',']).unwrap_or(text.len()));
+        if !is_command_name(name) || !name.starts_with(char::is_lowercase) {
+            continue;
+        }
+        // `shop stock add - add an item`, or `add: Add an item`.
+        let beside = rest.strip_prefix(": ").or_else(|| Some(rest.split_once(" - ")?.1));
+        let below = || {
+            // Tags in a row share their prose.
+            let is_tag =
+                |it: &&Paragraph| it.indent == paragraph.indent && it.lines[0].starts_with(&path);
+            let body = paragraphs[at + 1..].iter().take(MAX_LOOK_AHEAD).skip_while(is_tag);
+            let mut texts =
+                body.take_while(|it| it.indent > paragraph.indent).map(|it| it.lines.join(" "));
+            texts.find(|it| !is_command_line(it, context))
+        };
+        found.extend(
+            beside.map(str::to_owned).or_else(below).map(|it| (name.to_owned(), opening(&it))),
+        );
+    }
+    with_path.append(&mut bare);
+    with_path
+}
+
+fn is_command_line(text: &str, context: &PageContext<'_>) -> bool {
+    let first = text.trim_start_matches("$ ").split(' ').next().unwrap_or_default();
+    context.is_program(first) && !text.ends_with(['.', ':'])
+}
