@@ -1,7 +1,7 @@
 // The commands of oclif's manifests, as the model's commands.
 "use strict";
 
-const { Report, choicesOf, detail, literal, textOf } = require("./report.cjs");
+const { Report, choicesOf, detail, literal, textOf, withExamples } = require("./report.cjs");
 
 const SYNTAX = { like: "oclif", more_hazards: ["dashed_value"] };
 
@@ -66,10 +66,12 @@ function readCommand(source, config) {
   if (source.strict === false && !positionals.some(({ arity }) => arity.many)) {
     positionals.push({ label: "args", arity: { many: { min: 0 } }, help: "Further arguments." });
   }
+  // Its help shows the first line of a description as the summary.
+  const description = source.summary ? prose(source.description) : prose(source.description).replace("\n", "\n\n");
+  const examples = [source.examples || []].flat().map((each) => [each?.command ?? each, each?.description].map(prose));
   return {
-    // Its help shows the first line of a description as the summary.
     summary: prose(source.summary),
-    description: source.summary ? prose(source.description) : prose(source.description).replace("\n", "\n\n"),
+    description: withExamples(description || prose(source.summary), examples),
     options: flags.map(([name, flag]) => readFlag(name, flag, prose)),
     positionals,
     rules: detail(() => rulesOf(flags)),

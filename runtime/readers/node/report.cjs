@@ -193,4 +193,22 @@ function textOf(value) {
   return typeof value === "string" ? value : "";
 }
 
-module.exports = { HELP, MAX_DEPTH, Report, choicesOf, conclude, detail, literal, openFor, textOf, whenAssigned };
+/** A search needs a command's examples. Each is a command line and what it is for. */
+function withExamples(description, examples) {
+  const lines = examples.map((parts) => parts.filter(Boolean).join(" # ")).filter(Boolean);
+  return description && lines.length > 0 ? `${description}\n\nExamples:\n${lines.join("\n")}` : description;
+}
+
+module.exports = {
+  HELP,
+  MAX_DEPTH,
+  Report,
+  choicesOf,
+  conclude,
+  detail,
+  literal,
+  openFor,
+  textOf,
+  whenAssigned,
+  withExamples,
+};

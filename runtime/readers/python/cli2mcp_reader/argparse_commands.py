@@ -6,7 +6,7 @@ import argparse
 from functools import partial
 
 from . import argparse_actions as actions
-from .report import HELP, MAX_DEPTH, Report, compact
+from .report import HELP, MAX_DEPTH, Report, compact, with_examples
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -114,6 +114,10 @@ class CommandReader:
             is_unlisted = name not in listed and listed and action.metavar and name not in str(action.metavar)
             subcommand["hidden"] = bool(summary == argparse.SUPPRESS or is_unlisted)
             subcommand["summary"] = "" if subcommand["hidden"] else actions.expand(summary, {"prog": ancestors[0].prog})
+            if epilog := actions.expand(getattr(parser, "epilog", None), {"prog": getattr(parser, "prog", "")}):
+                subcommand["description"] = with_examples(
+                    subcommand.get("description") or subcommand["summary"], epilog
+                )
             subcommands.append({**subcommand, "aliases": aliases})
         return subcommands
 

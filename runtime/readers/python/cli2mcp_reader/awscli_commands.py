@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+import os
+import re
+import sys
 from functools import partial
 
 from .awscli_arguments import parameters, sentence
@@ -15,6 +18,9 @@ if TYPE_CHECKING:
     from .report import Json
 
 MAX_SUMMARY_CHARS = 200
+MAX_CAPTIONS = 12
+# `**Example 2: To list the crates**`
+CAPTION = re.compile(r"(?m)^\*\*(?:Example \d*: *)?(.+?)[.:]?\*\*\s*$")
 
 
 def read(driver: Any, args: list[str]) -> Report:
@@ -48,6 +54,7 @@ class CommandReader:
         return compact(
             name=path[-1],
             summary=sentence(detail(documentation, command), MAX_SUMMARY_CHARS),
+            description=detail(examples, path),
             subcommands=subcommands(table, path, self.subcommand) if len(path) < MAX_DEPTH else [],
             # `configure` asks its questions, and has commands too.
             runs_alone=bool(table) and detail(does_work, command),
@@ -89,6 +96,16 @@ def work(command: Any) -> object:
     """What a command and its copies have in common."""
     operation = getattr(command, "_operation_model", None)
     return getattr(operation, "name", None) or getattr(command, "_service_name", None) or type(command)
+
+
+def examples(path: list[str]) -> str:
+    """What the examples in a command's help are for. The examples themselves would not fit the cache."""
+    file = os.path.join(sys.modules["awscli"].__path__[0], "examples", *path) + ".rst"
+    if not os.path.isfile(file):
+        return ""
+    with open(file, encoding="utf-8") as page:
+        captions = CAPTION.findall(page.read())[:MAX_CAPTIONS]
+    return f"Its help has examples: {'. '.join(captions)}." if captions else ""
 
 
 def documentation(command: Any) -> Any:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from . import click_parameters
-from .report import MAX_DEPTH, compact, prefix_hazards
+from .report import MAX_DEPTH, compact, prefix_hazards, with_examples
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -61,7 +61,7 @@ class CommandReader:
         return compact(
             name=path[-1] if path else "",
             summary=prose(command.short_help),
-            description=prose(command.help),
+            description=with_examples(prose(command.help or command.short_help), prose(getattr(command, "epilog", ""))),
             options=options,
             positionals=positionals,
             subcommands=subcommands,

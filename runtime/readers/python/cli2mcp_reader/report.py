@@ -218,6 +218,11 @@ def choices_of(words: Sequence[object]) -> list[Json]:
     return [{"value": word} for word in dict.fromkeys(map(str, words))] if len(words) <= MAX_CHOICES else []
 
 
+def with_examples(description: str, epilog: str) -> str:
+    """A search needs the examples that close a page. Any other epilog is mostly an address to write to."""
+    return f"{description}\n\n{epilog}" if description and "example" in epilog.lower() else description
+
+
 def first_sentence(text: str, limit: int) -> str:
     """For programs with so many commands that all their prose would not fit the cache."""
     sentence, stop, _ = " ".join(text.split()).partition(". ")
