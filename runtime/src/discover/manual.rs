@@ -18,6 +18,8 @@ use crate::process::Launcher;
 
 /// A page from elsewhere must share this many flags with help to count as this program's.
 const MIN_SHARED_FLAGS: usize = 3;
+/// A shorter name is the start of too many words to be taken for one of them.
+const MIN_CUT_NAME_BYTES: usize = 3;
 /// How much of an executable is searched for the names of its options.
 const MAX_EXECUTABLE_BYTES: u64 = 64 << 20;
 
@@ -60,7 +62,9 @@ pub(super) fn enrich(program: &mut Program, launcher: &Launcher, installation: &
         }
         // A subcommand's own page says what it is for, even if its options cannot be read.
         if describes_it || (page.is_own && !path.is_empty()) {
-            add_prose(command, &documented);
+            add_prose(command, &documented, |sub| {
+                man_path.page(&[&path[..], std::slice::from_ref(&sub.name)].concat()).is_some()
+            });
         }
         if !describes_it {
             return;
@@ -114,25 +118,43 @@ fn adopt_synopsis(command: &mut Command, usage: &str, context: &PageContext<'_>)
     credit(command, &Origin::Manual);
 }
 
-/// Fills in the summaries and the description that help lacks.
-fn add_prose(command: &mut Command, documented: &Documented) {
-    if command.summary.is_empty() {
-        command.summary.clone_from(&documented.summary);
-    }
-    let has_prose = command
-        .description
-        .split("\n\n")
-        .any(|it| !it.is_empty() && !it.starts_with("Arguments: "));
-    if !has_prose && command.is_callable() && !documented.is_shared {
-        command.description =
-            format!("{}\n\n{}", command.description, documented.description).trim().into();
-    }
-    for sub in command.subcommands.iter_mut().filter(|sub| sub.summary.is_empty()) {
-        if let Some((_, summary)) =
-            documented.summaries.iter().find(|(name, _)| sub.answers_to(name))
-        {
-            sub.summary.clone_from(summary);
+/// Fills in the summaries and descriptions that help lacks, for `command` and those just below it.
+fn add_prose(
+    command: &mut Command,
+    documented: &Documented,
+    has_own_page: impl Fn(&Command) -> bool,
+) {
+    let description = if documented.is_shared { "" } else { &documented.description };
+    describe(command, &documented.summary, description);
+    let names: HashSet<_> = command.subcommands.iter().map(|sub| sub.name.clone()).collect();
+    for sub in command.subcommands.iter_mut().filter(|sub| !has_own_page(sub)) {
+        // A usage line may cut a name short: `del` for `delete`.
+        let is_cut = |name: &str| {
+            sub.name.len() >= MIN_CUT_NAME_BYTES
+                && name.starts_with(&sub.name)
+                && !name.contains('-')
+                && !names.contains(name)
+        };
+        let mentions = || documented.mentions.iter();
+        let named = mentions().find(|it| sub.answers_to(&it.name));
+        if let Some(mention) = named.or_else(|| mentions().find(|it| is_cut(&it.name))) {
+            let rest = mention
+                .text
+                .strip_prefix(&mention.summary)
+                .filter(|_| sub.summary.is_empty() || sub.summary == mention.summary);
+            describe(sub, &mention.summary, rest.unwrap_or(&mention.text));
         }
+    }
+}
+
+fn describe(command: &mut Command, summary: &str, description: &str) {
+    if command.summary.is_empty() {
+        command.summary = summary.into();
+    }
+    let mut paragraphs = command.description.split("\n\n");
+    if paragraphs.all(|it| it.is_empty() || it.starts_with("Arguments: ")) {
+        let joined = format!("{}\n\n{}", command.description, description.trim());
+        command.description = joined.trim().into();
     }
 }
 

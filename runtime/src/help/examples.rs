@@ -71,7 +71,9 @@ pub(super) fn captioned(
     let rest = line.text.split_once(&example).map_or("", |(_, rest)| rest);
     let beside = ["  ", " #", " - "].iter().find_map(|gap| rest.strip_prefix(gap));
     let is_prose = |it: &&Line| {
-        !it.is_blank() && !it.text.starts_with("$ ") && self::example(&it.text, context).is_none()
+        !it.is_blank()
+            && !is_command_line(&it.text, context)
+            && self::example(&it.text, context).is_none()
     };
     let before = above.iter().rev().skip_while(|it| it.is_blank()).take_while(is_prose);
     let mut before: Vec<_> = before.take_while(|it| it.indent <= line.indent).collect();
@@ -88,6 +90,12 @@ pub(super) fn captioned(
         caption if caption.contains(char::is_alphabetic) => example + CAPTION_MARK + &caption,
         _ => example,
     }
+}
+
+/// Whether `text` shows a run of the program, be it with notation, and is no sentence about it.
+pub(super) fn is_command_line(text: &str, context: &PageContext<'_>) -> bool {
+    let first = text.split(' ').next().unwrap_or_default();
+    first == "$" || (context.is_program(first) && !text.ends_with(['.', ':']))
 }
 
 /// `line` as far as it is one run of the program; `None` if it is a sentence or a usage line.

@@ -55,6 +55,7 @@ pub(crate) use option_head::Head;
 pub(crate) use page::{Page, PageText};
 pub(crate) use phrases::act_alone;
 pub(crate) use pointer::Pointer;
+pub(crate) use prose::SHORTCUT_LABEL;
 pub(crate) use tags::{Tags, is_range, note_items};
 pub(crate) use topic::Topic;
 pub(crate) use write::help_text;

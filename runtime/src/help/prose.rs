@@ -10,6 +10,8 @@ use super::topic::Topic;
 
 const MAX_DESCRIPTION_BYTES: usize = 1_500;
 const MAX_SUMMARY_BYTES: usize = 200;
+/// Starts the paragraph that says which command a shortcut stands for.
+pub(crate) const SHORTCUT_LABEL: &str = "Short for ";
 
 /// The paragraphs that describe the command, up to a length that a tool's description can bear.
 pub(super) fn paragraphs(
@@ -65,7 +67,21 @@ pub(super) fn paragraphs(
             break;
         }
     }
+    if !paragraphs.is_empty() {
+        paragraphs.extend(shortcut_note(sections, context));
+    }
     paragraphs
+}
+
+/// The note for a shortcut, whose "Aliases" start with a command of another group: `shop item add, shop add`.
+fn shortcut_note(sections: &[Section<'_>], context: &PageContext<'_>) -> Option<String> {
+    let list = sections.iter().find(|section| section.topic == Topic::Aliases)?;
+    let names = &list.lines.iter().find(|line| !line.is_blank())?.text;
+    let own = format!("{} {}", context.program, context.path.join(" "));
+    let (first, others) = names.split_once(", ")?;
+    let is_longer = first.split(' ').count() > own.split(' ').count();
+    (is_longer && others.split(", ").any(|name| name == own))
+        .then(|| format!("{SHORTCUT_LABEL}`{first}`."))
 }
 
 /// Errors, banners and boilerplate.

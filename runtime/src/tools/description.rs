@@ -4,6 +4,7 @@ use std::collections::HashSet;
 
 use super::room::Room;
 use crate::argv::{Parameter, Signature};
+use crate::help::split_caption;
 use crate::model::{Command, Rule};
 use crate::text::{append, shorten};
 
@@ -118,15 +119,15 @@ fn rest_sentence(signature: &Signature<'_>, context: &Context<'_>) -> String {
 }
 
 /// One example that shows more than the command's name, or several where little else is known.
-fn examples<'a>(signature: &Signature<'a>) -> Vec<&'a String> {
+fn examples<'a>(signature: &Signature<'a>) -> Vec<&'a str> {
     let command = signature.command();
-    let all = command.examples.iter();
+    let all = command.examples.iter().map(|it| split_caption(it).0);
     if !command.is_understood() {
         return all.filter(|it| it.len() <= MAX_EXAMPLE_BYTES).take(MAX_EXAMPLES_SHOWN).collect();
     }
     // A manual also shows the commands that lead up to this one.
-    let is_telling = |example: &&String| {
-        let mut words = example.split(" # ").next().unwrap_or_default().split(' ').skip(1);
+    let is_telling = |example: &&str| {
+        let mut words = example.split(' ').skip(1);
         let is_own = signature.chain[1..].iter().all(|it| words.any(|word| it.answers_to(word)));
         is_own && words.next().is_some() && example.len() <= BRIEF_EXAMPLE_BYTES
     };

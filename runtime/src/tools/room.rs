@@ -6,6 +6,7 @@ use serde_json::Value;
 
 use super::schema::{self, Object};
 use crate::argv::{Declared, Parameter, ProcessParameter, Signature};
+use crate::help::split_caption;
 use crate::model::is_short;
 
 /// Codex drops every description from a schema of over 5,000 bytes.
@@ -141,7 +142,10 @@ fn want(signature: &Signature<'_>, parameter: &Parameter<'_>) -> Want {
         _ => return Want::Needed,
     };
     let is_in = |example: &String| {
-        example.split([' ', '=']).any(|word| option.spellings().any(|flag| flag == word))
+        split_caption(example)
+            .0
+            .split([' ', '='])
+            .any(|word| option.spellings().any(|flag| flag == word))
     };
     let is_shadowed = || command.option(option.key()).is_some_and(|own| !std::ptr::eq(own, option));
     match command.settings.common.iter().flatten().position(|key| key == option.key()) {

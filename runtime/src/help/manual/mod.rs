@@ -12,14 +12,14 @@ use super::layout::Line;
 use crate::model::Opt;
 pub(crate) use commands::documented_commands;
 pub(crate) use options::overlap;
+use prose::Mention;
 
 /// What a page says of its own command.
 pub(crate) struct Documented {
     pub summary: String,
     /// The start of its description.
     pub description: String,
-    /// Names that it introduces as it would a subcommand, each with what it says first of that.
-    pub summaries: Vec<(String, String)>,
+    pub mentions: Vec<Mention>,
     /// It describes several programs at once.
     pub is_shared: bool,
     /// Its synopsis, as a page of help would show it.
@@ -44,7 +44,7 @@ pub(crate) fn documented(source: &str, context: &PageContext<'_>) -> Documented 
     Documented {
         summary: name.and_then(|(_, line)| line.split_once(" - ")).map_or("", |(_, it)| it).into(),
         description: prose::description(&page.paragraphs, context),
-        summaries: prose::summaries(&page.paragraphs, context),
+        mentions: prose::mentions(&page.paragraphs, context),
         options: options::options(&page.entries),
         is_shared: name
             .is_some_and(|(_, line)| line.split(" - ").next().is_some_and(|it| it.contains(','))),

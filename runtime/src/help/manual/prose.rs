@@ -4,11 +4,30 @@ use super::options::opening;
 use super::roff::Paragraph;
 use crate::help::brackets::is_command_name;
 use crate::help::context::PageContext;
+use crate::help::examples::is_command_line;
 use crate::text::shorten;
 
 const MAX_DESCRIPTION_BYTES: usize = 600;
 /// How many paragraphs after a tag its prose may start.
 const MAX_LOOK_AHEAD: usize = 6;
+
+/// A name that a page introduces as it would a subcommand, and what it says of that.
+pub(crate) struct Mention {
+    pub name: String,
+    /// The first sentence of `text`.
+    pub summary: String,
+    pub text: String,
+}
+
+impl Mention {
+    fn new(name: &str, text: &str) -> Self {
+        Self {
+            name: name.into(),
+            summary: opening(text),
+            text: shorten(text, MAX_DESCRIPTION_BYTES),
+        }
+    }
+}
 
 pub(super) fn description(paragraphs: &[Paragraph], context: &PageContext<'_>) -> String {
     let mut described = paragraphs.iter().filter(|it| it.is_under("DESCRIPTION") && it.indent > 0);
@@ -21,12 +40,9 @@ pub(super) fn description(paragraphs: &[Paragraph], context: &PageContext<'_>) -
     shorten(&prose.join(" "), MAX_DESCRIPTION_BYTES)
 }
 
-/// Each name that starts a tag, a heading or an item of a list, with what is said of it. Those that
-/// are written with their whole path come first, since a bare word may as well be a value.
-pub(super) fn summaries(
-    paragraphs: &[Paragraph],
-    context: &PageContext<'_>,
-) -> Vec<(String, String)> {
+/// Each name that starts a tag, a heading or an item of a list. Those that are written with their
+/// whole path come first, since a bare word may as well be a value.
+pub(super) fn mentions(paragraphs: &[Paragraph], context: &PageContext<'_>) -> Vec<Mention> {
     let path = format!("{} ", [&[context.program.to_owned()], context.path].concat().join(" "));
     let (mut with_path, mut bare) = (Vec::new(), Vec::new());
     for (at, paragraph) in paragraphs.iter().enumerate() {
@@ -53,15 +69,16 @@ pub(super) fn summaries(
                 body.take_while(|it| it.indent > paragraph.indent).map(|it| it.lines.join(" "));
             texts.find(|it| !is_command_line(it, context))
         };
+        // Fewer words are the tag of an argument: `color NAME`.
+        let is_sentence = |text: &String| text.split(' ').count() > 2;
         found.extend(
-            beside.map(str::to_owned).or_else(below).map(|it| (name.to_owned(), opening(&it))),
+            beside
+                .map(str::to_owned)
+                .or_else(below)
+                .filter(is_sentence)
+                .map(|it| Mention::new(name, &it)),
         );
     }
     with_path.append(&mut bare);
     with_path
-}
-
-fn is_command_line(text: &str, context: &PageContext<'_>) -> bool {
-    let first = text.trim_start_matches("$ ").split(' ').next().unwrap_or_default();
-    context.is_program(first) && !text.ends_with(['.', ':'])
 }
