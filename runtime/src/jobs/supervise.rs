@@ -18,22 +18,28 @@ const HEARTBEAT: Duration = Duration::from_secs(5);
 pub(super) struct Running {
     pub process: Process,
     pub time_limit: Option<Duration>,
+    /// Runs between its end and its result.
+    pub afterwards: Box<dyn FnOnce(&Transcript) + Send>,
 }
 
 impl Running {
     /// Fills in `transcript` until the call ends by itself or is ended.
     pub(super) async fn supervise(self, transcript: &Transcript, context: &Context) {
-        let stop = async {
-            tokio::select! {
-                () = transcript.stop.cancelled() => {}
-                () = report_progress(transcript, context) => {}
-            }
-        };
         let read = |stream, bytes: &[u8]| {
             transcript.push(stream, bytes);
             Wanted::More
         };
-        transcript.finish(self.process.run_until(stop, self.time_limit, context, read).await);
+        let (stop, is_behind) = (transcript.stop.cancelled(), transcript.is_behind());
+        let program = async {
+            let ending =
+                self.process.run_until(stop, is_behind, self.time_limit, context, read).await;
+            (self.afterwards)(transcript);
+            ending
+        };
+        tokio::select! {
+            () = transcript.record(program, context) => {}
+            () = report_progress(transcript, context) => {}
+        }
     }
 }
 

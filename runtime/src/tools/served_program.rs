@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use crate::argv::Sent;
 use crate::model::CommandPath;
+use crate::output::OutputStore;
 use crate::process::Launcher;
 use crate::refusal::Refusal;
 use crate::source::Source;
@@ -29,6 +30,23 @@ pub(crate) struct ServedProgram {
     pub in_process: Option<Arc<dyn InProcess>>,
     /// How its tools are presented.
     pub style: Style,
+    /// Present if it is one of several programs.
+    pub set: Option<Membership>,
+}
+
+/// What the programs of one server share.
+#[derive(Clone)]
+pub(crate) struct Membership {
+    /// What the names of our own tools start with.
+    pub name: String,
+    /// Kept output, so that one can read what another printed.
+    pub store: Arc<OutputStore>,
+}
+
+impl Membership {
+    pub fn new(name: &str) -> Self {
+        Self { name: name.to_owned(), store: Arc::default() }
+    }
 }
 
 /// How tools are presented. The default suits a program that is run for each call.

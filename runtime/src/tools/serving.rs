@@ -1,5 +1,7 @@
 //! What stays the same while a server runs, whatever it learns.
 
+use std::sync::OnceLock;
+
 use super::served_program::ServedProgram;
 use crate::Error;
 use crate::argv::Layout;
@@ -11,7 +13,7 @@ use crate::text::{shorten, visible};
 
 const MAX_SUMMARY_BYTES: usize = 200;
 
-pub(super) struct Serving {
+pub(crate) struct Serving {
     pub served: ServedProgram,
     pub settings: CommandSettings,
     /// What tool names start with.
@@ -19,15 +21,19 @@ pub(super) struct Serving {
     pub runner: Runner,
     /// The kernel holds each read to its declaration. An app's own are taken on trust.
     pub confines_reads: bool,
+    /// The name that results have given for reading on. It answers whatever is being learned.
+    pub read_output_tool: OnceLock<String>,
 }
 
 impl Serving {
     pub fn new(served: ServedProgram, settings: CommandSettings) -> Result<Self, Error> {
         let app = settings.tools.name.clone().unwrap_or_else(|| served.name.clone());
+        let store = served.set.as_ref().map(|set| set.store.clone()).unwrap_or_default();
         let runner = Runner::new(
             served.launcher.clone(),
             &served.name,
             served.project.clone(),
+            store,
             &settings.jobs,
         )?;
         let is_wrapped = served.in_process.is_none();
@@ -37,9 +43,20 @@ impl Serving {
                 "leave it out, or have reads taken on trust with `read-only = true` in a spec file",
             ));
         }
-        Ok(Self { served, settings, app, runner, confines_reads: is_wrapped && obstacle.is_none() })
+        Ok(Self {
+            served,
+            settings,
+            app,
+            runner,
+            read_output_tool: OnceLock::new(),
+            confines_reads: is_wrapped && obstacle.is_none(),
+        })
     }
 
+    /// What the names of our own tools start with.
+    pub fn built_in_prefix(&self) -> &str {
+        self.served.set.as_ref().map_or(&self.app, |set| &set.name)
+    }
     /// The commands that the owner's rules name.
     pub fn ruled(&self) -> Focus {
         let OwnerRules { groups, exclude, confirm, deny_option, reads, .. } = &self.settings.rules;
@@ -84,6 +101,16 @@ impl Serving {
         }
     }
 
+    /// Says where calls run, with a space in front, if that is known.
+    pub fn place(&self) -> String {
+        if self.served.project.is_awaited() {
+            return " in the client's project folder".into();
+        }
+        self.runner
+            .usual_folder()
+            .map(|folder| format!(" in {}", visible(&folder.to_string_lossy())))
+            .unwrap_or_default()
+    }
     /// `summary` is what the program says that it is.
     pub fn instructions(&self, summary: &str) -> String {
         if let Some(instructions) = &self.served.instructions {
@@ -93,21 +120,24 @@ impl Serving {
         if !summary.is_empty() {
             text += &format!(" ({})", shorten(summary, MAX_SUMMARY_BYTES).trim_end_matches('.'));
         }
-        if self.served.project.is_awaited() {
-            text += " in the client's project folder";
-        } else if let Some(folder) = self.runner.usual_folder() {
-            text += &format!(" in {}", visible(&folder.to_string_lossy()));
-        }
-        text += ". Call a command's own tool if it has one; else find it with find_command, if that is listed. \
+        text + &self.place()
+            + ". "
+            + &usage(!self.served.style.no_process_parameters, self.has_hatches())
+    }
+}
+
+/// How any server's tools are used.
+pub(super) fn usage(has_process_parameters: bool, has_hatches: bool) -> String {
+    let mut text = "Call a command's own tool if it has one; else find it with find_command, if that is listed. \
             Tools marked read-only need no approval. Send only the parameters you need; an option that is not listed \
             is accepted under its long flag's name. Values arrive exactly as sent, with no shell, so do not quote \
-            them or use globs. A result is the program's stdout, then its stderr and any failing exit status.";
-        if !self.served.style.no_process_parameters {
-            text += " Every call also takes working_dir, stdin_text and pipe, which filters stdout, as in `grep -i x | head -20`.";
-        }
-        if self.has_hatches() {
-            text += " extra_args takes flags that have no parameter. The help tool shows a command's full help, and the run tool takes any other command line.";
-        }
-        text
+            them or use globs. A result is the program's stdout, then its stderr and any failing exit status.".to_owned();
+    if has_process_parameters {
+        text += " Every call also takes working_dir, stdin_text and pipe, which filters stdout, as in `grep -i x | head -20`; \
+background, for a server or a long job; and stdin_from, the handle of earlier output or of a file that a call wrote.";
     }
+    if has_hatches {
+        text += " extra_args takes flags that have no parameter. The help tool shows a command's full help, and the run tool takes any other command line.";
+    }
+    text
 }
