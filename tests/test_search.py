@@ -123,6 +123,25 @@ def test_an_example_keeps_its_caption(place, examples):
     assert best(searched(place), "kettles") == ["get"]
 
 
+def test_a_first_search_reads_the_help_of_everyday_commands(place):
+    rare = "".join(f"  jar-{letter}    Label jars\n" for letter in "abcdefgh")
+    root = (
+        f"Usage: tool COMMAND\n\nCommon commands:\n  put    Store jars\n  get    Show things\n\nOther commands:\n{rare}"
+    )
+    put = f"{PUT}\nExamples:\n  # Shelve jars\n  tool put j\n"
+    place.shell(
+        "tool",
+        f"""case "$*" in
+  --help) printf %s {shlex.quote(root + "  stuck    Never answers")};;
+  "put --help") printf %s {shlex.quote(put)};;
+  stuck*) exec sleep 60;;
+  *--help) printf 'Usage: tool %s NAME\\n\\nOptions:\\n  --fast   Hurry\\n' "$1";;
+  *) exit 2;;
+esac""",
+    )
+    assert best(place.wrap("tool", "--tools", "search"), "shelve jars")[0] == "put"
+
+
 def test_a_caption_is_no_part_of_the_command_line(place):
     helped(place, {"": ROOT, "put": PUT, "get": f"{GET}\nExamples:\n  # Don't say --loud twice\n  tool get k\n"})
     assert "does not fit" not in place.run("cli2mcp", "inspect", "tool").stdout

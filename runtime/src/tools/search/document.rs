@@ -7,6 +7,9 @@ use crate::model::{Command, ValueType};
 const LEAD_SENTENCES: usize = 2;
 /// What the score of such a command is multiplied by.
 const EVERYDAY: f64 = 1.05;
+/// Only its summary is known so far. A search reads the help of its best matches, so this lets an
+/// everyday command show what else it has to say.
+const EVERYDAY_UNREAD: f64 = 2.5;
 const DEPRECATED: f64 = 0.75;
 /// A group's page holds the words of all its commands.
 const GROUP: f64 = 0.5;
@@ -71,8 +74,12 @@ impl<'a> Document<'a> {
     /// What its score is multiplied by, whatever the request.
     pub(super) fn prior(&self) -> f64 {
         let summary = self.summary().to_lowercase();
+        let is_everyday = self.path().iter().any(|it| it.settings.everyday == Some(true));
+        // One that was asked in vain takes a list of words.
+        let is_unread = self.command().unexplored && self.command().positionals.is_empty();
         let factors = [
-            (self.path().iter().any(|it| it.settings.everyday == Some(true)), EVERYDAY),
+            (is_everyday, EVERYDAY),
+            (is_everyday && is_unread, EVERYDAY_UNREAD),
             (["deprecated", "obsolete"].iter().any(|word| summary.contains(word)), DEPRECATED),
             (self.command().is_group(), GROUP),
             (self.path().is_empty(), ROOT),
