@@ -1,4 +1,4 @@
-//! Options, commands and examples from manual pages, for programs whose help is only a summary.
+//! Options, commands, prose and examples from manual pages, for programs whose help is only a summary.
 
 use std::cell::LazyCell;
 use std::collections::HashSet;
@@ -10,13 +10,16 @@ use super::man_path::ManPath;
 use crate::enrich::{credit, is_known};
 use crate::frameworks;
 use crate::help::{
-    Documented, PageContext, documented, documented_commands, overlap, stands_for_command,
+    Documented, PageContext, documented, documented_commands, overlap, split_caption,
+    stands_for_command,
 };
 use crate::model::{Arity, Command, Opt, Origin, Position, Positional, Program, Repeat, is_short};
 use crate::process::Launcher;
 
 /// A page from elsewhere must share this many flags with help to count as this program's.
 const MIN_SHARED_FLAGS: usize = 3;
+/// A shorter name is the start of too many words to be taken for one of them.
+const MIN_CUT_NAME_BYTES: usize = 3;
 /// How much of an executable is searched for the names of its options.
 const MAX_EXECUTABLE_BYTES: u64 = 64 << 20;
 
@@ -54,11 +57,17 @@ pub(super) fn enrich(program: &mut Program, launcher: &Launcher, installation: &
         };
         let describes_it = agrees_with_help(command, &documented.options, page.is_own)
             || (page.is_own && agrees_with_executable(&documented.options, exists));
+        if describes_it && has_no_help {
+            adopt_synopsis(command, &documented.usage, &context);
+        }
+        // A subcommand's own page says what it is for, even if its options cannot be read.
+        if describes_it || (page.is_own && !path.is_empty()) {
+            add_prose(command, &documented, |sub| {
+                man_path.page(&[&path[..], std::slice::from_ref(&sub.name)].concat()).is_some()
+            });
+        }
         if !describes_it {
             return;
-        }
-        if has_no_help {
-            adopt_synopsis(command, &documented.usage, &context);
         }
         let commands = if page.is_own && may_have_commands(command) {
             documented_commands(&page.source, command)
@@ -107,6 +116,46 @@ fn adopt_synopsis(command: &mut Command, usage: &str, context: &PageContext<'_>)
         ..std::mem::take(command)
     };
     credit(command, &Origin::Manual);
+}
+
+/// Fills in the summaries and descriptions that help lacks, for `command` and those just below it.
+fn add_prose(
+    command: &mut Command,
+    documented: &Documented,
+    has_own_page: impl Fn(&Command) -> bool,
+) {
+    let description = if documented.is_shared { "" } else { &documented.description };
+    describe(command, &documented.summary, description);
+    let names: HashSet<_> = command.subcommands.iter().map(|sub| sub.name.clone()).collect();
+    for sub in command.subcommands.iter_mut().filter(|sub| !has_own_page(sub)) {
+        // A usage line may cut a name short: `del` for `delete`.
+        let is_cut = |name: &str| {
+            sub.name.len() >= MIN_CUT_NAME_BYTES
+                && name.starts_with(&sub.name)
+                && !name.contains('-')
+                && !names.contains(name)
+        };
+        let mentions = || documented.mentions.iter();
+        let named = mentions().find(|it| sub.answers_to(&it.name));
+        if let Some(mention) = named.or_else(|| mentions().find(|it| is_cut(&it.name))) {
+            let rest = mention
+                .text
+                .strip_prefix(&mention.summary)
+                .filter(|_| sub.summary.is_empty() || sub.summary == mention.summary);
+            describe(sub, &mention.summary, rest.unwrap_or(&mention.text));
+        }
+    }
+}
+
+fn describe(command: &mut Command, summary: &str, description: &str) {
+    if command.summary.is_empty() {
+        command.summary = summary.into();
+    }
+    let mut paragraphs = command.description.split("\n\n");
+    if paragraphs.all(|it| it.is_empty() || it.starts_with("Arguments: ")) {
+        let joined = format!("{}\n\n{}", command.description, description.trim());
+        command.description = joined.trim().into();
+    }
 }
 
 fn may_have_commands(command: &Command) -> bool {
@@ -164,10 +213,10 @@ fn merge(command: &mut Command, documented: Documented, exists: impl Fn(&Opt) ->
             && documented.modes.iter().any(|mode| it.key() == mode)
     };
     command.options.iter_mut().filter(is_mode).for_each(|it| it.position = Position::First);
-    if command.summary.is_empty() {
-        command.summary = documented.summary;
-    }
-    command.examples.extend(documented.examples);
+    let lines: HashSet<_> =
+        command.examples.iter().map(|it| split_caption(it).0.to_owned()).collect();
+    let is_new = |it: &String| !lines.contains(split_caption(it).0);
+    command.examples.extend(documented.examples.into_iter().filter(is_new));
     command.options != before
 }
 

@@ -42,6 +42,7 @@ pub(crate) use brackets::{
 pub(crate) use commands::stub;
 pub(crate) use context::PageContext;
 pub(crate) use dialect::{CommandRows, Dialect, DotsApart, HelpRoute, OptionsInProse, PageFacts};
+pub(crate) use examples::split_caption;
 pub(crate) use labels::{
     bare, closed_choices, guessed_kind, named_kind, names_a_command, plain_choices,
     stands_for_command, stands_for_options, type_name,
@@ -54,6 +55,7 @@ pub(crate) use option_head::Head;
 pub(crate) use page::{Page, PageText};
 pub(crate) use phrases::act_alone;
 pub(crate) use pointer::Pointer;
+pub(crate) use prose::SHORTCUT_LABEL;
 pub(crate) use tags::{Tags, is_range, note_items};
 pub(crate) use topic::Topic;
 pub(crate) use write::help_text;
