@@ -1,6 +1,7 @@
 """The profiles of programs that work on local files: their reads answer, do no more, and keep secrets."""
 
 import json
+import re
 import shlex
 import shutil
 import subprocess
@@ -101,10 +102,6 @@ PROJECTS = {"git": git_project, "uv": uv_project, "pip": pip_project, "npm": npm
 
 def prepare(place, program):
     found = place.use(program)
-    if program == "cargo" and shutil.which("rustup"):
-        # Under a scratch home, rustup has no toolchain.
-        real = subprocess.check_output(["rustup", "which", "cargo"], cwd=ROOT, text=True).strip()
-        place.env["PATH"] = f"{Path(real).parent}:{place.env['PATH']}"
     PROJECTS.get(program, some_files)(place)
     return found
 
@@ -403,6 +400,18 @@ def test_git_reads_can_do_without_the_programs_of_the_settings(place):
         sh(place, f"git config {name} {bait(place)}")
     text = place.wrap("git").text("git_diff", {"ext_diff": False, "textconv": False})
     assert "+three" in text and "BAIT42" not in text
+
+
+@outside
+def test_the_dynamic_loader_starts_no_program_for_a_read(place):
+    prepare(place, "git")
+    echo = Path(shutil.which("echo"))
+    (loader,) = re.findall(r"(?m)^\s*(/\S+) ", subprocess.check_output(["ldd", echo], text=True))
+    # An external diff is given the changed file's path first, and then both hashes and modes.
+    sh(place, f"mkdir d; cp {echo} d/own; git add d; git commit -qm own; echo >> d/own; git config diff.external {loader}")
+    server, arguments = place.wrap("git"), {"extra_args": ["d/own"]}
+    assert "100755 d/own" not in text_of(server.call("git_diff"))
+    assert "100755 d/own" in server.text("git_call_command", {"command": "diff", "arguments": arguments})
 
 
 @outside

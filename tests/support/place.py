@@ -92,6 +92,11 @@ class Place:
         if (pinned := TOOLS / "programs/bin" / program).exists():
             self.env["PATH"] = f"{pinned.parent}{os.pathsep}{self.env['PATH']}"
             return pinned
+        if program == "cargo" and shutil.which("rustup"):
+            # Under a scratch home, rustup has no toolchain.
+            real = Path(subprocess.check_output(["rustup", "which", "cargo"], cwd=ROOT, text=True).strip())
+            self.env["PATH"] = f"{real.parent}{os.pathsep}{self.env['PATH']}"
+            return real
         return need(program)
 
     def run(self, *argv, env=None, stdin=""):

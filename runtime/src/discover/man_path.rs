@@ -9,8 +9,9 @@ use flate2::read::GzDecoder;
 use super::installation::Installation;
 use crate::process::Launcher;
 
-/// The sections for commands, for administration and for games, and Perl's part of the first.
-const SECTIONS: [&str; 4] = ["1", "8", "6", "1p"];
+/// The sections for commands, for administration and for games, and the parts of the first that
+/// Perl and OpenSSL have.
+const SECTIONS: [&str; 5] = ["1", "8", "6", "1p", "1ssl"];
 const MAX_BYTES: u64 = 4 << 20;
 
 /// The folders that may hold the pages of one executable.

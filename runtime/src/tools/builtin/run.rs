@@ -16,7 +16,7 @@ pub(crate) fn tool(catalog: &Catalog) -> Tool {
     let program = catalog.spelling(&[]);
     let description = format!(
         "Run `{program}` with any arguments, for what no typed tool covers. \
-         There is no shell: no pipes, globs or quoting."
+         There is no shell: no globs, redirection or quoting."
     );
     let args = json!({
         "type": "array",
