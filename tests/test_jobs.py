@@ -79,6 +79,7 @@ def test_over_http_a_session_lists_only_its_own_jobs(place):
     address = serve_http(place, "cli2mcp", "wrap", "tool")[1]
     mine, theirs = Web(address, LEGACY).greet(), Web(address, LEGACY).greet()
     handle = HANDLE.search(text_of(mine.call("tool", {"script": "exec sleep 600", "background": True}).result))[0]
+    assert handle in text_of(mine.call("tool_read_output", {}).result)
     assert handle not in text_of(theirs.call("tool_read_output", {}).result)
 
 

@@ -120,7 +120,7 @@ impl Advice<'_> {
         if self.starts_processes() {
             points.push(
                 "Values arrive exactly as sent. There is no shell, so add no quotes, and use no \
-                 pipes, globs, `~` or variables."
+                 redirection, globs, `~` or variables."
                     .to_owned(),
             );
         }

@@ -148,19 +148,22 @@ fn help_is_asked_only_of_what_could_run_unasked() {
         confirm: words("stash"),
         ..OwnerRules::default()
     };
-    let (policy, program) = shop(&rules, "").unwrap();
-    for (written, is_confined, expected) in [
-        ("shop i list", false, Some("item list")),
-        ("stash list", false, Some("stash list")),
-        ("topic", true, Some("topic")),
-        ("topic", false, None),
-        ("topic more", true, None),
-        ("script", true, None),
-        ("item list topic", true, None),
-        ("stash list more", true, None),
-        ("i rm", true, None),
-        ("item list --force", true, None),
+    let none = OwnerRules::default();
+    for (rules, written, is_confined, expected) in [
+        (&rules, "shop i list", false, Some("item list")),
+        (&rules, "stash list", false, Some("stash list")),
+        (&rules, "stash list more", true, None),
+        (&rules, "i rm", true, None),
+        (&rules, "item list --force", true, None),
+        // It may be an alias of what a rule names.
+        (&rules, "topic", true, None),
+        (&none, "topic", true, Some("topic")),
+        (&none, "topic", false, None),
+        (&none, "topic more", true, None),
+        (&none, "script", true, None),
+        (&none, "item list topic", true, None),
     ] {
+        let (policy, program) = shop(rules, "").unwrap();
         let page_of =
             |_: &_| is_confined.then(|| "It runs any script.\n  topic:  More on that".to_owned());
         let path = policy.admit_help(&program.root, &words("shop"), written, page_of);

@@ -87,7 +87,11 @@ pub(super) fn judge_execution(call: &Call, rules: &Rules) -> io::Result<Verdict>
         _ => caller.file(call.args[0] as i32, call.args[1], call.args[4] as i32),
     }?;
     let is_named = rules.programs.as_ref().is_none_or(|programs| programs.contains(&program.place));
-    if is_named && rules.allows_reading(&program.place) { Ok(Verdict::Proceed) } else { refuse(EACCES) }
+    if is_named && rules.allows_reading(&program.place) {
+        Ok(Verdict::Proceed)
+    } else {
+        refuse(EACCES)
+    }
 }
 
 fn is_ordinary(file: &Pinned) -> io::Result<bool> {
