@@ -63,6 +63,13 @@ def test_a_quick_background_job_has_a_handle_too_and_too_many_are_refused(place)
     assert "still running" in answers[14] and "running already" in answers[-1]
 
 
+def test_a_wait_for_a_line_ends_when_it_is_printed(place):
+    server = place.wrap("tool")
+    started = run(server, "echo starting; sleep 0.3; echo Ready on 8080 >&2; exec sleep 600", background=True)
+    assert re.search(r"(?s)Ready on 8080.*still running", text_of(read(server, started, wait=300, search="ready")))
+    assert "no path" in server.refusal("tool_read_output", {"handle": "chart.png"})
+
+
 def test_the_call_verb_waits_whatever_it_is_told(place):
     arguments = json.dumps({"script": "sleep 0.3; echo done", "background": True})
     assert place.run("cli2mcp", "call", "tool", "tool", arguments, "--detach-after", "0.01").stdout == "done\n"
@@ -136,6 +143,7 @@ def test_a_job_tells_of_its_files_when_it_ends(place):
         ("touch $1; chmod 600 $1", ["secret"]),
         ("ln -sf secret $1; echo >> $1", ["new"]),
         ("mkfifo $1", ["new"]),
+        ("sed -i s/absent/x/ $1", ["secret"]),
         ("mkdir ~/.ssh; cp secret $1", ["../home/.ssh/id"]),
     ],
 )

@@ -65,6 +65,11 @@ LINES = {
         ("label", {"type": "pods", "all": True, "key_1_val_1": ["a=1", "b=2"]}, "label --all pods a=1 b=2"),
         ("exec", {"pod": "web", "command": ["ls", "-l"]}, "exec web -- ls -l"),
     ],
+    "python3": [
+        ("python3", {"file": "plot.py", "arg": ["--out", "x"], "u": True}, "-u plot.py --out x"),
+        ("python3", {"m": "venv", "arg": ["--clear", "v"], "u": True}, "-u -m venv --clear v"),
+        ("python3", {"arg": ["--out"]}, "`arg`"),
+    ],
     "uv": [("run", {"command": ["python", "-V"], "offline": True}, "--offline run python -V")],
 }
 

@@ -82,9 +82,13 @@ impl<'b, 's, 'a> Places<'b, 's, 'a> {
             let Some(set) = sent else { continue };
             let refusal = |problem| set.refusal(problem);
             let is_behind = index >= separator;
+            let is_given = |slot: &Slot<'_, '_, 'a>| {
+                slot.sent.is_some() || self.replacement(slot.positional).is_some()
+            };
+            let is_passed_on = positional.passed_on && self.slots[..index].iter().any(is_given);
             for (place, value) in spell(positional, set).map_err(refusal)?.into_iter().enumerate() {
                 let is_free = self.is_free(positional);
-                if !(is_free || place > 0 && self.passes_rest_on(positional)) {
+                if !(is_free || is_passed_on || place > 0 && self.passes_rest_on(positional)) {
                     check_lone_word(&self.command.syntax, &value).map_err(refusal)?;
                     operands.needs_double_dash |= !is_behind
                         && self.needs_double_dash(positional, &value).map_err(refusal)?;
@@ -142,8 +146,10 @@ impl<'b, 's, 'a> Places<'b, 's, 'a> {
             };
         }
         if looks_like_flag(syntax, value) && !may_write_it {
-            return Err(undeliverable(value, "read it as an option")
-                .hint("If it is a file, start it with `./`."));
+            return Err(undeliverable(value, "read it as an option").hint(match self.signature.extra_args() {
+                Some(_) => "If it is a file, start it with `./`. If it is meant as an option, use the run tool.",
+                None => "If it is a file, start it with `./`.",
+            }));
         }
         Ok(looks_like_flag(syntax, value))
     }
@@ -291,7 +297,7 @@ fn is_variadic(positional: &Positional) -> bool {
 }
 
 fn takes_all_after_it(positional: &Positional) -> bool {
-    positional.takes_rest || positional.runs_command
+    positional.takes_rest || positional.runs_command || positional.passed_on
 }
 
 fn word_count(slot: &Slot<'_, '_, '_>) -> usize {

@@ -151,6 +151,10 @@ fn describe(command: &mut Command, summary: &str, description: &str) {
     if command.summary.is_empty() {
         command.summary = summary.into();
     }
+    let description = description
+        .strip_prefix(&command.summary)
+        .filter(|_| command.summary.ends_with('.'))
+        .unwrap_or(description);
     let mut paragraphs = command.description.split("\n\n");
     if paragraphs.all(|it| it.is_empty() || it.starts_with("Arguments: ")) {
         let joined = format!("{}\n\n{}", command.description, description.trim());

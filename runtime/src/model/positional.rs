@@ -47,6 +47,9 @@ pub struct Positional {
     /// It is another command with its arguments, so no option of this one may follow it.
     #[serde(skip_serializing_if = "is_default")]
     pub(crate) runs_command: bool,
+    /// Its words go unread once an earlier positional, or the option in its place, has ended the options.
+    #[serde(skip_serializing_if = "is_default")]
+    pub(crate) passed_on: bool,
     /// It is written before the options, as the paths of `find` are.
     #[serde(skip_serializing_if = "is_default")]
     pub(crate) before_options: bool,
@@ -77,6 +80,7 @@ impl Default for Positional {
             takes_rest: false,
             stand_in: false,
             runs_command: false,
+            passed_on: false,
             before_options: false,
             before_subcommand: false,
             replaced_by: Vec::new(),

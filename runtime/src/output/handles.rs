@@ -18,6 +18,8 @@ use crate::toolbox::{Context, Reply};
 const UNKNOWN_HANDLE: &str = "No output is kept under this handle. It may be mistyped, may have \
     expired or made way for newer output, or may belong to another replica or an earlier run of \
     this server: only the process that gave a handle knows it.";
+const NO_HANDLE: &str = "A handle is a code from a result, and no path. A file gets one when a call \
+    writes it and has its name as an argument. A file that a program prints is shown too.";
 const MAX_FILE_BYTES: u64 = 256 << 20;
 const MAX_FILES_SHOWN: usize = 8;
 const PIECE_BYTES: usize = 256 << 10;
@@ -25,7 +27,8 @@ const PIECE_BYTES: usize = 256 << 10;
 impl Outputs {
     /// What is kept under `handle`. A file is read when it is first wanted.
     pub(super) async fn find(&self, handle: &str) -> Result<Arc<Transcript>, String> {
-        let transcript = self.store.find(handle).ok_or(UNKNOWN_HANDLE)?;
+        let why = if handle.contains(['.', '/']) { NO_HANDLE } else { UNKNOWN_HANDLE };
+        let transcript = self.store.find(handle).ok_or(why)?;
         if let Some((file, loaded)) = transcript.file.get() {
             let load = async || {
                 let (mut source, kept) = (file.open()?, Arc::clone(&transcript));

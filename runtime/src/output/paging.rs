@@ -50,11 +50,15 @@ impl Outputs {
             transcript.stop.cancel();
         }
         let wait = if request.stop { MAX_WAIT } else { request.wait.min(MAX_WAIT) };
+        let offset = request.offset.unwrap_or(0);
+        let mut stream = request.stream;
         if !wait.is_zero() {
             let describe = |_| transcript.latest_line().unwrap_or_else(|| "still running".into());
             let ended = context.with_heartbeat(HEARTBEAT, describe, transcript.ended());
             tokio::select! {
                 _ = tokio::time::timeout(wait, ended) => {}
+                found = search::appearance(&transcript, stream, request.search.as_deref().unwrap_or_default(), offset),
+                    if request.search.is_some() && !request.stop => stream = Some(found),
                 () = context.cancelled() => return Reply::error("Cancelled."),
             }
         }
@@ -66,8 +70,7 @@ impl Outputs {
         {
             return self.reply(&transcript, tool);
         }
-        let stream = request.stream.unwrap_or_else(|| default_stream(&transcript));
-        let offset = request.offset.unwrap_or(0);
+        let stream = stream.unwrap_or_else(|| default_stream(&transcript));
         let room = request.limit.unwrap_or(usize::MAX).clamp(1, self.room());
         let mut text = match request.search {
             Some(needle) => matches(Arc::clone(&transcript), stream, needle, offset, room).await,

@@ -249,7 +249,7 @@ impl View<'_> {
     fn status(&self) -> Option<String> {
         match self.ending {
             None => Some(format!(
-                "[still running; do not start it again. To wait for more: {}. To end it, send \"stop\": true]",
+                "[still running; do not start it again. To wait for its end: {}. Add \"search\" to wait for a line with that text, or send \"stop\": true to end it]",
                 self.call_with(r#""wait": 30"#)
             )),
             Some(ending @ Ending::Exited(0))

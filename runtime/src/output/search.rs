@@ -1,6 +1,8 @@
 //! Finding text in a stored stream.
 
 use std::fmt::Write;
+use std::sync::Arc;
+use std::time::Duration;
 
 use super::transcript::Transcript;
 use crate::process::Stream;
@@ -9,6 +11,32 @@ use crate::text::continues_character;
 const BLOCK: usize = 256 << 10;
 /// How much of a long line is shown on each side of a match.
 const CONTEXT: usize = 200;
+const POLL: Duration = Duration::from_millis(50);
+
+/// Waits until `needle` is printed past `offset`, on the `wanted` stream or on either.
+pub(super) async fn appearance(
+    transcript: &Arc<Transcript>,
+    wanted: Option<Stream>,
+    needle: &str,
+    offset: u64,
+) -> Stream {
+    let streams = Stream::BOTH.into_iter().filter(|it| wanted.is_none_or(|wanted| wanted == *it));
+    let mut unread: Vec<_> = streams.map(|stream| (stream, offset)).collect();
+    loop {
+        for (stream, from) in &mut unread {
+            let end = transcript.streams()[*stream].spool.len();
+            let (kept, text, name, start) =
+                (Arc::clone(transcript), needle.to_owned(), *stream, *from);
+            let found =
+                tokio::task::spawn_blocking(move || search(&kept, name, &text, start, 1)).await;
+            if found.is_ok_and(|(lines, more)| !lines.is_empty() || more.is_some()) {
+                return *stream;
+            }
+            *from = start.max(end.saturating_sub(needle.len() as u64));
+        }
+        tokio::time::sleep(POLL).await;
+    }
+}
 
 /// The lines that hold `needle`, each after its offset, and where to go on if `room` ran out.
 /// ASCII letters match in either case. The transcript is locked for one block at a time.

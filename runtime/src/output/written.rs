@@ -89,12 +89,17 @@ impl NamedFiles {
     fn change(&self, place: &Place) -> Option<WrittenFile> {
         let metadata = fs::symlink_metadata(&place.path).ok()?;
         let now = State::of(&metadata)?;
-        let is_written = match place.before.filter(|before| before.inode == now.inode) {
-            Some(before) if before.size == now.size && before != now => {
-                place.digest.is_none() || digest(&place.path, now) != place.digest
-            }
-            Some(before) => before != now,
-            None => {
+        // As after an edit in place that matched nothing.
+        let is_same = |before: State| {
+            before == now
+                || (before.size == now.size
+                    && place.digest.is_some()
+                    && digest(&place.path, now) == place.digest)
+        };
+        let is_written = match place.before {
+            Some(before) if is_same(before) => false,
+            Some(before) if before.inode == now.inode => true,
+            _ => {
                 let was_elsewhere = self.places.iter().any(|other| {
                     other.before.is_some_and(|it| it.inode == now.inode && it.size == now.size)
                 });

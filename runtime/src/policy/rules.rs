@@ -7,7 +7,7 @@ use super::denials::{Denial, Denials};
 use super::fixed;
 use crate::Error;
 use crate::config::OwnerRules;
-use crate::model::{Command, CommandPath, Program};
+use crate::model::{Command, CommandPath, Note, Program};
 use crate::text::nearest;
 
 /// Whether one rule of the option with this `key` matches something.
@@ -108,6 +108,9 @@ fn cover_callers(program: &mut Arc<Program>) {
             {
                 command.settings.skip |= skip;
                 command.settings.confirm |= confirm;
+                let effect = if skip { "is excluded" } else { "needs approval" };
+                let message = format!("it runs `{called}`, so it {effect} too");
+                Arc::make_mut(program).notes.push(Note { path: caller.clone(), message });
                 is_settled = false;
             }
         }

@@ -368,6 +368,8 @@ pub(super) struct ParameterEntry {
     pub stand_in: Option<bool>,
     /// The positional is another command with its arguments, so no option may follow it.
     pub runs_command: Option<bool>,
+    /// The options end at the positional before this one, so its words may look like flags.
+    pub passed_on: Option<bool>,
     /// The positional is written before the options.
     pub before_options: Option<bool>,
     /// The positional is written before the subcommand's name.

@@ -224,6 +224,7 @@ impl ParameterEntry {
         set(&mut place.replaced_by, self.replaced_by.clone());
         set(&mut place.pinned, self.pin.clone().map(Some));
         set(&mut place.runs_command, self.runs_command);
+        set(&mut place.passed_on, self.passed_on);
         set(&mut place.before_options, self.before_options);
         Ok(())
     }
@@ -288,6 +289,7 @@ impl ParameterEntry {
             ("takes-rest", self.takes_rest.is_some()),
             ("stand-in", self.stand_in.is_some()),
             ("runs-command", self.runs_command.is_some()),
+            ("passed-on", self.passed_on.is_some()),
             ("before-options", self.before_options.is_some()),
             ("before-subcommand", self.before_subcommand.is_some()),
             ("replaced-by", self.replaced_by.is_some()),

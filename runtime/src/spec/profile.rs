@@ -32,6 +32,7 @@ const PROFILES: &[(&[&str], &str)] = profiles![
     "make" | "gmake",
     "npm",
     "pip" | "pip3",
+    "python" | "python3",
     "rg",
     "rsync",
     "sed" | "gsed",

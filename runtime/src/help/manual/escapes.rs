@@ -1,6 +1,31 @@
 //! The escapes and the argument quoting of roff.
 
+use std::borrow::Cow;
 use std::str::Chars;
+
+/// The words that a page defines with `.ds`, such as its program's name, by their references.
+#[derive(Default)]
+pub(super) struct Strings(Vec<(String, String)>);
+
+impl Strings {
+    /// Other strings draw accents and quotes.
+    pub fn define(&mut self, arguments: &[String]) {
+        const MAX_STRINGS: usize = 32;
+        let [name, word] = arguments else { return };
+        let is_word =
+            |text: &str| (2..40).contains(&text.len()) && text.chars().all(char::is_alphanumeric);
+        if is_word(name) && is_word(word) && self.0.len() < MAX_STRINGS {
+            let reference =
+                if name.len() == 2 { format!("\\*({name}") } else { format!("\\*[{name}]") };
+            self.0.push((reference, word.clone()));
+        }
+    }
+
+    pub fn expand<'a>(&self, line: &'a str) -> Cow<'a, str> {
+        let used = self.0.iter().filter(|(reference, _)| line.contains(reference));
+        used.fold(line.into(), |line, (reference, word)| line.replace(reference, word).into())
+    }
+}
 
 /// `source` as it would be printed, without fonts and sizes.
 pub(super) fn plain(source: &str) -> String {
@@ -106,6 +131,13 @@ mod tests {
             "--out=FILE \"x\"."
         );
         assert_eq!(plain(r#"a\eb \" a comment"#), r"a\b ");
+    }
+
+    #[test]
+    fn a_defined_word_is_filled_in() {
+        let mut strings = Strings::default();
+        strings.define(&arguments(r"Sh \fIShop\fP"));
+        assert_eq!(plain(&strings.expand(r"\*(Sh's \*(Aqway\*(Aq")), "Shop's 'way'");
     }
 
     #[test]

@@ -36,7 +36,11 @@ pub(super) fn description(paragraphs: &[Paragraph], context: &PageContext<'_>) -
     let rest =
         described.take_while(|it| it.indent == first.indent && it.subsection == first.subsection);
     let texts = [first].into_iter().chain(rest).map(|it| it.lines.join(" "));
-    let prose: Vec<_> = texts.filter(|it| !is_command_line(it, context)).collect();
+    // help2man lists the options in this section.
+    let prose: Vec<_> = texts
+        .take_while(|it| !it.starts_with('-'))
+        .filter(|it| !is_command_line(it, context))
+        .collect();
     shorten(&prose.join(" "), MAX_DESCRIPTION_BYTES)
 }
 

@@ -54,14 +54,17 @@ pub(super) fn parse_tagged(source: &str, wants_words: bool) -> Manual {
     let source = source.replace("\r\n", "\n").replace("\\\n", "");
     let mut reader = Reader { wants_words, ..Reader::default() };
     let mut lines = source.lines();
+    let mut strings = escapes::Strings::default();
     while let Some(line) = lines.next() {
+        let line = strings.expand(line);
         let Some(request) = line.strip_prefix(['.', '\'']) else {
-            reader.text(&escapes::plain(line));
+            reader.text(&escapes::plain(&line));
             continue;
         };
         let words = escapes::arguments(request);
         match words.first().map(String::as_str) {
             Some("de" | "de1" | "ig") => drop(lines.find(|line| line.trim_end() == "..")),
+            Some("ds") => strings.define(&words[1..]),
             Some(_) => reader.request(&words),
             None => {}
         }

@@ -19,14 +19,14 @@ const PARAMETERS: [&str; 7] = ["handle", "stream", "offset", "limit", "search", 
 const MAX_SEARCH_BYTES: usize = 1000;
 
 pub(crate) fn tool(catalog: &Catalog) -> Tool {
-    let description = "Read or search output that was cut, or see a file that a call wrote. For a job that is still running, get its new output, wait for it, or stop it. With no handle, list your jobs.";
+    let description = "Read or search output that was cut, or a written file that a result names. For a job that is still running, get its new output, wait for it, or stop it. With no handle, list your jobs.";
     let properties = json!({
         "handle": {"type": "string", "description": "From the result"},
         "stream": {"type": "string", "enum": ["stdout", "stderr"]},
         "offset": {"type": "integer", "description": "The byte to start from"},
         "limit": {"type": "integer", "description": "The most characters"},
         "search": {"type": "string", "description": "Only lines that hold this plain text"},
-        "wait": {"type": "number", "description": "Seconds to wait for the end"},
+        "wait": {"type": "number", "description": "Seconds to wait for the end, or for a line with `search`"},
         "stop": {"type": "boolean"},
     });
     // Stopping ends only what the caller began, as cancelling does.

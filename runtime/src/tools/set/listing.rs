@@ -100,11 +100,16 @@ fn ours(catalogs: &[&Catalog], shown: &[Vec<&CommandTool>], is_complete: bool) -
         |tool| described(tool, "command", "With its program, as `program group name`");
     let programs: Vec<_> = catalogs.iter().copied().zip(shown.iter().map(Vec::as_slice)).collect();
     let find = format!(
-        "Find the command for a task, or all the parameters of one. Returns schemas, and the tool to run each with.{}",
-        overview(catalogs)
+        "Find the command for a task, or all the parameters of one. Returns schemas, and the tool to run each with.{}{}",
+        overview(catalogs),
+        if is_complete {
+            ""
+        } else {
+            "\nOthers are still being learned, and can be called already."
+        }
     );
     let call = "Run a command that has no tool here, or one whose read-only tool will not do.";
-    let run = "Run a program with any arguments, for what no typed tool covers. There is no shell: no pipes, globs or quoting.";
+    let run = "Run a program with any arguments, for what no typed tool covers. There is no shell: no globs, redirection or quoting.";
     [
         Some(Tool { description: Some(find), ..find_command::tool(catalogs[0], &[]) }),
         shared(catalogs, &call_command::tool, call.into()).map(with_command),
