@@ -11,13 +11,13 @@ os.environ.setdefault(
     "CLI2MCP_BUILT", str(Path(os.environ.get("CARGO_TARGET_DIR", Path(sys.path[0]).parent / "target"), "release"))
 )
 
-from measure import bench, derive, install, interfaces, rounds, score, search, soak, waits
+from measure import bench, derive, install, interfaces, peers, rounds, score, search, soak, waits
 
 
 def main() -> int | str:
     parser = argparse.ArgumentParser(prog="python tests/measure", description=__doc__)
     verbs = parser.add_subparsers(required=True)
-    for module in (install, score, rounds, bench, waits, interfaces, search, soak, derive):
+    for module in (install, score, rounds, bench, waits, interfaces, search, peers, soak, derive):
         verb = verbs.add_parser(
             module.__name__.rpartition(".")[2],
             help=module.__doc__.splitlines()[0],
