@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pytest
 from support.client import text_of
-from support.place import ROOT, STEADY
+from support.place import STEADY
 from support.reads import assert_every_read_works, assert_no_reads, declared_reads, files_of, read
 
 EVERYWHERE = {"find", "grep", "sed", "tar"}
@@ -408,7 +408,8 @@ def test_the_dynamic_loader_starts_no_program_for_a_read(place):
     echo = Path(shutil.which("echo"))
     (loader,) = re.findall(r"(?m)^\s*(/\S+) ", subprocess.check_output(["ldd", echo], text=True))
     # An external diff is given the changed file's path first, and then both hashes and modes.
-    sh(place, f"mkdir d; cp {echo} d/own; git add d; git commit -qm own; echo >> d/own; git config diff.external {loader}")
+    sh(place, f"mkdir d; cp {echo} d/own; git add d; git commit -qm own; echo >> d/own")
+    sh(place, f"git config diff.external {loader}")
     server, arguments = place.wrap("git"), {"extra_args": ["d/own"]}
     assert "100755 d/own" not in text_of(server.call("git_diff"))
     assert "100755 d/own" in server.text("git_call_command", {"command": "diff", "arguments": arguments})

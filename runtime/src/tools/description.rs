@@ -22,6 +22,8 @@ pub(super) struct Context<'a> {
     pub left_out: &'a [&'a Parameter<'a>],
     /// The tool that tells of those.
     pub guide: Option<&'a str>,
+    /// The tool that runs its reading uses without approval, if its own cannot.
+    pub read_tool: Option<&'a str>,
     /// The command as people type it, unless it runs inside the server.
     pub spelling: Option<&'a str>,
 }
@@ -35,6 +37,9 @@ pub(super) fn description(signature: &Signature<'_>, context: &Context<'_>) -> S
     sentences.take(MAX_RULES_SHOWN).for_each(|sentence| append(&mut text, &sentence));
     if command.settings.needs_terminal {
         append(&mut text, "It waits for a person, so send the answers as its input.");
+    }
+    if let Some(tool) = context.read_tool {
+        append(&mut text, &format!("To only read, use {tool}, which needs no approval."));
     }
     append(&mut text, &rest_sentence(signature, context));
     if declared.is_none() {

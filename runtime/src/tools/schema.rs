@@ -163,6 +163,7 @@ fn is_worth_showing(parameter: &Parameter<'_>, default: &Value) -> bool {
         _ => !crate::argv::is_empty(default),
     };
     says_something
+        && !parameter.is_required()
         && !parameter.value().secret
         && default.as_str().map_or(0, str::len) <= MAX_DEFAULT_BYTES
 }
