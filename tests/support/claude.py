@@ -3,10 +3,9 @@
 import json
 import os
 import platform
-import subprocess
-import sys
 
-from .place import BUILT, FIXTURES, TOOLS, need
+from .network import Network
+from .place import BUILT, TOOLS, need
 
 ARCHITECTURE = {"x86_64": "x64", "aarch64": "arm64"}.get(platform.machine())
 PINNED = TOOLS / "outside" / "node_modules" / "@anthropic-ai" / f"claude-code-linux-{ARCHITECTURE}" / "claude"
@@ -66,59 +65,35 @@ class ScriptedClaude:
         return self.place.serve("claude-mcp-bridge", env=env)
 
 
-class RealClaude:
+class RealClaude(Network):
     """Puts the pinned CLI on the place's PATH, and a stand-in for the Messages API in a network of its own.
 
     Start whatever runs `claude` with `run` or `serve`, which join that network.
     """
 
     def __init__(self, place):
-        self.place, self._folder = place, place.root / "api"
         (place.bin / "claude").symlink_to(need(PINNED))
         narrow_path(place, "git", "sh")
-        self._folder.mkdir()
+        super().__init__(place, "messages_api.py")
         self.script()
-
-        unshare, is_root = need("unshare"), os.geteuid() == 0
-        start = ["/bin/sh", "-c", '"$0" link set lo up && exec "$@"', need("ip")]
-        self._api = subprocess.Popen(
-            [unshare, "--net", *([] if is_root else ["--map-root-user"]), *start]
-            + [sys.executable, FIXTURES / "messages_api.py", self._folder],
-            env={},
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-        )
-        port = int(self._api.stdout.readline())
-        self._enter = [need("nsenter"), f"--target={self._api.pid}", "--net"]
-        self._enter += [] if is_root else ["--user", "--preserve-credentials"]
-        self._enter += [unshare, "--pid", "--kill-child", "--mount-proc"]
         place.env |= {
             "ANTHROPIC_API_KEY": "dummy",
-            "ANTHROPIC_BASE_URL": f"http://127.0.0.1:{port}",
+            "ANTHROPIC_BASE_URL": f"http://127.0.0.1:{self.port}",
             "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
             "CLAUDE_CODE_MAX_RETRIES": "0",
         }
 
-    def run(self, *argv, **options):
-        return self.place.run(*self._enter, *argv, **options)
-
-    def serve(self, *argv, **options):
-        return self.place.serve(*self._enter, *argv, **options)
-
     def script(self, *replies, refuse=None):
         """Say how the API answers from now on (see fixtures/messages_api.py), and forget the requests so far."""
-        (self._folder / "script.json").write_text(json.dumps({"replies": replies, "refuse": refuse or {}}))
-        (self._folder / "requests.jsonl").write_text("")
+        (self.folder / "script.json").write_text(json.dumps({"replies": replies, "refuse": refuse or {}}))
+        (self.folder / "requests.jsonl").write_text("")
 
     def requests(self):
         """The bodies of the requests that the API has had."""
-        return json_lines(self._folder / "requests.jsonl")
+        return json_lines(self.folder / "requests.jsonl")
 
     def tool_results(self):
         """The `tool_result` blocks of the latest request."""
         contents = [message["content"] for message in self.requests()[-1]["messages"]]
         blocks = [block for content in contents if isinstance(content, list) for block in content]
         return [block for block in blocks if block["type"] == "tool_result"]
-
-    def close(self):
-        self._api.communicate()
