@@ -1,5 +1,6 @@
 import pytest
 from support.claude import RealClaude, ScriptedClaude
+from support.codex import RealCodex
 from support.place import Place
 
 
@@ -20,6 +21,13 @@ def real_claude(place):
     claude = RealClaude(place)
     yield claude
     claude.close()
+
+
+@pytest.fixture
+def real_codex(place):
+    codex = RealCodex(place)
+    yield codex
+    codex.close()
 
 
 def pytest_terminal_summary(terminalreporter):
