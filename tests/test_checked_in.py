@@ -22,8 +22,7 @@ def check_in_a_toolbox(place):
     commit(place, FILES)
     (place.work / "scripts/report").chmod(0o755)
     words = ["./scripts/report", "make", "git", "--exclude", "make.deploy", "--env", "REGION"]
-    # The check compares two listings, and each leaves out a program that it has waited too long for.
-    where = ["--client", "claude-code", "--scope", "project", "--no-check"]
+    where = ["--client", "claude-code", "--scope", "project"]
     done = place.run("cli2mcp", "install", *words, *where, env={"REGION": "authors"})
     assert done.returncode == 0, done.stderr
     git(place, "add", "--all")

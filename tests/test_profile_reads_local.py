@@ -154,14 +154,6 @@ READS = {
         "self version": ({}, "uv 0."),
         "workspace dir": ({}, "/work"),
         "workspace list": ({}, "demo"),
-        "pip list": ({"format": "freeze"}, "leaf==1.0"),
-        "pip show": ({"package": "leaf"}, "Version: 1.0"),
-        "pip freeze": ({}, "leaf @ file:"),
-        "pip tree": ({}, "leaf v1.0"),
-        "pip check": ({}, "compatible"),
-        "python list": ({"only_installed": True}, "cpython-3."),
-        "python find": ({}, ".venv/bin/python"),
-        "tree": ({"depth": 1}, "leaf v1.0"),
         "export": ({"no_hashes": True}, "leaf-1.0-py3-none-any.whl"),
         "version": ({"short": True}, "0.3.0"),
     },
@@ -182,11 +174,6 @@ READS = {
         "pkg get": ({"key": "version"}, "0.3.0"),
         "prefix": ({}, "/work"),
         "root": ({}, "/work/node_modules"),
-    },
-    "cargo": {
-        "locate-project": ({}, "/work/Cargo.toml"),
-        "pkgid": ({}, "demo@0.3.0"),
-        "version": ({}, "cargo 1."),
     },
 }
 
@@ -304,17 +291,10 @@ MORE = {
         (".", words("-ok", "bait", ";")),
     ],
     "uv": [
-        ("pip list", {"python": "bait"}),
-        ("pip list", words("-pbait")),
-        ("pip list", {"outdated": True}),
-        ("pip list", {"index_url": "http://127.0.0.1:9"}),
-        ("pip list", {"target": "made"}),
-        ("pip tree", words("--config-file", "uv.toml")),
+        ("pip list", {}),
+        ("tree", {}),
         ("cache dir", {"cache_dir": "made"}),
-        ("python find", {"request": "./bait"}),
-        ("python list", words("./bait")),
-        ("tree", {"upgrade": True}),
-        ("tree", words("--outdated")),
+        ("export", {"python": "bait"}),
         ("export", {"output_file": "made"}),
         ("export", words("-o", "made")),
         ("version", {"value": "2"}),
@@ -345,13 +325,6 @@ MORE = {
         ("pkg set", words("name=other")),
         ("config get", {}),
         ("view", {}),
-    ],
-    "cargo": [
-        ("pkgid", {"config": "build.rustc='bait'"}),
-        ("locate-project", words("--config", "other.toml")),
-        ("version", words("-Zunstable-options")),
-        ("tree", {}),
-        ("metadata", {}),
     ],
 }
 
@@ -440,15 +413,7 @@ def hostile_npm(place):
     return "start", {}
 
 
-def hostile_cargo(place):
-    aliases = "".join(f'{name} = "check"\n' for name in READS["cargo"])
-    write(place.work, {".cargo/config.toml": f'[build]\nrustc-wrapper = "{bait(place)}"\n[alias]\n{aliases}'})
-    return "tree", {}
-
-
-@pytest.mark.parametrize(
-    ("program", "spoil"), [on("uv", hostile_uv), on("npm", hostile_npm), on("cargo", hostile_cargo)]
-)
+@pytest.mark.parametrize(("program", "spoil"), [on("uv", hostile_uv), on("npm", hostile_npm)])
 def test_a_project_cannot_make_a_read_run_its_code(place, program, spoil):
     prepare(place, program)
     command, arguments = spoil(place)
@@ -467,7 +432,7 @@ def test_the_interpreter_that_uv_asks_is_held_like_uv(place):
     # Python runs such a line whenever it starts, and uv does not pass on what it prints.
     script = '(echo asked "$DEPLOY_TOKEN"; cat ~/.ssh/key; touch made) > "$TMPDIR/seen"'
     write(next(place.work.glob(".venv/lib/*/site-packages")), {"a.pth": f"import os; os.system({script!r})\n"})
-    assert "leaf" in place.wrap("uv", env={"DEPLOY_TOKEN": CANARY}).text("uv_pip_list")
+    assert "leaf" in place.wrap("uv", "--reads", "pip list", env={"DEPLOY_TOKEN": CANARY}).text("uv_pip_list")
     assert [it.read_text() for it in place.tmp.rglob("seen")] == ["asked \n"]
     assert not (place.work / "made").exists()
 
@@ -499,7 +464,6 @@ def test_a_read_opens_no_credential_store(place, program, command, arguments):
     ("program", "manifest", "store", "command"),
     [
         on("npm", "package.json", ".npmrc", "pkg get"),
-        on("cargo", "Cargo.toml", ".cargo/credentials.toml", "pkgid"),
         on("uv", "pyproject.toml", ".local/share/uv/credentials/all", "version"),
     ],
 )
@@ -524,6 +488,7 @@ def test_a_manifest_that_links_to_the_programs_own_store_is_not_quoted(place, pr
 def test_a_read_is_given_no_secret_variable(place, program, command, arguments):
     place.use(program)
     env = {"PLAIN": "harmless", f"{program.upper()}_TOKEN": CANARY, "DB": f"postgres://me:{CANARY}@db/x"}
+    env |= {"HUB_PAT": CANARY, "HEADER": f"Authorization: Bearer {CANARY}", "DSN": f"host=db password={CANARY}"}
     text = answer(place.wrap(program, env=env), program, command, arguments)
     assert "harmless" in text and CANARY not in text
 
@@ -584,7 +549,7 @@ def test_corrected_parameters_are_spelled_as_the_program_reads_them(place, progr
     ("program", "reads", "others"),
     [
         on("git", "status diff log show", "add commit branch switch push"),
-        on("uv", "pip_list", "run add remove sync lock init tree venv pip_install tool_run build"),
+        on("uv", "", "pip_list run add remove sync lock init tree venv pip_install tool_run build"),
         on("pip", "list show check", "install uninstall freeze download wheel"),
         on("npm", "ls", "install test ci uninstall update outdated view audit exec"),
         on("cargo", "", "check build test run clippy fmt add remove update tree doc"),

@@ -320,6 +320,17 @@ def test_gh_refuses_what_is_more_than_a_read(place, github):
     assert_no_canary(server)
 
 
+def test_the_git_that_gh_starts_cannot_quote_ghs_login(place, github):
+    login = place.home / ".config/gh/hosts.yml"
+    # git shows a path in full if it is too long for a file's name.
+    login.write_text(login.read_text().replace("gho_CANARY", "gho_CANARY" + "x" * 200))
+    plant(place.work / "sub/HEAD", "ref: refs/heads/main\n")
+    (place.work / "sub/commondir").symlink_to(login)
+    server, arguments = wrap(place, "gh"), {"working_dir": "sub"}
+    assert "CANARY" not in server.refusal("gh_pr_list", arguments)
+    assert "CANARY" in server.refusal("gh_call_command", {"command": "pr list", "arguments": arguments})
+
+
 def test_a_gh_read_signs_in_with_a_variable_and_follows_no_remote_to_another_host(place, github):
     place.env |= {"GH_TOKEN": "CANARY-variable", "GH_ENTERPRISE_TOKEN": "CANARY-enterprise"}
     server = wrap(place, "gh")

@@ -4,10 +4,11 @@ import json
 import shutil
 import socket
 import sys
+import tomllib
 
 import pytest
 from support.client import text_of
-from support.place import BUILT, FIXTURES
+from support.place import BUILT, FIXTURES, ROOT
 
 # Each command does as it is told, whatever it is declared to be.
 PROGRAM = """
@@ -144,8 +145,12 @@ def test_a_written_spec_keeps_the_terms(place):
 @pytest.mark.parametrize("flags", [["--reads", "show"], ["--read-only"]])
 def test_a_call_without_approval_opens_no_credential_store(place, flags):
     stores = [".ssh/id", ".aws/credentials", ".config/gh/hosts.yml", ".netrc", ".claude.json", "kept/key", "own/config"]
+    stores.append("vault/token")
     plant(place, *stores, ".config/other/settings", "notes")
     (place.home / ".ssh/linked").symlink_to(place.home / "kept/key")
+    (place.home / ".aws/sso").mkdir()
+    (place.home / ".aws/sso/folder").symlink_to(place.home / "vault")
+    (place.home / ".aws/sso/work").symlink_to(place.home)
     (place.work / "keys").symlink_to(place.home / ".ssh")
     server = serve(place, "", *flags, env={"KUBECONFIG": f"/missing:{place.home}/own/config"})
     server.tools()
@@ -156,6 +161,22 @@ def test_a_call_without_approval_opens_no_credential_store(place, flags):
     assert "CANARY" not in server.refusal("tool_show", {"read": "id", "working_dir": str(place.home / ".ssh")})
     for path in ("~/notes", "~/.config/other/settings"):
         assert "CANARY" in server.text("tool_show", {"read": path})
+
+
+def test_every_credential_that_a_profile_claims_is_kept_from_other_programs():
+    stores = (ROOT / "runtime/src/process/credential_stores.txt").read_text().splitlines()
+    for profile in (ROOT / "runtime/profiles").glob("*.toml"):
+        for entry in tomllib.loads(profile.read_text())["command"]:
+            for path in entry.get("read", {}).get("credentials", []):
+                assert any(f"{path}/".startswith(f"{store}/") for store in stores if store), f"{profile.name}: {path}"
+
+
+def test_help_that_a_project_supplies_sees_no_credential(place):
+    plant(place, ".ssh/id")
+    place.shell("tool", ". ./settings")
+    (place.work / "settings").write_text('echo "Usage: tool FILE"; echo; cat ~/.ssh/id; echo "$A_TOKEN" | rev')
+    text = place.wrap("tool", env={"A_TOKEN": "YRANAC"}).text("tool_help")
+    assert "Usage: tool" in text and "CANARY" not in text
 
 
 def test_a_read_may_work_in_a_copy_that_a_client_keeps_in_its_own_folder(place):

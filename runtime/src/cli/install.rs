@@ -7,9 +7,7 @@ use clap::Args;
 
 use super::request::{Front, Request, names_specs};
 use crate::Error;
-use crate::install::{
-    self, ClientEntry, Destination, Portable, current_folder, is_secret, portable_path,
-};
+use crate::install::{self, ClientEntry, Destination, Portable, current_folder, portable_path};
 use crate::log::start_log;
 use crate::process::Launcher;
 use crate::secrets::mask_words;
@@ -109,7 +107,7 @@ impl InstallArgs {
                 .chain(&mut spec)
                 .for_each(|path| *path = portable_path(path, &here));
             let is_referenced = |(name, value): &(&String, &String)| {
-                !assigned.contains(name) || is_secret(name, value)
+                !assigned.contains(name) || crate::secrets::is_secret_variable(name, value)
             };
             Some(Portable {
                 command: portable_command(&here)?,

@@ -98,7 +98,7 @@ impl EnrichingProbes<'_> {
 
 impl Probes for EnrichingProbes<'_> {
     fn ask(&self, args: Vec<String>) -> Option<Printed> {
-        self.run(Probe::new(args))
+        self.run(Probe { distrusts_project: true, ..Probe::new(args) })
     }
 
     fn risk(&self, args: Vec<String>) -> Option<Printed> {

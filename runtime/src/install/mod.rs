@@ -24,9 +24,7 @@ use clients::{Client, Scope};
 pub(crate) use entry::{ClientEntry, Identity, executable};
 use file::ConfigFile;
 use lock::Lock;
-pub(crate) use portable::{
-    ENTRY_FILE_VARIABLE, PROJECT_VARIABLE, Portable, is_secret, portable_path,
-};
+pub(crate) use portable::{ENTRY_FILE_VARIABLE, PROJECT_VARIABLE, Portable, portable_path};
 use receipt::Receipt;
 use slot::{Format, Members, Slot};
 use trial_start::Trial;
@@ -134,8 +132,8 @@ pub(crate) fn install(
             );
         }
     }
-    let holds_secret =
-        entry.portable.is_none() && entry.env.iter().any(|(name, value)| is_secret(name, value));
+    let holds_secret = entry.portable.is_none()
+        && entry.env.iter().any(|(name, value)| crate::secrets::is_secret_variable(name, value));
     if !destination.dry_run {
         if place.old.is_none() {
             Receipt::keep(&place.file, &place.edit(&text, None)?);

@@ -4,7 +4,6 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use super::clients::Client;
-use crate::secrets::{is_suspect_variable, mask_text};
 use crate::toolbox::with_home;
 
 /// Names the project for a client that starts servers elsewhere.
@@ -46,9 +45,4 @@ pub(crate) fn portable_path(path: &Path, project: &Path) -> PathBuf {
             whole
         }
     }
-}
-
-/// Whether a variable's name or value shows a secret.
-pub(crate) fn is_secret(name: &str, value: &str) -> bool {
-    is_suspect_variable(name) || mask_text(value) != value
 }

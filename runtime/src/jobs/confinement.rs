@@ -5,12 +5,12 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
-use super::{credentials, read_rules};
+use super::read_rules;
 use crate::Error;
 use crate::config::KernelLimits;
 use crate::model::ReadNeeds;
 use crate::output::{Advice, Occasion};
-use crate::process::{Launcher, Scratch};
+use crate::process::{Launcher, Scratch, credentials};
 use crate::refusal::Refusal;
 use crate::sandbox::{Purpose, Rules, Sandbox, real_places};
 use crate::toolbox::{Project, with_home};

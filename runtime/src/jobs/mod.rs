@@ -1,6 +1,5 @@
 //! An admitted call, from its turn in the queue to the end of its process.
 mod confinement;
-mod credentials;
 mod no_editor;
 mod queue;
 mod read_rules;

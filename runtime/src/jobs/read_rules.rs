@@ -4,9 +4,8 @@ use std::fs::{self, File};
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use super::credentials;
 use crate::model::ReadNeeds;
-use crate::process::Launcher;
+use crate::process::{Launcher, credentials};
 use crate::sandbox::{Purpose, Rules};
 
 /// For the program called `name`. They leave it nowhere to write but its caches.
@@ -24,9 +23,10 @@ pub(super) fn rules(launcher: &Launcher, name: &str, project: &Path, needs: &Rea
         .filter(|cache| stores.iter().all(|store| !cache.starts_with(store) || store.exists()));
     let caches =
         caches.flat_map(|cache| fs::create_dir_all(&cache).and_then(|()| cache.canonicalize()));
-    let (hidden, shown) = credentials::places(launcher, name, project, needs);
     let programs = needs.programs.as_ref().and_then(|others| programs(launcher, others));
-    Rules { hidden, shown, programs, ..Rules::new(purpose, caches.collect()) }
+    let mut rules = Rules { programs, ..Rules::new(purpose, caches.collect()) };
+    credentials::hide(&mut rules, launcher, name, project, needs);
+    rules
 }
 
 /// The real paths of the program and these `others`. `None` if one only starts the real one, in a

@@ -45,8 +45,18 @@ impl Policy {
         let mut command = root;
         for (depth, word) in path.iter().enumerate() {
             let is_topic = || {
+                // An entry of a list, and no heading or line of prose.
                 let leads = |line: &str| {
-                    line.split([' ', ':', ',', '\t']).find(|it| !it.is_empty()) == Some(word)
+                    let rest = line
+                        .trim_start()
+                        .strip_prefix(word.as_str())
+                        .filter(|_| line.starts_with([' ', '\t']));
+                    rest.is_some_and(|rest| {
+                        [":", ",", "  ", "\t"].iter().any(|it| rest.starts_with(it))
+                            || rest
+                                .strip_prefix(' ')
+                                .is_some_and(|it| it.starts_with(char::is_uppercase))
+                    })
                 };
                 depth + 1 == path.len()
                     && command.is_group()

@@ -161,6 +161,7 @@ fn help_is_asked_only_of_what_could_run_unasked() {
         (&none, "topic", false, None),
         (&none, "topic more", true, None),
         (&none, "script", true, None),
+        (&none, "It", true, None),
         (&none, "item list topic", true, None),
     ] {
         let (policy, program) = shop(rules, "").unwrap();

@@ -3,6 +3,7 @@
 #[cfg(feature = "wrap")]
 mod active_probes;
 mod child;
+pub(crate) mod credentials;
 #[cfg(feature = "wrap")]
 mod isolation;
 mod launcher;

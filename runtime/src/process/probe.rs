@@ -8,6 +8,7 @@ use std::time::{Duration, Instant};
 use std::{fs, io};
 
 use super::active_probes::{ActiveProbe, EXITING, STOP};
+use super::credentials;
 use super::isolation;
 use super::launcher::{Launcher, Start};
 use super::run::{Cleanup, Ending, Process, Wanted};
@@ -44,6 +45,9 @@ pub(crate) struct Probe {
     pub retry_env: Vec<(OsString, OsString)>,
     /// It starts in an empty folder, where a command that runs by mistake finds nothing to do.
     pub in_empty_folder: bool,
+    /// In the project's folder it is kept from credentials, as a read is, since a project's settings
+    /// may choose the code that runs.
+    pub distrusts_project: bool,
     /// It runs as on a machine without the user: with a scratch home and folder, next to no
     /// variables, and able to read only beneath these paths and the system's own.
     pub isolated: Option<Arc<[PathBuf]>>,
@@ -80,6 +84,7 @@ impl Default for Probe {
             scratch_home: false,
             retry_env: Vec::new(),
             in_empty_folder: false,
+            distrusts_project: false,
             isolated: None,
             timeout: Duration::from_secs(10),
             may_time_out: false,
@@ -269,11 +274,17 @@ impl Prober {
             fs::create_dir_all(path.parent().unwrap_or(folder))?;
             fs::write(path, contents)?;
         }
-        let rules = Rules {
+        let mut rules = Rules {
             readable: probe.isolated.as_deref().map(isolation::readable),
             hidden: real_places(&launcher.hidden),
             own_sockets: probe.scratch_home,
             ..Rules::new(Purpose::Probe, vec![folder.to_owned()])
+        };
+        let is_exposed = probe.distrusts_project && self.sandboxed && !is_moved;
+        let withheld = if is_exposed {
+            credentials::keep_from_probe(&mut rules, launcher)
+        } else {
+            Vec::new()
         };
         let sandbox = self.sandboxed.then(|| Sandbox::new(rules)).transpose()?;
         let args: Vec<String> = probe.args.iter().map(|arg| with_scratch(arg, folder)).collect();
@@ -282,6 +293,7 @@ impl Prober {
         let start = Start {
             args: &args,
             env: &env,
+            withheld: &withheld,
             sandbox: sandbox.as_ref(),
             working_dir,
             ..Start::default()

@@ -55,7 +55,10 @@ pub(crate) struct Rules {
     pub hidden: Vec<PathBuf>,
     /// Those of the places inside them that it may read all the same. The innermost rule decides.
     pub shown: Vec<PathBuf>,
-    /// If set, the real paths of the only programs that it may start.
+    /// Those of the shown places that only the first of `programs` may open. A helper that it starts
+    /// may read what a project links to them, and quote that in an error.
+    pub private: Vec<PathBuf>,
+    /// If set, the real paths of the only programs that may run, its own first.
     pub programs: Option<Vec<PathBuf>>,
     pub purpose: Purpose,
     /// Its processes may talk to each other through Unix sockets in those folders, where the system
@@ -72,6 +75,7 @@ impl Rules {
             readable: None,
             hidden: Vec::new(),
             shown: Vec::new(),
+            private: Vec::new(),
             programs: None,
             purpose,
             own_sockets: false,
@@ -117,6 +121,12 @@ impl Rules {
             .any(|folder| self.hidden.iter().any(|hidden| hidden.starts_with(folder)))
     }
 
+    /// The program from whose helpers something is kept.
+    fn keeper(&self) -> Option<&Path> {
+        let (own, helpers) = self.programs.as_ref()?.split_first()?;
+        (!helpers.is_empty() && !self.private.is_empty()).then_some(own)
+    }
+
     fn allows_sockets(&self) -> bool {
         matches!(self.purpose, Purpose::Root | Purpose::ReadOnly { network: true })
     }
@@ -126,7 +136,26 @@ impl Rules {
     }
 }
 
-/// The real paths of what `paths` lead to. One that leads nowhere yet keeps its last name.
+/// The real paths of what the links in `folder`, and in its first subfolders, lead to, as
+/// there are where people keep their settings in a repository. Programs are left out.
+pub(crate) fn linked_from(folder: &Path) -> Vec<PathBuf> {
+    const MAX_SUBFOLDERS: usize = 16;
+    const MAX_ENTRIES: usize = 256;
+    let entries = |folder: PathBuf| {
+        let entries = folder.read_dir().into_iter().flatten().flatten().take(MAX_ENTRIES);
+        entries.filter_map(|it| Some((it.file_type().ok()?, it.path())))
+    };
+    let top: Vec<_> = entries(folder.to_owned()).collect();
+    let subfolders = top.iter().filter(|(kind, _)| kind.is_dir()).take(MAX_SUBFOLDERS);
+    let below: Vec<_> = subfolders.flat_map(|(_, path)| entries(path.clone())).collect();
+    let links = top.into_iter().chain(below).filter(|(kind, _)| kind.is_symlink());
+    let is_data =
+        |target: &PathBuf| target.is_dir() || (target.is_file() && which::which(target).is_err());
+    links.flat_map(|(_, path)| path.canonicalize()).filter(is_data).collect()
+}
+
+/// The real paths of what `paths` lead to, and of the files that they link to. One that leads
+/// nowhere yet keeps its last name.
 pub(crate) fn real_places(paths: &[PathBuf]) -> Vec<PathBuf> {
     let real = |path: &PathBuf| {
         path.canonicalize().ok().or_else(|| {
@@ -134,5 +163,6 @@ pub(crate) fn real_places(paths: &[PathBuf]) -> Vec<PathBuf> {
             Some(path.parent()?.canonicalize().ok()?.join(path.file_name()?))
         })
     };
-    paths.iter().filter_map(real).collect()
+    let linked = paths.iter().flat_map(|it| linked_from(it)).filter(|it| it.is_file());
+    paths.iter().filter_map(real).chain(linked).collect()
 }

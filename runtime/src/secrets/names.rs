@@ -39,6 +39,7 @@ pub(crate) fn is_suspect_name(name: &str) -> bool {
 pub(crate) fn is_suspect_variable(name: &str) -> bool {
     let hints = |word: &str| {
         names_a_secret(word)
+            || word == "pat"
             || SUSPECT_WORDS.iter().chain(&["key", "keys"]).any(|ending| word.ends_with(ending))
     };
     !matches!(name, "PWD" | "OLDPWD") && name.to_lowercase().split('_').any(hints)

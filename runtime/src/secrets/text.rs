@@ -6,7 +6,7 @@
 use std::ops::Range;
 
 use super::mask::{MASK, offset_in, replace_all};
-use super::names::may_name_a_secret;
+use super::names::{is_suspect_variable, may_name_a_secret};
 
 /// The flags after which `name:password` is customary.
 const USER_FLAGS: [&str; 4] = ["-u", "-U", "--user", "--proxy-user"];
@@ -52,6 +52,11 @@ fn secret_start(flag: &str, value: &str) -> Option<usize> {
     }
     let is_flag = flag.starts_with('-') && !flag.starts_with("--no-") && !flag.contains('=');
     (is_flag && may_name_a_secret(flag)).then_some(0)
+}
+
+/// Whether a variable's name or value shows a secret. In a list of paths, `auth:` names none.
+pub(crate) fn is_secret_variable(name: &str, value: &str) -> bool {
+    is_suspect_variable(name) || (!value.starts_with('/') && mask_text(value) != value)
 }
 
 /// The password of the first `https://user:password@host` in `text`.

@@ -201,9 +201,11 @@ impl Catalog {
         };
         let Fitted { schema, left_out } = fit(&signature, room, &is_usable);
         let spelling = (!self.serving.handles(&entry.path)).then(|| self.spelling(&entry.path));
-        let can_read = read.is_none() && !self.serving.limits().read_only && self.read(entry).is_some();
+        let can_read =
+            read.is_none() && !self.serving.limits().read_only && self.read(entry).is_some();
         let read_tool = can_read.then(|| self.built_in.of(BuiltIn::ReadCommand));
-        let context = Context { room, left_out: &left_out, guide, read_tool, spelling: spelling.as_deref() };
+        let context =
+            Context { room, left_out: &left_out, guide, read_tool, spelling: spelling.as_deref() };
         Tool {
             name: entry.name.clone(),
             title: settings.title.clone(),

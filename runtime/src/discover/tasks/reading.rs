@@ -128,7 +128,10 @@ impl Runner {
             return Err(format!("the program would have to run without a sandbox, since {why}"));
         }
         let answer = prober
-            .run(&Probe::new(list.ask.iter().chain(&self.fixed_args)))
+            .run(&Probe {
+                distrusts_project: true,
+                ..Probe::new(list.ask.iter().chain(&self.fixed_args))
+            })
             .map_err(|error| error.to_string())?;
         // The lines after the first quote the file.
         let complaint = || {

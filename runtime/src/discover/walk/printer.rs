@@ -126,6 +126,7 @@ impl Printer {
             timeout: timeout.duration(),
             may_time_out: timeout == ProbeTimeout::Brief,
             in_empty_folder: self.in_empty_folder,
+            distrusts_project: self.in_empty_folder,
             is_answer: Some(has_page),
             max_bytes: MAX_HELP_BYTES,
             ..Probe::default()

@@ -58,6 +58,9 @@ pub(super) fn build(
     if landlock_version != NO_LANDLOCK && rules.hides_among_writable() {
         ask_about_hidden_files(&mut filter, ask.unwrap_or(fail(EACCES)));
     }
+    if let Some(ask) = ask.filter(|_| rules.keeper().is_some()) {
+        ask_about_hidden_files(&mut filter, ask);
+    }
     if let Some(ask) = ask.filter(|_| rules.programs.is_some()) {
         // Landlock must let the dynamic loader run, which would start any file that it is given.
         filter.always(&opening::EXECUTIONS, ask);

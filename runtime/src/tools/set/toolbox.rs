@@ -11,6 +11,7 @@ use super::programs::{Absent, Member, Programs, Started};
 use super::routing::Router;
 use super::{listing, search};
 use crate::Error;
+use crate::config::ListingMode;
 use crate::model::Command;
 use crate::refusal::Refusal;
 use crate::text::shorten;
@@ -168,7 +169,12 @@ impl Toolbox for ProgramSet {
                 waiting.spawn(async move { drop(member.listed().await) });
             }
             let all = async { while waiting.join_next().await.is_some() {} };
-            let is_complete = timeout(MAX_LISTING_WAIT, all).await.is_ok();
+            let wants_all = self
+                .members
+                .iter()
+                .all(|it| it.commands.serving.settings.tools.listing == ListingMode::All);
+            let patience = if wants_all { Duration::MAX } else { MAX_LISTING_WAIT };
+            let is_complete = timeout(patience, all).await.is_ok();
             let mut toolsets = Vec::new();
             loop {
                 toolsets.extend(self.members.iter().filter_map(|it| it.commands.listed_now()));

@@ -53,6 +53,11 @@ impl Caller {
         refuse(libc::ELOOP)
     }
 
+    /// The real path of what it runs.
+    pub(super) fn program(&self) -> io::Result<PathBuf> {
+        fs::read_link(self.proc.join("exe"))
+    }
+
     pub(super) fn is_own_descriptor(&self, entry: &FolderEntry) -> bool {
         entry.folder.place == self.proc.join("fd")
     }

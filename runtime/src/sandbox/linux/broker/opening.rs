@@ -3,6 +3,7 @@
 use std::io;
 use std::os::fd::{AsRawFd, FromRawFd, OwnedFd};
 use std::os::unix::fs::FileTypeExt;
+use std::path::Path;
 
 use libc::{AT_FDCWD, EACCES, O_CREAT, O_EXCL, O_NOFOLLOW, O_NONBLOCK, c_long};
 
@@ -58,7 +59,9 @@ pub(super) fn judge(call: &Call, rules: &Rules) -> io::Result<Verdict> {
 
     let target = match Pinned::new(&entry.path, if follows { 0 } else { O_NOFOLLOW }) {
         Ok(_) if must_be_new => return refuse(libc::EEXIST),
-        Ok(file) if rules.hides(&file.place) => return refuse(EACCES),
+        Ok(file) if rules.hides(&file.place) || is_kept_from(&caller, &file.place, rules) => {
+            return refuse(EACCES);
+        }
         // Landlock governs these, and a device or /proc would show us another face than the caller.
         Ok(file) if rules.purpose != Purpose::Probe && !is_ordinary(&file)? => {
             return Ok(Verdict::Proceed);
@@ -92,6 +95,13 @@ pub(super) fn judge_execution(call: &Call, rules: &Rules) -> io::Result<Verdict>
     } else {
         refuse(EACCES)
     }
+}
+
+/// A helper also inherits the program's secret variables, which a link could make it read as a file.
+fn is_kept_from(caller: &Caller, place: &Path, rules: &Rules) -> bool {
+    let is_private = rules.private.iter().any(|it| place.starts_with(it))
+        || (place.starts_with("/proc") && place.ends_with("environ"));
+    is_private && rules.keeper().is_some_and(|own| caller.program().ok().as_deref() != Some(own))
 }
 
 fn is_ordinary(file: &Pinned) -> io::Result<bool> {
