@@ -57,7 +57,7 @@ class TestDjango:
         (commands / "greet.py").write_text(dedent(greet))
         with (place.work / "site_/settings.py").open("a") as settings:
             settings.write("INSTALLED_APPS += ['site_']\nGREETING = 'ahoy-there'\n")
-        server = place.wrap("manage", "--launcher", f"{sys.executable} manage.py")
+        server = place.wrap("manage", "--launcher", f"{sys.executable} manage.py", "--tools", "all")
         assert own(server, "manage_migrate")["fake"]["type"] == "boolean"
         assert "ahoy-there" not in json.dumps(server.tools())
         assert server.text("manage_greet", {"person": ["a"], "times": 3}).strip() == "('a', 'a', 'a')"

@@ -261,7 +261,7 @@ def test_only_what_needs_this_folder_starts_in_it(place, start):
     (place.work / "notes").write_text("from here")
     install(place, "say", "--", "notes")
     assert "from here" in start("say").text("say")
-    install(place, "say")
+    install(place, "say", "--force")
     assert "--directory" not in entries(config(place))["say"]["args"]
 
 
@@ -304,8 +304,8 @@ def test_a_variable_that_would_be_missing_or_committed_is_pointed_out(place):
     shown = install(place, *flags, env=env)
     assert "--env SAY_TOKEN carries it" in shown
     assert "--env HOME" not in shown
-    assert "commit" not in install(place, *flags, "--env", "SAY_TOKEN", env=env)
-    assert "do not commit" in install(place, *flags, "--env", "SAY_TOKEN", "--scope", "project", env=env)
+    assert "no value" not in install(place, *flags, "--env", "SAY_TOKEN", env=env)
+    assert "no value for SAY_TOKEN" in install(place, *flags, "--env", "SAY_TOKEN", "--scope", "project", env=env)
 
 
 def test_a_derived_app_installs_itself(place, start):

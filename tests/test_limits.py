@@ -74,7 +74,7 @@ def test_a_failure_under_confinement_names_the_limit(place):
     assert "under --read-only" in place.wrap("jot", "--read-only").refusal("jot", {"name": "made"})
     rooted = place.wrap("jot", "--root", place.work)
     assert f"only in {place.work}" in rooted.refusal("jot", {"name": str(place.home / "made")})
-    assert rooted.text("jot", {"name": "made"}) == "[no output]"
+    assert rooted.text("jot", {"name": "made"}) == "[created made (0 bytes)]"
 
 
 def test_without_any_sandbox_everyone_is_told_and_the_poorer_model_stays_apart(place):

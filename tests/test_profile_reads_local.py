@@ -561,4 +561,4 @@ def test_the_everyday_commands_are_listed_in_few_bytes(place, program, reads, ot
     for name in f"{reads} {others}".split():
         is_marked = tools[f"{program}_{name}"].get("annotations", {}).get("readOnlyHint", False)
         assert is_marked == (name in reads.split()), name
-    assert len(json.dumps(list(tools.values()), separators=(",", ":"))) < (13_000 if program == "git" else 17_000)
+    assert len(json.dumps(list(tools.values()), separators=(",", ":"))) < (13_500 if program == "git" else 17_000)

@@ -69,7 +69,7 @@ def test_a_call_cannot_reach_the_servers_terminal(place):
         (["sh", "--pass-env", "CLI2MCP_TOKEN", "--clear-env"], "never given"),
         (["sh", "--timeout", "0"], "above 0"),
         (["sh", "--detach-after", "nan"], "above 0"),
-        (["sh", "--root", "absent"], "--root absent"),
+        (["sh", "--root", "absent"], "absent cannot be used"),
     ],
 )
 def test_a_bad_start_says_what_to_do(place, arguments, said):

@@ -33,4 +33,5 @@ def value_for(rng, schema, text):
         return [value_for(rng, schema["items"], text) for _ in range(schema.get("maxItems") or rng.randint(1, 3))]
     if kind == "string":
         return text(rng)
-    return rng.choice({"integer": [0, 7, -3], "number": [2, -0.5, 1.25], "boolean": [True, False]}[kind])
+    value = rng.choice({"integer": [0, 7, -3], "number": [2, -0.5, 1.25], "boolean": [True, False]}[kind])
+    return max(schema.get("minimum", value), min(schema.get("maximum", value), value))

@@ -127,7 +127,7 @@ impl Advice<'_> {
         for (name, use_of_it) in [
             ("working_dir", "is the folder to run in; give it wherever a path is relative"),
             ("stdin_text", "is the program's standard input; nothing can answer a prompt"),
-            ("pipe", "filters the output, as in `grep -i error | head -20`"),
+            ("pipe", "filters the output, as in `grep -i error | head`"),
             ("extra_args", "takes flags that have no parameter, one word to an item"),
         ] {
             points.extend(self.has_parameter(name).then(|| format!("`{name}` {use_of_it}.")));

@@ -141,8 +141,17 @@ fn item(value: &ValueType) -> Object {
         schema.insert("enum".into(), choices.into());
     }
     if matches!(value.kind, Kind::Integer | Kind::Number) {
-        schema.extend(value.minimum.clone().map(|least| ("minimum".to_owned(), least.into())));
-        schema.extend(value.maximum.clone().map(|most| ("maximum".to_owned(), most.into())));
+        let numbers = || {
+            value
+                .choices
+                .iter()
+                .filter_map(|it| it.value.parse::<i64>().ok())
+                .filter(|_| value.kind == Kind::Integer)
+        };
+        let least = value.minimum.clone().or_else(|| numbers().min().map(Into::into));
+        let most = value.maximum.clone().or_else(|| numbers().max().map(Into::into));
+        schema.extend(least.map(|least| ("minimum".to_owned(), least.into())));
+        schema.extend(most.map(|most| ("maximum".to_owned(), most.into())));
     }
     schema
 }
