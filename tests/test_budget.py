@@ -177,7 +177,12 @@ def test_names_start_with_a_letter_and_enums_hold_only_text(place):
     spec = '[[command]]\npath = "go"\nparameter = [{ flag = "--level", type = "integer", choices = ["1", "5"] }]'
     server = shop(place, "add('go', [click.Option(['--level'])])", "--name", "7up", spec=spec)
     assert set(server.tools()) == {"cli_7up_go", "cli_7up_help", "cli_7up_run", "cli_7up_read_output"}
-    assert server.properties("cli_7up_go")["level"] == {"type": "integer", "description": "One of: 1, 5"}
+    assert server.properties("cli_7up_go")["level"] == {
+        "type": "integer",
+        "minimum": 1,
+        "maximum": 5,
+        "description": "One of: 1, 5",
+    }
     assert "`level`" in server.refusal("cli_7up_go", {"level": 2})
     assert server.text("7up_go", {"level": 5}) == server.text("7up_run", {"args": ["go", "--level=5"]})
 
