@@ -74,7 +74,11 @@ def test_a_reference_that_was_not_filled_in_is_no_value(place):
 
 def test_a_secret_among_the_arguments_is_refused(place):
     assert "--env NAME" in install(place, "tool", "--", "--token", "CANARY", status=2)
+    masked = ["--env", "WORD=CANARY", "--redact-env", "WORD"]
+    assert "--env NAME" in install(place, "tool", *masked, "--", "CANARY", status=2)
     assert not (place.work / ".mcp.json").exists()
+    install(place, "tool", *masked, "--env", "HOOK=https://chat.example/T01/CANARY4f1dCANARY4f1dCANARY")
+    assert "CANARY" not in (place.work / ".mcp.json").read_text()
 
 
 def test_an_entry_of_one_machine_becomes_portable(place):
@@ -95,6 +99,9 @@ def test_a_users_file_is_made_private_before_it_holds_a_secret(place):
     assert file.stat().st_mode & 0o777 == 0o644
     assert "only you" in install(place, "tool", "--env", "MY_TOKEN", scope="user")
     assert file.stat().st_mode & 0o777 == 0o600 and "CANARY" in file.read_text()
+    file.write_text("{}")
+    file.chmod(0o644)
+    assert "only you" in install(place, "tool", "--", "--token", "CANARY", scope="user")
 
 
 @pytest.mark.parametrize("limit", [["--read-only"], ["--hide", ".mcp.json"], ["--confirm", "."], ["--", "fixed"]])
@@ -107,6 +114,21 @@ def test_installing_again_drops_a_limit_only_when_forced(place, limit):
     assert entry(place)["args"] == ["wrap", "tool"]
 
 
+@pytest.mark.parametrize(
+    ("narrow", "wide"),
+    [
+        (["--root", "sub"], ["--root", "."]),
+        (["--", "--dry-run", "dev"], ["--", "dev"]),
+        (["--read-only", "--reads", "."], ["--read-only", "--reads", ".", "--allow-network"]),
+    ],
+)
+def test_a_limit_can_be_narrowed_but_not_widened_unseen(place, narrow, wide):
+    (place.work / "sub").mkdir()
+    install(place, "tool", *wide)
+    install(place, "tool", *narrow)
+    assert "--force" in install(place, "tool", *wide, status=2)
+
+
 def test_a_set_may_gain_programs_but_not_swap_a_spec_file_for_one_unseen(place):
     (place.work / "tool.toml").write_text('version = 1\nprogram = "tool"\n[options]\nread-only = true\n')
     install(place, "tool.toml")
@@ -116,4 +138,8 @@ def test_a_set_may_gain_programs_but_not_swap_a_spec_file_for_one_unseen(place):
     assert (
         place.run("cli2mcp", "uninstall", "tool.toml", "--client", "claude-code", "--scope", "project").returncode == 0
     )
+    masked = ["--env", "WORD=CANARY", "--redact-env", "WORD"]
+    assert "--env NAME" in install(place, "tool", *masked, "--", "CANARY", status=2)
     assert not (place.work / ".mcp.json").exists()
+    install(place, "tool", *masked, "--env", "HOOK=https://chat.example/T01/CANARY4f1dCANARY4f1dCANARY")
+    assert "CANARY" not in (place.work / ".mcp.json").read_text()

@@ -127,6 +127,15 @@ def test_a_file_that_a_call_wrote_is_named_and_can_be_read(place):
     assert "cannot be shown" in text_of(read(server, late))
 
 
+def test_a_written_file_is_passed_on_byte_for_byte_and_a_large_touched_one_not_at_all(place):
+    server = place.wrap("tool")
+    (place.work / "odd").write_bytes(b"\xff\xfe_\bx \x1b[1m\n")
+    handle = HANDLE.search(run(server, "cp odd $1", "copy"))[0]
+    assert run(server, "cksum", stdin_from=handle) == run(server, "cksum < odd")
+    (place.work / "large").write_bytes(bytes(200_000))
+    assert run(server, "touch -d 2001-01-01 $1", "large") == "[no output]"
+
+
 def test_a_job_tells_of_its_files_when_it_ends(place):
     server = place.wrap("tool")
     assert "created made" in text_of(read(server, run(server, "echo 1 > $1", "made", background=True), wait=60))

@@ -86,6 +86,13 @@ def test_each_item_keeps_its_own_limits_and_folder(place):
     assert server.text(*call("cake save")) and (place.work / "sub/cake.saved").exists()
 
 
+def test_a_program_that_has_a_file_is_never_served_without_it(place):
+    spec(place, "a", 'program = "loaf"\n[options]\nread-only = true\nno-escape-hatches = true')
+    server = serve(place, "loaf", "cake", "tools")
+    assert "--read-only" in server.refusal("loaf_save") and "is left out" not in server.stderr()
+    assert "only its typed" in server.refusal("cli_run", {"args": ["loaf", "save"]})
+
+
 def test_a_flag_names_its_program_and_never_widens_an_items_limit(place):
     (place.work / "inner").mkdir()
     spec(place, "a", 'program = "loaf"\n[options]\nroot = ["../inner"]')

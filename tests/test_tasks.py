@@ -94,6 +94,26 @@ def test_a_rule_on_a_target_holds_by_every_route_and_for_what_needs_it(place):
     assert not (place.work / "deployed").exists()
 
 
+@pytest.mark.parametrize(
+    "makefile",
+    [
+        "first: deploy $(SOURCES:.c=.o)",
+        ".DEFAULT_GOAL := first\nother:\ninclude mk/*.mk",
+        "first: ./deploy",
+        "first: a.sent\n%.sent: deploy ; @true",
+        "STEPS = other\nSTEPS += $(LAST)\nLAST := deploy\nfirst: $(STEPS)\nother:",
+    ],
+)
+def test_a_rule_sees_each_way_in_which_a_target_needs_another(place, makefile):
+    (place.work / "mk").mkdir()
+    project(place, "make", {"Makefile": f"{makefile}\ndeploy:\n\ttouch deployed\n", "mk/a.mk": "first: deploy\n"})
+    server = place.wrap("make", "--exclude", "deploy")
+    for args in ([], ["first"]):
+        assert "[command:" not in server.refusal("make_run", {"args": args})
+    assert not (place.work / "deployed").exists()
+    assert not place.wrap("make").call("make_first").get("isError") and (place.work / "deployed").exists()
+
+
 def test_the_list_follows_the_file(place):
     project(place, "make", {})
     server = place.wrap("make")
@@ -141,8 +161,10 @@ def test_recipes_have_their_parameters(place):
 
 
 def test_a_rule_on_a_recipe_holds_by_every_route(place):
-    project(place, "just", {"justfile": JUSTFILE, "more.just": "extra:\n", "docs.just": "build:\n"})
-    server = place.wrap("just", "--exclude", "deploy")
+    more = "extra:\nshort:\n  just d\nnested:\n  just docs::send\n"
+    project(place, "just", {"justfile": JUSTFILE, "more.just": more, "docs.just": "build:\nsend:\n"})
+    server = place.wrap("just", "--exclude", "deploy,docs.send")
+    assert not {"short", "nested"} & tasks_of(server, "just")
     for args in (["d"], ["release"], ["extra", "deploy"], ["docs", "build", "deploy"], ["docs::build", "deploy"]):
         assert "[command:" not in server.refusal("just_run", {"args": args}), args
     assert server.text("just_greet", {"name": "deploy"}) == "hello deploy\n"
@@ -167,3 +189,11 @@ def test_scripts_are_commands_below_run(place):
             "npm_run_cli" if "npm_run_cli" in server.tools() else "npm_run", {"args": args}
         )
     assert not (place.work / "deployed").exists()
+
+
+def test_a_rule_on_a_shorthand_holds_for_its_script(place):
+    project(place, "npm", {"package.json": json.dumps({"scripts": SCRIPTS})})
+    server = place.wrap("npm", "--exclude", "test")
+    assert "not available" in server.refusal(
+        "npm_run_cli" if "npm_run_cli" in server.tools() else "npm_run", {"args": ["run", "test"]}
+    )

@@ -10,7 +10,7 @@ use crate::Error;
 use crate::install::{self, ClientEntry, Destination, Portable, current_folder, portable_path};
 use crate::log::start_log;
 use crate::process::Launcher;
-use crate::secrets::mask_words;
+use crate::secrets::{is_secret_variable, mask_words};
 use crate::toolbox::with_home;
 
 #[derive(Args)]
@@ -46,7 +46,13 @@ impl InstallArgs {
         let settings = request.setup.options.resolve()?;
         start_log(request.verbose, &settings.server.redactor);
         let mut env = BTreeMap::from_iter(request.setup.clone().take_env_values());
+        let mut names = BTreeSet::new();
+        let mut masked = request.setup.options.redact_env.clone();
         for item in &mut request.items {
+            if !names.insert(item.name.clone()) {
+                return Err(Error::new(format!("two items are called `{}`", item.name))
+                    .hint("give one a `name` in its spec file's [options]"));
+            }
             // One that is missing here was most likely mistyped.
             let own =
                 item.request.as_mut().map_err(|why| Error::new(format!("{}: {why}", item.name)))?;
@@ -58,6 +64,7 @@ impl InstallArgs {
                 &own.setup.options.resolve()?.commands.environment,
             )?;
             env.extend(own.setup.take_env_values());
+            masked.extend_from_slice(&own.setup.options.redact_env);
         }
         let locate = |word: &str| -> Result<String, Error> {
             let is_path = word.contains(std::path::is_separator) || names_specs(word);
@@ -74,6 +81,8 @@ impl InstallArgs {
         request.words = request.words.iter().map(|word| locate(word)).collect::<Result<_, _>>()?;
         if let (Some(anchored), None) = (&request.setup.program, &request.setup.wrap.launcher) {
             Launcher::find(anchored, None, &settings.commands.environment)?;
+            request.setup.program = program.as_deref().map(locate).transpose()?;
+        } else if is_project {
             request.setup.program = program.as_deref().map(locate).transpose()?;
         }
         #[cfg(feature = "wrap")]
@@ -97,17 +106,39 @@ impl InstallArgs {
             .spec_path
             .as_ref()
             .map(|path| here.join(path).components().collect::<PathBuf>());
+        let is_secret = |name: &String, value: &String| {
+            masked.contains(name) || is_secret_variable(name, value) || holds_key(value)
+        };
+        let words =
+            [front.leading_args(), &flags.fixed_args, flags.wrap.launcher.as_slice()].concat();
+        let has_secret_word = mask_words(&words) != words
+            || words.iter().any(|it| settings.server.redactor.text(it) != *it);
+        let holds_secret = !is_project
+            && (has_secret_word || env.iter().any(|(name, value)| is_secret(name, value)));
         let portable = if is_project {
-            check_no_secret(
-                &[front.leading_args(), &flags.fixed_args, flags.wrap.launcher.as_slice()].concat(),
-            )?;
+            if has_secret_word {
+                return Err(Error::new(
+                    "an argument holds a secret, which a project's file must not",
+                )
+                .hint(
+                    "give the program that in a variable, with --env NAME, or use --scope user",
+                ));
+            }
+            let literals =
+                env.iter().filter(|(name, _)| assigned.contains(name)).map(|(_, value)| value);
+            if words.iter().chain(literals).any(|it| it.contains(&*here.to_string_lossy())) {
+                eprintln!(
+                    "note: a value names {}, which other clones lack; give a path from the project",
+                    here.display()
+                );
+            }
             flags
                 .options
                 .paths_mut()
                 .chain(&mut spec)
                 .for_each(|path| *path = portable_path(path, &here));
             let is_referenced = |(name, value): &(&String, &String)| {
-                !assigned.contains(name) || crate::secrets::is_secret_variable(name, value)
+                !assigned.contains(name) || is_secret(name, value)
             };
             Some(Portable {
                 command: portable_command(&here)?,
@@ -130,6 +161,7 @@ impl InstallArgs {
             env,
             has_directory: request.setup.options.directory.is_some(),
             portable,
+            holds_secret,
         };
         install::install(entry, &request.setup.fixed_args, &self.destination, !self.no_check)
     }
@@ -149,12 +181,11 @@ fn portable_command(project: &Path) -> Result<String, Error> {
     Ok(name)
 }
 
-fn check_no_secret(words: &[String]) -> Result<(), Error> {
-    if mask_words(words) == words {
-        return Ok(());
-    }
-    Err(Error::new("an argument holds a secret, which a project's file must not")
-        .hint("give the program that in a variable, with --env NAME, or use --scope user"))
+/// Whether `value` has a long run of letters and digits, as a key in a webhook's URL is.
+fn holds_key(value: &str) -> bool {
+    const MIN_KEY_BYTES: usize = 20;
+    let mut runs = value.split(|c: char| !c.is_ascii_alphanumeric());
+    runs.any(|run| run.len() >= MIN_KEY_BYTES && run.contains(|c: char| c.is_ascii_digit()))
 }
 
 fn note_missing_variables(front: &impl Front, request: &Request, env: &BTreeMap<String, String>) {

@@ -22,7 +22,12 @@ pub(super) fn read(words: &[String], flags: &Request) -> Result<Vec<Item>, Error
         return Err(Error::new(format!("{what} is for one program, and several are named"))
             .hint("put it in a spec file, and name that file as an item"));
     }
-    let items: Vec<_> = words.iter().flat_map(|word| own_requests(word)).collect();
+    let mut items: Vec<_> = words.iter().flat_map(|word| own_requests(word)).collect();
+    // A program that has a file is served by that, even a broken one, and never without its limits.
+    let is_bare = |item: &Item| item.request.as_ref().is_ok_and(|it| it.spec.is_none());
+    let with_file: Vec<_> =
+        items.iter().filter(|it| !is_bare(it)).map(|it| it.name.clone()).collect();
+    items.retain(|it| !(is_bare(it) && with_file.contains(&it.name)));
     let names: Vec<_> = items.iter().map(|it| it.name.clone()).collect();
     check_rules(&flags.typed.options, &names)?;
     let complete = |Item { name, request }| Item {
@@ -150,6 +155,7 @@ fn with_flags(mut own: Request, name: &str, flags: &Request) -> Result<Request, 
     let merged = &mut own.setup.options;
     merged.directory = item.directory.or(given.directory);
     merged.timeout = item.timeout.into_iter().chain(given.timeout).reduce(f64::min);
+    merged.max_output = item.max_output.into_iter().chain(given.max_output).min();
     merged.allow_network &=
         [(item.read_only, item.allow_network), (given.read_only, given.allow_network)]
             .iter()

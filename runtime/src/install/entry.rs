@@ -44,6 +44,8 @@ pub(crate) struct ClientEntry {
     pub has_directory: bool,
     /// Present if it is for a project's file, and so for other machines too.
     pub portable: Option<Portable>,
+    /// Its file must be readable by its owner alone.
+    pub holds_secret: bool,
 }
 
 impl Identity {

@@ -132,13 +132,11 @@ pub(crate) fn install(
             );
         }
     }
-    let holds_secret = entry.portable.is_none()
-        && entry.env.iter().any(|(name, value)| crate::secrets::is_secret_variable(name, value));
     if !destination.dry_run {
         if place.old.is_none() {
             Receipt::keep(&place.file, &place.edit(&text, None)?);
         }
-        if holds_secret {
+        if entry.holds_secret {
             place.file.make_private()?;
         }
         place.file.replace(Some(&text))?;

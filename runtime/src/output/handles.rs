@@ -12,6 +12,7 @@ use super::transcript::{JobLabel, Transcript};
 use super::written::WrittenFile;
 use crate::process::{Ending, Stream};
 use crate::refusal::Refusal;
+use crate::secrets::Masking;
 use crate::text::visible;
 use crate::toolbox::{Context, Reply};
 
@@ -138,6 +139,19 @@ fn load(file: &mut File, transcript: &Transcript) -> io::Result<()> {
 
 fn copy(transcript: &Transcript) -> io::Result<File> {
     let (mut file, mut offset) = (tempfile::tempfile()?, 0);
+    // What is kept of a file is decoded for reading, and a program wants its bytes.
+    if let Some((written, _)) = transcript.file.get() {
+        let redactor = Arc::clone(&transcript.streams()[Stream::Stdout].redactor);
+        let (mut source, mut masking) = (written.open()?, Masking::default());
+        let (mut piece, mut is_last) = (vec![0; PIECE_BYTES], false);
+        while !is_last {
+            let (size, mut masked) = (source.read(&mut piece)?, Vec::new());
+            is_last = size == 0;
+            redactor.push(&mut masking, &piece[..size], is_last, &mut masked);
+            file.write_all(&masked)?;
+        }
+        return file.rewind().map(|()| file);
+    }
     loop {
         let piece = transcript.streams()[Stream::Stdout].spool.read(offset, PIECE_BYTES);
         if piece.is_empty() {

@@ -11,7 +11,8 @@ use std::time::{Duration, SystemTime};
 
 const MAX_WORDS: usize = 256;
 const MAX_WORD_BYTES: usize = 1024;
-/// Up to this size, contents are compared, which tells a rewrite from a touch.
+/// Up to this size, contents are compared, which tells a rewrite from a touch. A larger
+/// file that keeps its size counts as touched.
 const MAX_COMPARED_BYTES: u64 = 128 << 10;
 /// File times come from a clock that lags by a tick.
 const CLOCK_TICK: Duration = Duration::from_millis(10);
@@ -93,8 +94,8 @@ impl NamedFiles {
         let is_same = |before: State| {
             before == now
                 || (before.size == now.size
-                    && place.digest.is_some()
-                    && digest(&place.path, now) == place.digest)
+                    && digest(&place.path, now) == place.digest
+                    && (place.digest.is_some() || before.inode == now.inode))
         };
         let is_written = match place.before {
             Some(before) if is_same(before) => false,

@@ -102,8 +102,12 @@ impl Module {
 
     /// `all` are the paths of every module's recipes.
     fn commands(&self, path: &CommandPath, all: &[CommandPath], runner: &str) -> Vec<Command> {
-        let names: HashSet<_> =
-            all.iter().filter_map(|path| path.last().map(String::as_str)).collect();
+        let names: HashSet<_> = all
+            .iter()
+            .filter_map(|path| path.last())
+            .chain(self.aliases.keys())
+            .map(String::as_str)
+            .collect();
         let recipe = |(name, recipe): (&String, &Recipe)| {
             let mut command = recipe.command(name);
             command.aliases = self
@@ -118,7 +122,9 @@ impl Module {
                 .dependencies
                 .iter()
                 .map(|it| it.recipe.clone())
-                .chain(started.map(|it| it.to_string()))
+                .chain(started.map(|it| {
+                    self.aliases.get(&it[0]).map_or(&it[0], |alias| &alias.target).clone()
+                }))
                 .collect();
             let is_called = |other: &&CommandPath| {
                 other.starts_with(path) && other.last().is_some_and(|it| called.contains(it))

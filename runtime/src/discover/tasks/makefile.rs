@@ -5,8 +5,10 @@ use std::path::{Path, PathBuf};
 
 use super::task::{Tasks, started_by, task};
 use crate::model::CommandPath;
+use crate::text::is_matched;
 
 const MAX_FILES: usize = 64;
+const MAX_EXPANDED_WORDS: usize = 1000;
 
 #[derive(Default)]
 struct Target {
@@ -20,7 +22,10 @@ struct Makefile {
     order: Vec<String>,
     targets: HashMap<String, Target>,
     phony: HashSet<String>,
-    default_goal: Option<String>,
+    /// Every word that each variable is given anywhere.
+    variables: HashMap<String, Vec<String>>,
+    /// The prerequisites of rules such as `%.o: %.c`, by their pattern with `*`.
+    patterns: Vec<(String, Vec<String>)>,
     included: Vec<PathBuf>,
 }
 
@@ -40,13 +45,25 @@ pub(super) fn read(
         // The others are files that the tasks need.
         let is_task = file.phony.contains(name) || !name.contains(['.', '/']);
         command.hidden = !is_task || name.starts_with('_');
-        let needed = prerequisites.iter().filter(|it| names.contains(it.as_str()));
+        let mut needed = file.expanded(prerequisites);
+        let fits = |pattern: &String| {
+            needed.iter().chain([name]).any(|it| is_matched(std::slice::from_ref(pattern), it))
+        };
+        let by_pattern: Vec<_> = file
+            .patterns
+            .iter()
+            .filter(|(it, _)| fits(it))
+            .flat_map(|(_, more)| file.expanded(more))
+            .collect();
+        needed.extend(by_pattern);
+        let needed = needed.iter().filter(|it| names.contains(it.as_str()) && *it != name);
         command.runs = needed.map(|it| CommandPath::default().child(it)).collect();
         command.runs.extend(recipe.iter().flat_map(|line| started_by(line, runner, &names)));
         command
     };
     let commands = file.order.iter().map(command).collect();
-    let default = file.default_goal.or(file.order.first().cloned());
+    let goal = file.expanded(&["$(.DEFAULT_GOAL)".to_owned()]).pop();
+    let default = goal.or(file.order.first().cloned());
     Tasks { commands, default, chain: true, take_options: true, sources: file.included }
 }
 
@@ -71,8 +88,10 @@ impl Makefile {
                 }
                 Some("define") => is_defining = true,
                 Some("include" | "-include" | "sinclude") => {
+                    let written: Vec<_> =
+                        words.take_while(|it| !it.starts_with('#')).map(str::to_owned).collect();
                     for path in
-                        words.take_while(|it| !it.starts_with('#')).map(|name| folder.join(name))
+                        self.expanded(&written).iter().flat_map(|name| matching(&folder.join(name)))
                     {
                         if self.included.len() < MAX_FILES && !self.included.contains(&path) {
                             self.included.push(path.clone());
@@ -97,17 +116,25 @@ impl Makefile {
     fn read_rule(&mut self, line: &str, above: &str) -> Vec<String> {
         let (rule, beside) = line.split_once('#').unwrap_or((line, ""));
         let (rule, recipe) = rule.split_once(';').unwrap_or((rule, ""));
-        if let Some((name, value)) = rule.split_once('=') {
-            if name.trim_end_matches([':', '?', ' ', '\t']) == ".DEFAULT_GOAL" {
-                self.default_goal = Some(value.trim().to_owned());
-            }
+        if let Some((name, value)) = split_outside_references(rule, '=') {
+            let name = name
+                .trim_end_matches([':', '?', '+', ' ', '\t'])
+                .rsplit(' ')
+                .next()
+                .unwrap_or_default();
+            self.variables
+                .entry(name.to_owned())
+                .or_default()
+                .extend(value.split_whitespace().map(str::to_owned));
             return Vec::new();
         }
-        let Some((targets, rest)) = rule.split_once(':') else { return Vec::new() };
+        let Some((targets, rest)) = split_outside_references(rule, ':') else { return Vec::new() };
         let needed = || rest.trim_start_matches(':').split_whitespace().map(str::to_owned);
         if targets.trim() == ".PHONY" {
             self.phony.extend(needed());
         }
+        let patterns = targets.split_whitespace().filter(|it| it.contains('%'));
+        self.patterns.extend(patterns.map(|it| (it.replace('%', "*"), needed().collect())));
         // After a `$`, as in `$(info a: b)`, nothing tells what is a name.
         let plain = targets.split_whitespace().take_while(|name| !name.contains('$'));
         let names: Vec<_> = plain
@@ -128,10 +155,49 @@ impl Makefile {
         names
     }
 
+    /// The names that `words` may stand for, through variables that are plainly named.
+    fn expanded(&self, words: &[String]) -> Vec<String> {
+        let (mut open, mut names): (Vec<_>, _) = (words.iter().rev().collect(), Vec::new());
+        for _ in 0..words.len() + MAX_EXPANDED_WORDS {
+            let Some(word) = open.pop() else { break };
+            match word.strip_prefix('$') {
+                Some(reference) => {
+                    let value = self.variables.get(reference.trim_matches(['(', ')', '{', '}']));
+                    open.extend(value.into_iter().flatten().rev().take(MAX_EXPANDED_WORDS));
+                }
+                None => names.push(word.trim_start_matches("./").to_owned()),
+            }
+        }
+        names
+    }
+
     fn target(&mut self, name: &str) -> &mut Target {
         self.targets.entry(name.to_owned()).or_insert_with(|| {
             self.order.push(name.to_owned());
             Target::default()
         })
     }
+}
+
+/// Splits at the first `sign` that is in no `$(...)`.
+fn split_outside_references(line: &str, sign: char) -> Option<(&str, &str)> {
+    let mut depth = 0;
+    let at = line.find(|c| {
+        depth += i32::from("({".contains(c)) - i32::from(")}".contains(c));
+        c == sign && depth <= 0
+    })?;
+    Some((&line[..at], &line[at + 1..]))
+}
+
+/// The files that a `*` in the last name of `path` stands for, after their folder, which changes with them.
+fn matching(path: &Path) -> Vec<PathBuf> {
+    let pattern = [path.file_name().unwrap_or_default().to_string_lossy().into_owned()];
+    let Some(folder) = path.parent().filter(|_| pattern[0].contains('*')) else {
+        return vec![path.to_owned()];
+    };
+    let entries = folder.read_dir().into_iter().flatten().flatten();
+    let fitting = entries.filter(|it| is_matched(&pattern, &it.file_name().to_string_lossy()));
+    let mut paths: Vec<_> = fitting.map(|it| it.path()).chain([folder.to_owned()]).collect();
+    paths.sort();
+    paths
 }

@@ -76,9 +76,21 @@ impl Reading {
             (chain.len() + program.fixed_path.len() > path.len()).then(|| CommandPath::of(&chain))
         });
         let Some(path) = path.filter(|_| !tasks.commands.is_empty()) else { return };
+        // `npm test` is `npm run test`, so a rule for the one holds for the other.
+        let is_shorthand = |it: &&Command| it.runs == [path.child(&it.name)];
+        let shorthands: Vec<_> = program
+            .root
+            .subcommands
+            .iter()
+            .filter(is_shorthand)
+            .map(|it| it.name.clone())
+            .collect();
         let Some(group) = program.root.find_mut(&path).filter(|it| !it.unexplored) else { return };
         for mut task in tasks.commands.iter().take(MAX_TASKS).cloned() {
             task.visit_mut(&mut |_, it| it.runs.iter_mut().for_each(|run| *run = path.then(run)));
+            if shorthands.contains(&task.name) {
+                task.runs.push(CommandPath::default().child(&task.name));
+            }
             if tasks.take_options {
                 task.syntax = Syntax { chains_commands: false, ..group.syntax.clone() };
             }

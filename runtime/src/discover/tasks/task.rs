@@ -29,7 +29,8 @@ pub(super) fn task(name: &str, summary: &str) -> Command {
 /// Those of `names` that a line of a task's script may give to the `runner`, as in `$(MAKE) -s deploy`.
 pub(super) fn started_by(line: &str, runner: &str, names: &HashSet<&str>) -> Vec<CommandPath> {
     let Some(start) = line.to_ascii_lowercase().find(runner) else { return Vec::new() };
-    let words = line[start..].split(|c: char| c.is_whitespace() || "\"';&|()".contains(c));
+    let line = line[start..].replace("::", " ");
+    let words = line.split(|c: char| c.is_whitespace() || "\"';&|()".contains(c));
     words
         .filter(|word| names.contains(word))
         .map(|name| CommandPath::default().child(name))

@@ -55,6 +55,12 @@ impl<'a> Router<'a> {
             }
             member
         };
+        if matches!(tool, BuiltIn::Run | BuiltIn::Help) && !member.commands.serving.has_hatches() {
+            return Err(Refusal::forbidden(format!(
+                "`{}` offers only its typed commands.",
+                member.name()
+            )));
+        }
         Ok((member, arguments))
     }
 
