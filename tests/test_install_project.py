@@ -101,7 +101,7 @@ def test_a_users_file_is_made_private_before_it_holds_a_secret(place):
     assert file.stat().st_mode & 0o777 == 0o600 and "CANARY" in file.read_text()
     file.write_text("{}")
     file.chmod(0o644)
-    assert "only you" in install(place, "tool", "--", "--token", "CANARY", scope="user")
+    assert "only you" in install(place, "tool", "--", "--token", "hunter2", scope="user")
 
 
 @pytest.mark.parametrize("limit", [["--read-only"], ["--hide", ".mcp.json"], ["--confirm", "."], ["--", "fixed"]])

@@ -58,6 +58,7 @@ LINES = {
         ("install", {"chart": "c", "generate_name": True}, "install --generate-name c"),
         ("install", {"name": "r"}, "without `chart`"),
     ],
+    "jq": [("jq", {name: ".a", "null_input": True}, "-n .a") for name in ("filter", "jq_filter")],
     "kubectl": [
         ("get", {"type": "pods", "name": ["a", "b"]}, "get pods a b"),
         ("get", {"type": "pods", "label_columns": ["a,b"]}, 'get --label-columns="a,b" pods'),

@@ -4,6 +4,7 @@ use std::borrow::Cow;
 
 use serde_json::Value;
 
+use super::parameter_names::positional_name;
 use super::signature::{Declared, Signature};
 use crate::model::{Arity, is_short};
 use crate::refusal::Refusal;
@@ -45,7 +46,7 @@ pub(crate) fn with_own_names<'a>(
 }
 
 /// The one parameter that has a long flag of this name, with what `value` means for it: `staged` for
-/// `cached`, and `no_verify` for `verify` turned off.
+/// `cached`, and `no_verify` for `verify` turned off. A renamed positional still answers to its label.
 fn by_other_flag<'s>(
     signature: &'s Signature<'_>,
     sent: &str,
@@ -55,7 +56,14 @@ fn by_other_flag<'s>(
     let spells =
         |flags: &[String]| flags.iter().any(|flag| !is_short(flag) && snake_case(flag) == wanted);
     let mut found = signature.offered().filter_map(|parameter| {
-        let Declared::Option(option) = parameter.target else { return None };
+        let option = match parameter.target {
+            Declared::Option(option) => option,
+            Declared::Positional(positional) => {
+                let is_renamed =
+                    positional.name.is_some() && positional_name(&positional.label) == wanted;
+                return is_renamed.then(|| (parameter.name.as_str(), value.clone()));
+            }
+        };
         let value = match value {
             _ if spells(&option.flags) => value.clone(),
             _ if option.arity != Arity::Switch || !spells(&option.negations) => return None,

@@ -27,6 +27,13 @@ pub(super) struct Scope<'a> {
 }
 
 impl CommandEntry {
+    pub(super) fn runs(&self) -> impl Iterator<Item = CommandPath> {
+        self.runs
+            .iter()
+            .flatten()
+            .map(|written| shlex::split(written).unwrap_or_default().into_iter().collect())
+    }
+
     /// The words of its path, as a shell would split them.
     pub(super) fn words(&self) -> Result<Vec<String>, SpecError> {
         match shlex::split(&self.path) {
@@ -207,9 +214,7 @@ impl CommandEntry {
         set(&mut command.summary, self.summary.clone());
         set(&mut command.description, self.details.clone());
         set(&mut command.examples, self.examples.clone());
-        let path =
-            |written: &String| shlex::split(written).unwrap_or_default().into_iter().collect();
-        command.runs.extend(self.runs.iter().flatten().map(path));
+        command.runs.extend(self.runs());
         set(&mut command.hidden, self.hidden);
         set(&mut command.runs_alone, self.runs_alone);
         set(&mut command.default_subcommand, self.default_subcommand.clone().map(Some));

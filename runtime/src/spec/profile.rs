@@ -105,6 +105,9 @@ impl Profile {
             if program.root.find(path).is_some_and(|it| !it.unexplored) {
                 // Only a value that no version accepts is a mistake, and a test rules those out.
                 entry.apply_at(&mut program.root, &mut places, path, &scope).ok();
+            } else if let Some(unread) = program.root.find_mut(path) {
+                // An excluded command is never read, and its rule still follows these.
+                unread.runs.extend(entry.runs());
             }
         }
         program.root.settings.read.inherit(&above);

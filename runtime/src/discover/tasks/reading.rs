@@ -77,7 +77,12 @@ impl Reading {
         });
         let Some(path) = path.filter(|_| !tasks.commands.is_empty()) else { return };
         // `npm test` is `npm run test`, so a rule for the one holds for the other.
-        let is_shorthand = |it: &&Command| it.runs == [path.child(&it.name)];
+        let is_shorthand = |it: &&Command| {
+            let [only] = &it.runs[..] else { return false };
+            only.split_last().is_some_and(|(name, group)| {
+                *name == it.name && CommandPath::of(&program.root.chain(group)) == path
+            })
+        };
         let shorthands: Vec<_> = program
             .root
             .subcommands

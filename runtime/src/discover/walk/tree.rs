@@ -59,6 +59,7 @@ fn prefer_summary(command: &mut Command, listed: String) {
     let plain = |text: &str| text.trim_end_matches('.').to_lowercase();
     let rest = own
         .strip_prefix(command.summary.as_str())
+        .filter(|rest| rest.is_empty() || rest.starts_with('.') || command.summary.ends_with('.'))
         .map_or(&*own, |rest| rest.trim_start_matches(['.', ' ']));
     if !plain(&command.summary).starts_with(&plain(rest)) {
         command.description = format!("{rest}\n\n{}", command.description).trim().into();
