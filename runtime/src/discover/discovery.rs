@@ -162,6 +162,28 @@ impl Discovery {
         }
         program
     }
+
+    fn learn_some(&self, focus: &Focus, part: Extent<'_>) -> Option<Program> {
+        let knowledge = self.knowledge();
+        let profile = knowledge.profile();
+        let (mut program, prober) = match knowledge.parts_from()? {
+            PartsFrom::Help(source) => {
+                let (program, _) = self.learner.read_help(
+                    (&source, profile.as_ref()),
+                    part,
+                    &knowledge.observations,
+                    &mut |_| {},
+                );
+                (program, Arc::clone(&source.printer.prober))
+            }
+            PartsFrom::Parser(source) => {
+                (source.learn(&self.learner, part, &mut |_| {}).0, Arc::clone(&source.prober))
+            }
+            PartsFrom::Cache(model) => return model.parse(Some(focus)),
+        };
+        complete(&mut program, profile.as_ref(), &prober);
+        Some(program)
+    }
 }
 
 impl Source for Discovery {
@@ -206,29 +228,11 @@ impl Source for Discovery {
     }
 
     fn learn_part(&self, focus: &Focus) -> Option<Program> {
-        let knowledge = self.knowledge();
-        let (profile, part) = (knowledge.profile(), Extent::Part(focus));
-        let (mut program, prober) = match knowledge.parts_from()? {
-            PartsFrom::Help(source) => {
-                let (program, _) = self.learner.read_help(
-                    (&source, profile.as_ref()),
-                    part,
-                    &knowledge.observations,
-                    &mut |_| {},
-                );
-                (program, Arc::clone(&source.printer.prober))
-            }
-            PartsFrom::Parser(source) => {
-                (source.learn(&self.learner, part, &mut |_| {}).0, Arc::clone(&source.prober))
-            }
-            PartsFrom::Cache(model) => return model.parse(Some(focus)),
-        };
-        complete(&mut program, profile.as_ref(), &prober);
-        Some(program)
+        self.learn_some(focus, Extent::Part(focus))
     }
 
     fn learn_outline(&self, focus: &Focus) -> Option<Program> {
-        let (knowledge, part) = (self.knowledge(), self.learn_part(focus)?);
+        let (knowledge, part) = (self.knowledge(), self.learn_some(focus, Extent::Outline(focus))?);
         if let Some((outlines, stamp)) = knowledge.outlines.get().filter(|_| !probes_stopped()) {
             let _ = outlines.store(&outline_of(&part), stamp, "");
         }

@@ -19,11 +19,13 @@ use crate::text::clean;
 const MAX_ANSWER_BYTES: usize = 8 << 20;
 const RISK_TIMEOUT: Duration = Duration::from_secs(2);
 
-/// `prober` must be new, since its first failure ends the asking. Returns whether each question got its answer.
+/// `prober` must be new, since its first failure ends the asking. With no `answers` to add to, the
+/// program is asked nothing. Returns whether each question got its answer.
 pub(super) fn enrich(
     program: &mut Program,
     prober: &Prober,
-    (answers, pace): (&Answers, Pace<'_>),
+    answers: Option<&Answers>,
+    pace: Pace<'_>,
     fixed_args: &[String],
     excluded: &PathSet,
 ) -> bool {
@@ -69,7 +71,7 @@ fn fill_gaps(program: &mut Program, probes: &EnrichingProbes<'_>, questions: &Qu
 
 struct EnrichingProbes<'a> {
     prober: &'a Prober,
-    answers: &'a Answers,
+    answers: Option<&'a Answers>,
     pace: Pace<'a>,
     installation: Option<Installation>,
     has_gaps: AtomicBool,
@@ -78,7 +80,7 @@ struct EnrichingProbes<'a> {
 impl EnrichingProbes<'_> {
     /// `--trust-help` vouches for help alone, and after one question has hung the others would too.
     fn run(&self, probe: Probe) -> Option<Printed> {
-        if !self.prober.is_sandboxed() || self.prober.failures() > 0 {
+        if self.answers.is_none() || !self.prober.is_sandboxed() || self.prober.failures() > 0 {
             return None;
         }
         // Without UTF-8, quotes in a complaint are plain.
@@ -111,7 +113,7 @@ impl Probes for EnrichingProbes<'_> {
     }
 
     fn recall(&self, question: &str, conclude: &mut dyn FnMut() -> Value) -> Option<Value> {
-        let recalled = self.answers.recall(
+        let recalled = self.answers?.recall(
             &question,
             self.pace.demand(),
             |_| true,

@@ -49,6 +49,9 @@ pub(super) struct HelpSource {
 pub(super) enum Extent<'a> {
     /// At full speed.
     Part(&'a Focus),
+    /// The same, from pages alone. The questions that settle how a call is spelled cost many runs,
+    /// and wait for a call.
+    Outline(&'a Focus),
     Whole(&'a Arc<Demand>),
 }
 
@@ -138,6 +141,8 @@ impl Learner {
         let Self { name, fixed_args, excluded, .. } = self;
         let (focus, pace) = match extent {
             Extent::Part(focus) => (Some(focus), Pace::Awaited),
+            // Its many pages fill the cores, so no probe runs on the chance that it is needed.
+            Extent::Outline(focus) => (Some(focus), Pace::Full),
             Extent::Whole(demand) => (None, Pace::Of(demand)),
         };
         let walk = HelpWalk::new(&source.printer, name, excluded.clone(), pace);
@@ -161,7 +166,8 @@ impl Learner {
             || enrichment::enrich(
                 &mut program,
                 &self.prober(profile),
-                (&source.answers, pace),
+                (!matches!(extent, Extent::Outline(_))).then_some(&*source.answers),
+                pace,
                 fixed_args,
                 excluded,
             );

@@ -45,7 +45,7 @@ impl PartSource {
         progress: &mut dyn FnMut(&Program),
     ) -> (Program, Vec<PathBuf>) {
         let (urgent, pace) = match extent {
-            Extent::Part(focus) => (focus.clone(), Pace::Awaited),
+            Extent::Part(focus) | Extent::Outline(focus) => (focus.clone(), Pace::Awaited),
             Extent::Whole(demand) => (demand.first(), Pace::Of(demand)),
         };
         let mut program = self.root.program.clone();

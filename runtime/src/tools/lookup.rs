@@ -144,10 +144,13 @@ pub(super) async fn part(
             Purpose::Listing => source.learn_outline(&focus),
         }?;
         let part = Arc::new(Toolset::of_part(Arc::clone(&learning.serving), program).ok()?);
-        learning.update(generation, |state| {
-            state.parts.insert(0, (focus, Arc::clone(&part)));
-            state.parts.truncate(if state.whole.is_some() { 0 } else { MAX_PARTS_KEPT });
-        });
+        // An outline is too rough to spell a call from.
+        if matches!(purpose, Purpose::Request) {
+            learning.update(generation, |state| {
+                state.parts.insert(0, (focus, Arc::clone(&part)));
+                state.parts.truncate(if state.whole.is_some() { 0 } else { MAX_PARTS_KEPT });
+            });
+        }
         Some(part)
     };
     spawn_blocking(learn).await.ok()?
