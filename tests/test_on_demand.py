@@ -159,3 +159,13 @@ def test_a_shortened_name_finds_its_command(place, tool):
     name = next(name for name in place.wrap("tool").tools() if "synchronise" in name)
     client = place.wrap("tool", "--refresh", "--tools", "search")
     assert "--force" in client.text("tool_call_command", {"command": name, "arguments": {"force": True}})
+
+
+@pytest.mark.outside
+def test_a_first_listing_reads_pages_and_a_call_asks_the_parser(place):
+    place.use("gh")
+    server = place.wrap("gh", "-v")
+    assert "gh_pr_create" in server.tools()
+    assert not [probe for probe in probes(server) if probe.startswith("__complete")]
+    server.call("gh_pr_create", {"title": "t", "body": "b", "label": ["a,b"]})
+    assert [probe for probe in probes(server) if probe.startswith("__complete pr create")]
