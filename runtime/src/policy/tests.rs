@@ -164,7 +164,10 @@ fn help_is_asked_only_of_what_could_run_unasked() {
         (&none, "It", true, None),
         (&none, "item list topic", true, None),
     ] {
-        let (policy, program) = shop(rules, "").unwrap();
+        let (_, mut program) = shop(&none, "").unwrap();
+        // A pin is a rule too.
+        Arc::make_mut(&mut program).root.subcommands.retain(|it| it.name != "report");
+        let (policy, _) = Policy::establish(&mut program, &words("shop"), &[], rules).unwrap();
         let page_of =
             |_: &_| is_confined.then(|| "It runs any script.\n  topic:  More on that".to_owned());
         let path = policy.admit_help(&program.root, &words("shop"), written, page_of);
