@@ -95,7 +95,8 @@ def test_cut_output_is_searched(tool):
 
 
 def test_a_bad_read_is_explained(tool):
-    assert "another replica" in tool.read("../../etc/passwd")
+    assert "another replica" in tool.read("0" * 24)
+    assert "no path" in tool.read("../../etc/passwd")
     assert "`offset`" in tool.read("x", ofset=1)
     assert "`offset` must be" in tool.read("x", offset=-1)
 
