@@ -267,6 +267,27 @@ def test_an_mdoc_page_describes_the_flags_of_a_usage_line(place):
     assert "Which loaf" not in json.dumps(place.wrap("toast", "--source", "help").tools())
 
 
+def test_a_groups_manual_is_not_taken_for_that_of_its_command(place):
+    place.shell(
+        "toast",
+        """case "$*" in
+        --help) printf 'usage: toast COMMAND\\n\\nCommands:\\n  tray   Work on the tray\\n  help   Show a manual\\n';;
+        "tray --help") printf 'usage: toast tray load [--wide] <bread>\\n   or: toast tray wipe [<cloth>]\\n   or: toast tray warm\\n';;
+        "help tray "*) printf 'TOAST-TRAY(1)   Manual   TOAST-TRAY(1)\\n\\nNAME\\n    toast-tray - Work on the tray\\n\\n'
+            printf 'SYNOPSIS\\n    toast tray wipe [<cloth>]\\n\\nOPTIONS\\n    --wide\\n        For thick slices.\\n';;
+        "tray warm --help") printf 'usage: toast tray warm\\n\\n    --[no-]fan-assisted blow air over it\\n';;
+        *) exit 1;;
+        esac""",
+    )
+    source = ".TH TOAST-TRAY 1\n.SH NAME\ntoast-tray \\- Work on the tray\n.SH DESCRIPTION\nIt holds bread.\n"
+    shelve(place.root / "share/man", "toast-tray.1", source + '.SS "Tray wipe"\nTakes the crumbs off it.\n')
+    tools = place.wrap("toast").tools()
+    wipe = tools["toast_tray_wipe"]
+    assert "cloth" in wipe["inputSchema"]["properties"] and "wide" not in wipe["inputSchema"]["properties"]
+    assert wipe["description"].startswith("Takes the crumbs off it.")
+    assert "fan_assisted" in tools["toast_tray_warm"]["inputSchema"]["properties"]
+
+
 def test_a_fall_back_to_help_says_why(place):
     place.python("plain", "print('Usage: plain [--loud]\\n\\nOptions:\\n  --loud   Shout')")
     assert "loud" in place.wrap("plain").properties("plain")

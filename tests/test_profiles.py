@@ -1,6 +1,7 @@
 """Each profile fits its real program, and calls that hang on it are spelled rightly."""
 
 import json
+import re
 import shlex
 
 import pytest
@@ -21,11 +22,31 @@ def line(place, program, tool, arguments, *flags):
     return done.stderr if done.returncode else " ".join(shlex.split(done.stdout)[1:])
 
 
+def shape(tools):
+    """What a call depends on: of each tool, its marks, and the names and types of its parameters."""
+    schemas = {tool["name"]: (tool["inputSchema"], tool.get("annotations")) for tool in tools}
+    return {
+        name: ({key: it["type"] for key, it in schema["properties"].items()}, schema.get("required"), annotations)
+        for name, (schema, annotations) in schemas.items()
+    }
+
+
+def first_listing(place, program):
+    """What a profile's outline lists, for which no command is asked for help."""
+    server = place.wrap(program, "--verbose")
+    tools = server.tools()
+    assert not re.findall(r"probe: [a-z].* --help", server.stderr())
+    server.close()
+    return shape(tools.values())
+
+
 @pytest.mark.parametrize(("program", "file"), [on(file.stem, file) for file in PROFILES])
 def test_a_profile_applies_and_says_only_what_a_spec_could(place, program, file):
     place.use(program)
+    outlined = first_listing(place, program) if (file.parent / "outlines" / file.name).exists() else None
     built_in = json.loads(place.run("cli2mcp", "inspect", program, "--json").stdout)
     assert built_in["profile"] == program
+    assert outlined in (None, shape(built_in["tools"]))
     # As a user's file, an entry that the program lacks is a mistake.
     (place.work / "spec.toml").write_text(file.read_text().partition("\n# ---\n")[2])
     done = place.run("cli2mcp", "inspect", program, "--json", "--no-profile", "--spec", "spec.toml")
@@ -33,6 +54,13 @@ def test_a_profile_applies_and_says_only_what_a_spec_could(place, program, file)
     as_spec = json.loads(done.stdout)
     assert as_spec["profile"] is None
     assert [it["tool"] for it in as_spec["commands"]] == [it["tool"] for it in built_in["commands"]]
+
+
+@pytest.mark.outside
+def test_rules_hold_in_a_listing_from_an_outline(place):
+    place.use("gh")
+    tools = shape(place.wrap("gh", "--exclude", "pr create", "--deny-option", "issue --repo").tools().values())
+    assert "gh_pr_create" not in tools and "repo" not in tools["gh_issue_list"][0] and "repo" in tools["gh_pr_list"][0]
 
 
 LINES = {

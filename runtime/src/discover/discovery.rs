@@ -163,7 +163,7 @@ impl Discovery {
         program
     }
 
-    fn learn_some(&self, focus: &Focus, part: Extent<'_>) -> Option<Program> {
+    fn learn_some(&self, part: Extent<'_>) -> Option<Program> {
         let knowledge = self.knowledge();
         let profile = knowledge.profile();
         let (mut program, prober) = match knowledge.parts_from()? {
@@ -179,8 +179,11 @@ impl Discovery {
             PartsFrom::Parser(source) => {
                 (source.learn(&self.learner, part, &mut |_| {}).0, Arc::clone(&source.prober))
             }
-            PartsFrom::Cache(model) => return model.parse(Some(focus)),
+            PartsFrom::Cache(model) => return model.parse(part.focus()),
         };
+        if let (Extent::Outline(_), Some(profile)) = (part, &profile) {
+            profile.outline(&mut program);
+        }
         complete(&mut program, profile.as_ref(), &prober);
         Some(program)
     }
@@ -228,11 +231,11 @@ impl Source for Discovery {
     }
 
     fn learn_part(&self, focus: &Focus) -> Option<Program> {
-        self.learn_some(focus, Extent::Part(focus))
+        self.learn_some(Extent::Part(focus))
     }
 
     fn learn_outline(&self, focus: &Focus) -> Option<Program> {
-        let (knowledge, part) = (self.knowledge(), self.learn_some(focus, Extent::Outline(focus))?);
+        let (knowledge, part) = (self.knowledge(), self.learn_some(Extent::Outline(focus))?);
         if let Some((outlines, stamp)) = knowledge.outlines.get().filter(|_| !probes_stopped()) {
             let _ = outlines.store(&outline_of(&part), stamp, "");
         }

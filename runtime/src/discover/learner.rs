@@ -55,6 +55,15 @@ pub(super) enum Extent<'a> {
     Whole(&'a Arc<Demand>),
 }
 
+impl<'a> Extent<'a> {
+    pub fn focus(self) -> Option<&'a Focus> {
+        match self {
+            Self::Part(focus) | Self::Outline(focus) => Some(focus),
+            Self::Whole(_) => None,
+        }
+    }
+}
+
 impl Learner {
     /// `profile` may name files among which the program is to be asked.
     pub fn prober(&self, profile: Option<&Profile>) -> Prober {
@@ -95,6 +104,10 @@ impl Learner {
     ) -> Result<ParserModel, Option<String>> {
         if self.help_only {
             log(|| "source: help alone, as --source says".into());
+            return Err(None);
+        }
+        if profile.is_some_and(|it| it.has_own_parser) {
+            log(|| "source: help, because its parser is of no known kind".into());
             return Err(None);
         }
         let failure = match readers::learn(prober, &self.name, &self.fixed_args, &self.excluded) {
@@ -139,14 +152,13 @@ impl Learner {
         progress: &mut dyn FnMut(&Program),
     ) -> (Program, bool) {
         let Self { name, fixed_args, excluded, .. } = self;
-        let (focus, pace) = match extent {
-            Extent::Part(focus) => (Some(focus), Pace::Awaited),
-            // Its many pages fill the cores, so no probe runs on the chance that it is needed.
-            Extent::Outline(focus) => (Some(focus), Pace::Full),
-            Extent::Whole(demand) => (None, Pace::Of(demand)),
+        let pace = match extent {
+            Extent::Part(_) => Pace::Awaited,
+            Extent::Outline(_) => Pace::Listing,
+            Extent::Whole(demand) => Pace::Of(demand),
         };
         let walk = HelpWalk::new(&source.printer, name, excluded.clone(), pace);
-        let mut program = walk.learn(focus, observations, progress);
+        let mut program = walk.learn(extent.focus(), observations, progress);
         log(|| match frameworks::of(&program.root).map(|it| (it.name, &it.marks)) {
             Some((name, Marks::Words(_))) => {
                 format!("framework: {name}, by the fixed words in its help")

@@ -10,6 +10,8 @@ pub(super) enum Pace<'a> {
     Awaited,
     /// It is one of many, and runs at once.
     Full,
+    /// The same for a listing, which does without what would cost a second run.
+    Listing,
     /// It waits for its turn.
     Of(&'a Arc<Demand>),
 }

@@ -38,7 +38,8 @@ pub(super) fn read(section: &Section<'_>, dialect: &Dialect) -> Vec<OptionEntry>
         let current = entries.last_mut().filter(|_| is_open);
         let is_in_description = current.as_ref().is_some_and(|entry| entry.describes(line));
         // Prose can wrap onto a dash, so outside a list only a row with columns is an entry.
-        let is_in_list = is_open || (previous.is_none() && section.topic != Topic::Prose);
+        let may_start_list = section.topic != Topic::Prose || line.text.starts_with("--[no-]");
+        let is_in_list = is_open || (previous.is_none() && may_start_list);
         let own_row = || {
             let (head, prose) = (dialect.split_entry)(&line.text)?;
             Some(EntryRow {

@@ -1,5 +1,7 @@
 //! Turns a page into plain lines: tabs become spaces, and drawn boxes become titled sections.
 
+use super::context::PageContext;
+
 /// Nothing useful is longer, and the limit bounds the work done for one line.
 const MAX_LINE_BYTES: usize = 16_000;
 
@@ -81,6 +83,13 @@ pub(super) fn is_manual(page: &str) -> bool {
         .next()
         .map(str::trim_end)
         .is_some_and(|top| top.ends_with(')') && top.contains(")  "))
+}
+/// Whether the title of a formatted manual names a group above the command, as `SHOP-STOCK(1)` does for `shop stock add`.
+pub(super) fn is_manual_of_group(page: &str, context: &PageContext<'_>) -> bool {
+    let title = page.split('(').next().unwrap_or_default().trim();
+    let names = |depth| [&[context.program.to_owned()], &context.path[..depth]].concat().join("-");
+    is_manual(page)
+        && (1..context.path.len()).any(|depth| title.eq_ignore_ascii_case(&names(depth)))
 }
 /// Dots may lead from a name to its description: `-q ...... say less`.
 fn blank_leader(line: &mut Line) {

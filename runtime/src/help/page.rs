@@ -49,6 +49,8 @@ pub(crate) struct Page {
     pub offers_trailing_help: bool,
     /// It is a manual page.
     pub is_manual: bool,
+    /// It is the manual of a group above the command.
+    pub is_manual_of_group: bool,
 }
 
 /// A page's lines, without their boxes and margins.
@@ -170,6 +172,7 @@ impl Page {
             offers_help_command: command.subcommand("help").is_some()
                 || text.contains(&format!("{} help ", context.program)),
             is_manual: layout::is_manual(text),
+            is_manual_of_group: layout::is_manual_of_group(text, context),
             command,
             dialect,
             has_lists,

@@ -28,7 +28,7 @@ pub(crate) enum Learned<'a> {
 /// What a declaration says before anything is learned.
 #[derive(Clone, Default)]
 pub(crate) struct Foreknown {
-    /// The commands that a listing will show.
+    /// The commands that must be learned for the listing that it declares.
     pub everyday: Option<Focus>,
     /// What the program is.
     pub summary: Option<String>,

@@ -8,6 +8,7 @@ mod fields;
 mod file;
 mod format;
 mod order;
+mod outline;
 mod parameter;
 mod places;
 #[cfg(feature = "wrap")]

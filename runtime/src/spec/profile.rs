@@ -4,9 +4,10 @@ use serde::Deserialize;
 
 use super::command::Scope;
 use super::file::Spec;
+use super::outline::Outline;
 use super::places::Places;
 use crate::model::{CommandPath, PathSet, Program, ReadTerms};
-use crate::source::Foreknown;
+use crate::source::{Focus, Foreknown};
 
 macro_rules! profiles {
     ($($file:literal $(| $alias:literal)*),* $(,)?) => {
@@ -48,14 +49,18 @@ pub(crate) struct Profile {
     /// The arguments that make the program say what it is.
     pub ask: Vec<String>,
     marks: Vec<String>,
+    /// It is written in Python or for Node, but with a parser that no reader knows.
+    pub has_own_parser: bool,
     spec: Spec,
 }
 
 #[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
+#[serde(deny_unknown_fields, rename_all = "kebab-case")]
 struct Heading {
     ask: Vec<String>,
     marks: Vec<String>,
+    #[serde(default)]
+    own_parser: bool,
 }
 
 impl Profile {
@@ -63,10 +68,10 @@ impl Profile {
     pub fn for_name(program: &str) -> Option<Self> {
         let (names, text) = PROFILES.iter().find(|(names, _)| names.contains(&program))?;
         let (heading, body) = text.split_once(DIVIDER).expect("a profile has a heading");
-        let Heading { ask, marks } =
+        let Heading { ask, marks, own_parser } =
             toml_edit::de::from_str(heading).expect("a profile's heading is valid");
         let spec = Spec::parse(names[0], body).expect("a profile is a valid spec file");
-        Some(Self { name: names[0], ask, marks, spec })
+        Some(Self { name: names[0], ask, marks, has_own_parser: own_parser, spec })
     }
 
     /// Whether a program that answered [`ask`](Self::ask) in this way is the one meant.
@@ -75,7 +80,18 @@ impl Profile {
     }
 
     pub fn foreknown(&self) -> Foreknown {
-        self.spec.foreknown()
+        let mut foreknown = self.spec.foreknown();
+        if Outline::of(self.name).is_some() {
+            foreknown.everyday = Some(Focus::default());
+        }
+        foreknown
+    }
+
+    /// Describes the everyday commands that `program` has not read, well enough to list them.
+    pub fn outline(&self, program: &mut Program) {
+        if let Some(outline) = Outline::of(self.name).filter(|_| program.fixed_path.is_empty()) {
+            outline.fill(program);
+        }
     }
     pub fn probe_files(&self) -> Vec<(String, String)> {
         self.spec.probe_files()
@@ -141,7 +157,7 @@ mod tests {
     #[test]
     fn every_file_is_listed_and_valid() {
         let files = std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/profiles")).unwrap();
-        for path in files.map(|file| file.unwrap().path()) {
+        for path in files.map(|file| file.unwrap().path()).filter(|path| path.is_file()) {
             let profile = Profile::for_name(path.file_stem().unwrap().to_str().unwrap()).unwrap();
             assert!(!profile.matches("another program 1.0"), "{}", profile.name);
             assert_eq!(profile.spec.file.options, Default::default(), "{}", profile.name);

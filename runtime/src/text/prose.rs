@@ -5,7 +5,9 @@ pub(crate) fn shorten(text: &str, limit: usize) -> String {
     let mut line = String::with_capacity(text.len().min(limit + 3));
     for word in text.split_whitespace() {
         if line.len() + word.len() > limit {
-            match line.rfind(". ").filter(|end| *end >= limit / 3) {
+            let is_end = |end: &usize| !["e.g", "i.e"].iter().any(|it| line[..*end].ends_with(it));
+            let end = line.rmatch_indices(". ").map(|(end, _)| end).find(is_end);
+            match end.filter(|end| *end >= limit / 3) {
                 _ if line.ends_with('.') => {}
                 Some(end) => line.truncate(end + 1),
                 None if line.is_empty() => {
@@ -46,6 +48,10 @@ mod tests {
             "The first sentence."
         );
         assert_eq!(shorten("no sentence ends anywhere in here", 18), "no sentence ends...");
+        assert_eq!(
+            shorten("Set the head (i.e. the default) here", 24),
+            "Set the head (i.e. the..."
+        );
         assert_eq!(shorten("ééééé", 5), "éé...");
     }
 }

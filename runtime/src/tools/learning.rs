@@ -36,7 +36,7 @@ pub(super) struct LearningState {
     pub draft: Option<Arc<Toolset>>,
     /// Until the whole is learned, a call can have a part learned for it.
     pub is_on_demand: bool,
-    /// The commands that a declaration lists.
+    /// The commands that must be learned for a declared listing.
     pub everyday: Option<Focus>,
     /// What the program says that it is.
     pub summary: Option<String>,

@@ -137,7 +137,11 @@ impl<'a> Asker<'a> {
             let page = self.read(&text, request);
             // A denial may go on to list similar commands.
             let is_denied = !page.has_usage && denies_command(&text, request);
-            if page.repeats(&request.ancestors) && page.is_help() {
+            if page.is_manual_of_group && matches!(outcome, HelpAnswer::Help(..)) {
+                break;
+            } else if page.is_manual_of_group
+                || (page.repeats(&request.ancestors) && page.is_help())
+            {
                 outcome = HelpAnswer::Repeated;
                 if !request.has_help_command || request.path.len() > 1 {
                     break;
@@ -333,8 +337,8 @@ impl<'a> Asker<'a> {
         if self.is_excluded(args) {
             return Ok(String::new());
         }
-        // Every request needs the root.
-        let pace = if timeout == ProbeTimeout::Long { Pace::Full } else { self.pace };
+        // Every request waits for the root.
+        let pace = if timeout == ProbeTimeout::Long { Pace::Awaited } else { self.pace };
         let (text, observation) = self.printer.text((self.fixed, args), timeout, pace);
         observed.push(observation);
         text

@@ -71,32 +71,53 @@ impl Printer {
         pace: Pace<'_>,
     ) -> (Result<String, Error>, Observation) {
         let probe = self.probe(fixed, args, timeout);
-        let may_be_stored =
-            |answer: &Value| answer[0].as_str().is_some_and(|text| self.may_be_stored(text));
-        let Recalled { answer, asked } = self.answers.recall(
-            &(&probe.args, self.prober.folder_files()),
-            pace.demand(),
-            may_be_stored,
-            || {
-                let low_priority = pace.is_gentle();
-                let probe = Probe { low_priority, ..probe.clone() };
-                let mut isolated = self.isolated(&probe);
-                if matches!(pace, Pace::Awaited) {
-                    let ahead = thread::spawn(isolated);
-                    isolated = Box::new(|| ahead.join().ok()?);
-                }
-                let text = self.printed(&probe)?;
-                let digest = digest_of(&text);
-                Ok(json!((
-                    self.without_users_defaults(text, || self.page_in(&isolated()?, &probe).ok()),
-                    digest
-                )))
-            },
-        );
+        let question = (&probe.args, self.prober.folder_files());
+        // A listing's page is kept apart, and in this process alone, until its defaults are checked.
+        let unchecked = (question, "unchecked");
+        let listed = || {
+            let print = || self.printed(&probe).map(|text| json!((&text, digest_of(&text))));
+            self.answers.recall(&unchecked, None, |_| false, print)
+        };
+        let is_unchecked = matches!(pace, Pace::Listing) && !self.answers.has(&question);
+        let Recalled { answer, asked } = if is_unchecked {
+            listed()
+        } else {
+            let earlier = || self.answers.has(&unchecked).then(listed);
+            let may_be_stored =
+                |answer: &Value| answer[0].as_str().is_some_and(|text| self.may_be_stored(text));
+            let check = || self.checked(&probe, pace, earlier());
+            let checked = self.answers.recall(&question, pace.demand(), may_be_stored, check);
+            Recalled { asked: earlier().map_or(checked.asked, |it| it.asked), ..checked }
+        };
         let digest = answer.as_ref().ok().and_then(|answer| answer[1].as_u64());
         let subject = Subject::Help { fixed, args: args.to_vec() };
-        let text = answer.map(|answer| answer[0].as_str().unwrap_or_default().to_owned());
+        let text = answer.map(|answer| match text_in(&answer) {
+            text if is_unchecked => self.without_users_defaults(text, || None),
+            text => text,
+        });
         (text, Observation { subject, timeout, digest, asked })
+    }
+
+    /// The page with only the program's own defaults, and its hash. It may have been printed `earlier`.
+    fn checked(
+        &self,
+        probe: &Probe,
+        pace: Pace<'_>,
+        earlier: Option<Recalled>,
+    ) -> Result<Value, Error> {
+        let probe = Probe { low_priority: pace.is_gentle(), ..probe.clone() };
+        let mut isolated = self.isolated(&probe);
+        if matches!(pace, Pace::Awaited) && earlier.is_none() {
+            let ahead = thread::spawn(isolated);
+            isolated = Box::new(|| ahead.join().ok()?);
+        }
+        let text = match earlier {
+            Some(earlier) => text_in(&earlier.answer?),
+            None => self.printed(&probe)?,
+        };
+        let digest = digest_of(&text);
+        let text = self.without_users_defaults(text, || self.page_in(&isolated()?, &probe).ok());
+        Ok(json!((text, digest)))
     }
 
     /// The hash of what the program prints now, to compare with an [`Observation`].
@@ -200,6 +221,9 @@ impl Printer {
     }
 }
 
+fn text_in(answer: &Value) -> String {
+    answer[0].as_str().unwrap_or_default().to_owned()
+}
 /// Without the time of day, and without any default, since those follow the user's settings and may be secret.
 fn digest_of(page: &str) -> u64 {
     let is_time = |word: &str| {

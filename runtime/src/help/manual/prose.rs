@@ -54,6 +54,11 @@ pub(super) fn mentions(paragraphs: &[Paragraph], context: &PageContext<'_>) -> V
             continue;
         }
         let text = paragraph.lines.join(" ");
+        // A heading may leave the program out: "Stock add".
+        let heading = format!("{} {}", context.program, text.to_lowercase());
+        let is_heading =
+            paragraph.indent == 0 && !context.path.is_empty() && heading.starts_with(&path);
+        let text = if is_heading { heading } else { text };
         let (found, text) = match text.strip_prefix(&path) {
             Some(rest) => (&mut with_path, rest),
             None => (&mut bare, &*text),

@@ -64,7 +64,7 @@ fn overview(groups: &[&Command], most: usize) -> String {
         summary => format!("\n{}: {summary}", group.name),
     };
     let described: String = groups.iter().map(line).collect();
-    if described.len() <= most {
+    if described.len() <= most && groups.iter().any(|group| !group.summary.is_empty()) {
         return format!("\n\nCommands and groups:{described}");
     }
     let names: Vec<_> = groups.iter().map(|group| group.name.as_str()).collect();
