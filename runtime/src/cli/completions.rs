@@ -18,7 +18,8 @@ pub(super) fn manual(
     command: Command,
     folder: Option<&std::path::Path>,
 ) -> Result<String, crate::Error> {
-    let command = command.disable_help_subcommand(true);
+    let mut command = command.disable_help_subcommand(true);
+    command.build();
     let written = match folder {
         Some(folder) => std::fs::create_dir_all(folder)
             .and_then(|()| clap_mangen::generate_to(command, folder))

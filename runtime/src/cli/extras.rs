@@ -13,6 +13,7 @@ use crate::Error;
 use crate::install::Destination;
 
 #[derive(Subcommand)]
+#[command(defer = true)]
 pub(super) enum Extra<Target: Args> {
     /// Add the server to a client's configuration
     Install {

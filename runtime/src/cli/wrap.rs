@@ -29,6 +29,7 @@ const SET_NAME: &str = "cli";
 #[command(
     name = "cli2mcp",
     version,
+    defer = true,
     after_help = "Example:\n  claude mcp add git -- cli2mcp wrap git"
 )]
 enum Verb {
@@ -259,6 +260,7 @@ pub fn main() -> ExitCode {
     if let Some(code) = crate::pipe::jq::enter(&[], &Vec::from_iter(std::env::args_os().skip(1))) {
         return code;
     }
+    crate::server::share_one_heap();
     let serve = |request: Result<Request, Error>| Wrapper.prepare(&mut request?)?.serve();
     let outcome = match Verb::parse() {
         Verb::Wrap { program, how } => {

@@ -214,6 +214,7 @@ impl Source for Discovery {
             usual.iter().chain(&*poorer).for_each(Cache::forget);
         } else if let Some(hit) = load(&usual).or_else(|| load(&poorer)) {
             log(|| "source: the cache, since none of the program's files has changed".into());
+            publish(Learned::Summary(&hit.model.top.root.summary));
             knowledge.watch(hit.stamp);
             knowledge.observations.load(hit.observations);
             if let Some(profile) = &hit.model.top.profile {

@@ -1,4 +1,4 @@
-//! Gives memory back to the system after a burst. Left alone, glibc keeps its peak.
+//! Tunes glibc's heap, which left alone is slow to start and keeps its peak after a burst.
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Duration;
@@ -27,6 +27,16 @@ impl Drop for InUse {
     }
 }
 
+/// A thread's own heap grows a page at a time, each by a system call, which is a fifth of a start
+/// from the cache. An app's heap is its author's to tune.
+#[cfg(feature = "wrap")]
+pub(crate) fn share_one_heap() {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    // SAFETY: mallopt takes no pointer.
+    unsafe {
+        libc::mallopt(libc::M_ARENA_MAX, 1)
+    };
+}
 /// Never returns.
 pub(super) async fn trim_after_bursts() {
     // Otherwise both thresholds grow with the largest block, and no trim shrinks a thread's heap.

@@ -23,6 +23,8 @@ use crate::Error;
 use crate::config::ServerSettings;
 use crate::toolbox::Toolbox;
 pub(crate) use dispatcher::Dispatcher;
+#[cfg(feature = "wrap")]
+pub(crate) use memory::share_one_heap;
 pub(crate) use runtime::block_on;
 
 /// Serves `toolbox` until the client leaves or a signal arrives, on a runtime of its own.

@@ -16,6 +16,8 @@ pub(crate) use focus::Focus;
 pub(crate) enum Learned<'a> {
     /// The whole model will take a while, and [`Source::learn_part`] answers until then.
     OnDemand(Foreknown),
+    /// What the program says that it is, which a handshake waits for.
+    Summary(&'a str),
     /// The model so far, in which the commands still to learn are marked `unexplored`, or missing.
     Partial(&'a Program),
     /// What was kept for a listing: the names nearest to the root, and the everyday commands in full.

@@ -55,6 +55,11 @@ impl Source for SpecSource {
                     summary: own.summary.or(summary),
                 }));
             }
+            Learned::Summary(summary) => {
+                publish(Learned::Summary(
+                    self.spec.foreknown().summary.as_deref().unwrap_or(summary),
+                ));
+            }
             Learned::Partial(program) => {
                 if let Some(amended) = self.amended_early(program) {
                     publish(Learned::Partial(&amended));

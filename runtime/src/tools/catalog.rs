@@ -191,7 +191,17 @@ impl Catalog {
 
     /// `guide` is the tool that tells of the parameters for which there is no `room`.
     pub(super) fn tool_within(&self, entry: &CommandTool, room: Room, guide: Option<&str>) -> Tool {
-        let signature = self.signature(entry);
+        self.tool_from(entry, &self.signature(entry), room, guide)
+    }
+
+    /// The same, for a caller that has the entry's signature at hand.
+    pub(super) fn tool_from(
+        &self,
+        entry: &CommandTool,
+        signature: &Signature<'_>,
+        room: Room,
+        guide: Option<&str>,
+    ) -> Tool {
         let settings = &signature.command().settings;
         let read = self.strict_read(entry);
         let is_usable = |parameter: &Parameter<'_>| {
@@ -199,7 +209,7 @@ impl Catalog {
                 || !(parameter.needs_terminal()
                     || read.as_ref().is_some_and(|read| read.rules_out(parameter)))
         };
-        let Fitted { schema, left_out } = fit(&signature, room, &is_usable);
+        let Fitted { schema, left_out } = fit(signature, room, &is_usable);
         let spelling = (!self.serving.handles(&entry.path)).then(|| self.spelling(&entry.path));
         let can_read =
             read.is_none() && !self.serving.limits().read_only && self.read(entry).is_some();
@@ -209,7 +219,7 @@ impl Catalog {
         Tool {
             name: entry.name.clone(),
             title: settings.title.clone(),
-            description: Some(description(&signature, &context)),
+            description: Some(description(signature, &context)),
             input_schema: schema,
             output_schema: settings.output_schema.as_ref().map(crate::output::typed_schema),
             annotations: schema::annotations(&self.annotations(entry)),

@@ -190,6 +190,9 @@ impl Learning {
                     state.summary = summary.or(state.summary.take());
                 });
             }
+            Learned::Summary(summary) => {
+                self.update(generation, |state| state.summary = Some(summary.to_owned()));
+            }
             Learned::Partial(program) => self.take_partial(generation, program, &mut drafted),
             Learned::Outline(program, is_enough) => {
                 *is_enough = self.take_outline(generation, program)

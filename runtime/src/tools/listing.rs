@@ -155,8 +155,8 @@ pub(super) fn beside(
     };
     let mut described = HashSet::new();
     let mut tool = |entry: &&CommandTool| {
-        let mut tool = catalog.tool_within(entry, room, guide);
         let signature = catalog.signature(entry);
+        let mut tool = catalog.tool_from(entry, &signature, room, guide);
         for inherited in
             signature.offered().filter(|it| it.depth < entry.path.len() && !it.is_required())
         {

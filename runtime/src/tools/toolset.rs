@@ -41,7 +41,7 @@ impl Toolset {
         let is_closed = |path: &CommandPath| {
             let chain = program.root.chain(path);
             mode == ListingMode::Auto
-                && chain.iter().any(|it| it.unexplored)
+                && chain.last().is_some_and(|it| it.unexplored)
                 && chain.iter().all(|it| !it.settings.skip)
         };
         program.everyday_commands().into_iter().filter(is_closed).collect()

@@ -81,7 +81,7 @@ impl Source for TaskSource {
             }
             Learned::Complete(program) if self.list_of(&program).is_some() => {
                 // The handshake waits for the summary, and the project's folder for the handshake.
-                publish(Learned::Partial(&program));
+                publish(Learned::Summary(&program.root.summary));
                 publish(Learned::Complete(Arc::new(self.with_tasks(&program).into_owned())));
             }
             other => publish(other),
