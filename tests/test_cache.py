@@ -330,3 +330,18 @@ def test_a_command_that_is_called_by_an_alias_is_looked_up_again(place, nested):
 def test_the_time_of_day_in_help_is_no_change(place, nested):
     time.sleep(1.1)
     assert PROBE.findall(place.run("cli2mcp", "call", "tool", "item add", "-v").stderr) == ["item add --help"]
+
+
+def test_a_kept_listing_belongs_to_its_options_and_gives_way_to_the_model(place, tool):
+    assert first_listing(place) == {"build", "clean"}
+    assert first_listing(place, "--exclude", "clean") == {"build"}
+    assert first_listing(place, "--deny-option", "build --fast") == {"build", "clean"}
+    kept = place.home / ".cache/cli2mcp/listings"
+    server = place.wrap("tool")
+    assert "fast" in server.properties("tool_build") and eventually(lambda: any(kept.iterdir()))
+    server.close()
+    for entry in entries(place):
+        entry.unlink()
+    teach(place, "build serve")
+    server = place.wrap("tool")
+    assert eventually(lambda: commands(server) == {"build", "serve"})

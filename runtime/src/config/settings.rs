@@ -35,7 +35,7 @@ pub(crate) struct CommandSettings {
     pub directory: Option<PathBuf>,
 }
 
-#[derive(Clone)]
+#[derive(Clone, Debug)]
 pub(crate) struct ToolSettings {
     /// What tool names start with, in place of the program's name.
     pub name: Option<String>,
@@ -45,7 +45,7 @@ pub(crate) struct ToolSettings {
 }
 
 /// The rules that name commands and options, and so need the whole model.
-#[derive(Clone, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct OwnerRules {
     pub groups: Vec<String>,
     pub exclude: Vec<String>,
@@ -71,7 +71,7 @@ pub(crate) struct JobSettings {
 }
 
 /// What the kernel holds every call to.
-#[derive(Clone)]
+#[derive(Clone, Debug)]
 pub(crate) struct KernelLimits {
     pub roots: Vec<PathBuf>,
     pub hidden: Vec<PathBuf>,

@@ -84,9 +84,7 @@ impl Discovery {
         let likely = with_own(likely_imports(&learner.launcher, &learner.fixed_args));
         knowledge.watch(Stamp::of(learner.files.clone()));
         // A brief server may never finish the walk, so what settled its listing is kept meanwhile.
-        let outlines = cache.map(Cache::outlines);
-        let outline =
-            outlines.as_ref().and_then(|outlines| outlines.load(&mut |_| {})?.model.parse(None));
+        let outline = cache.and_then(|cache| cache.outlines().load(&mut |_| {})?.model.parse(None));
         let mut is_listed = false;
         if let Some(outline) = outline {
             publish(Learned::Outline(&outline, &mut is_listed));
@@ -97,9 +95,7 @@ impl Discovery {
         let settled = Stamp::of_settled(likely.clone(), started);
         let journal =
             cache.zip(settled.as_ref()).and_then(|(cache, stamp)| cache.journal(stamp).ok());
-        if let Some(place) = outlines.zip(settled) {
-            knowledge.outlines.get_or_init(|| place);
-        }
+        knowledge.set_stored(cache.cloned().zip(settled));
         let answers = Arc::new(Answers::new(journal));
         let first = learner.printer(None, Arc::clone(&answers));
         let profile = learner.profile(&first);
@@ -152,12 +148,14 @@ impl Discovery {
         let is_wanted = !probes_stopped()
             && !knowledge.is_refuted()
             && Arc::ptr_eq(knowledge, &self.knowledge());
+        knowledge.set_stored(None);
         if let Some(cache) = cache.filter(|_| is_wanted) {
             if program.root.unexplored {
                 cache.forget();
             } else if let Some(stamp) = Stamp::of_settled(files, started).filter(|_| is_sound) {
                 // Without a cache the next start is slower, and that is all.
                 let _ = cache.store(&program, &stamp, &knowledge.observations.to_json());
+                knowledge.set_stored(Some((cache.clone(), stamp)));
             }
         }
         program
@@ -208,7 +206,9 @@ impl Source for Discovery {
             is_unconfined.then(|| Cache::open(&(&self.learner, "unconfined")))?
         });
         let mut load = |cache: &Option<Cache>| {
-            cache.as_ref()?.load(&mut |it| publish(Learned::Outline(it, &mut false)))
+            let hit = cache.as_ref()?.load(&mut |it| publish(Learned::Outline(it, &mut false)))?;
+            knowledge.set_stored(cache.clone().zip(Some(hit.stamp.clone())));
+            Some(hit)
         };
         if self.refresh || earlier.is_refuted() {
             usual.iter().chain(&*poorer).for_each(Cache::forget);
@@ -237,10 +237,25 @@ impl Source for Discovery {
 
     fn learn_outline(&self, focus: &Focus) -> Option<Program> {
         let (knowledge, part) = (self.knowledge(), self.learn_some(Extent::Outline(focus))?);
-        if let Some((outlines, stamp)) = knowledge.outlines.get().filter(|_| !probes_stopped()) {
-            let _ = outlines.store(&outline_of(&part), stamp, "");
+        let is_unfinished = !matches!(knowledge.parts_from(), None | Some(PartsFrom::Cache(_)));
+        if let Some((cache, stamp)) =
+            knowledge.stored().filter(|_| is_unfinished && !probes_stopped())
+        {
+            let _ = cache.outlines().store(&outline_of(&part), &stamp, "");
         }
         Some(part)
+    }
+    fn kept_listing(&self, key: &str) -> Option<String> {
+        Cache::open(&self.learner).filter(|_| !self.refresh)?.listing(key)
+    }
+
+    fn keep_listing(&self, key: &str, listing: &str) {
+        let knowledge = self.knowledge();
+        if let Some((cache, stamp)) =
+            knowledge.stored().filter(|_| !knowledge.is_refuted() && !probes_stopped())
+        {
+            let _ = cache.store_listing(key, listing, &stamp);
+        }
     }
     fn is_current(&self, check: &Check) -> bool {
         self.knowledge().holds(&self.learner, check)

@@ -24,8 +24,8 @@ pub(super) struct Knowledge {
     pub observations: Observations,
     /// The name of the profile that applies, once one does.
     pub profile: OnceLock<String>,
-    /// Where to keep what settles a listing, and the files that it rests on.
-    pub outlines: OnceLock<(Cache, Stamp)>,
+    /// Where what is learned is kept, and the files that it rests on. `None` if it is not fit to keep.
+    stored: Mutex<Option<(Cache, Stamp)>>,
     stamps: Mutex<Vec<Stamp>>,
     parts_from: Mutex<Option<PartsFrom>>,
     /// The program answers otherwise now, though its files are the same.
@@ -41,6 +41,13 @@ impl Knowledge {
         self.stamps.lock().unwrap_or_else(PoisonError::into_inner).push(stamp);
     }
 
+    pub fn stored(&self) -> Option<(Cache, Stamp)> {
+        self.stored.lock().unwrap_or_else(PoisonError::into_inner).clone()
+    }
+
+    pub fn set_stored(&self, place: Option<(Cache, Stamp)>) {
+        *self.stored.lock().unwrap_or_else(PoisonError::into_inner) = place;
+    }
     pub fn parts_from(&self) -> Option<PartsFrom> {
         self.parts_from.lock().unwrap_or_else(PoisonError::into_inner).clone()
     }

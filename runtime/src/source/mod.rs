@@ -74,6 +74,13 @@ pub(crate) trait Source: Send + Sync {
     fn learn_outline(&self, focus: &Focus) -> Option<Program> {
         self.learn_part(focus)
     }
+    /// What [`keep_listing`](Self::keep_listing) was last given under `key`, if the program's files are the same.
+    fn kept_listing(&self, _key: &str) -> Option<String> {
+        None
+    }
+
+    /// Keeps a finished listing for the next start. `key` tells apart the options that shape one.
+    fn keep_listing(&self, _key: &str, _listing: &str) {}
     /// Whether the program is still the one that was learned. If not, it must be learned again.
     fn is_current(&self, _check: &Check) -> bool {
         true

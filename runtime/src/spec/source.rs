@@ -86,6 +86,13 @@ impl Source for SpecSource {
     fn learn_outline(&self, focus: &Focus) -> Option<Program> {
         self.amended(&self.learner.learn_outline(&self.with_entries(focus))?).ok()
     }
+    fn kept_listing(&self, key: &str) -> Option<String> {
+        self.learner.kept_listing(&[key, self.spec.document.raw()].concat())
+    }
+
+    fn keep_listing(&self, key: &str, listing: &str) {
+        self.learner.keep_listing(&[key, self.spec.document.raw()].concat(), listing);
+    }
     fn is_current(&self, check: &Check) -> bool {
         match check {
             Check::Rules(focus, moment) => {

@@ -113,10 +113,11 @@ impl Toolbox for Commands {
     }
     fn list(&self) -> BoxFuture<'_, Result<Arc<[Tool]>, String>> {
         Box::pin(async {
-            self.listed()
-                .await
-                .map(|it| it.listing.tools.clone())
-                .map_err(|error| error.to_string())
+            tokio::select! {
+                biased;
+                listed = self.listed() => listed.map(|it| it.listing.tools.clone()).map_err(|error| error.to_string()),
+                kept = self.learning.find(|state| state.kept.clone()) => Ok(kept),
+            }
         })
     }
 
@@ -176,7 +177,7 @@ impl Toolbox for Commands {
         Box::pin(async move {
             // A mistaken rule should end the server soon, and no listing is made until all match.
             if self.serving.settings.rules != OwnerRules::default() {
-                drop(self.list().await);
+                drop(self.listed().await);
             }
             let whole = tokio::select! {
                 whole = self.learning.find(|state| state.whole.clone()) => whole?,

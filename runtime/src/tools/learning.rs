@@ -7,6 +7,7 @@ use std::time::{Duration, Instant};
 
 use tokio::sync::watch;
 
+use super::kept_listing::KeptListing;
 use super::listing::outgrows_listing;
 use super::serving::Serving;
 use super::toolset::Toolset;
@@ -30,6 +31,8 @@ pub(super) struct LearningState {
     pub listing: Option<Arc<Toolset>>,
     /// While a client waits to hear whether all commands fit. It ends with that, before another probe can start.
     listing_wait: Option<Hold>,
+    /// The listing of an earlier start, which stands in for that.
+    pub kept: Option<Arc<[Tool]>>,
     /// The latest listing of any generation, which a client may hold.
     pub offered: Option<Arc<[Tool]>>,
     /// The commands so far, once they outgrow a listing. No call is planned from it.
@@ -139,7 +142,8 @@ impl Learning {
 
     /// Changes the state, unless `generation` is over. Returns whether it did.
     pub fn update(&self, generation: u64, change: impl FnOnce(&mut LearningState)) -> bool {
-        self.state.send_if_modified(|state| {
+        let mut new = None;
+        let is_changed = self.state.send_if_modified(|state| {
             if state.generation != generation {
                 return false;
             }
@@ -154,9 +158,15 @@ impl Learning {
                 if before.is_some() && before != state.offered {
                     self.changes.send_replace(());
                 }
+                let tools = state.offered.clone().filter(|tools| before.as_ref() != Some(tools));
+                new = tools.map(|tools| KeptListing { summary: state.summary.clone(), tools });
             }
             true
-        })
+        });
+        if let Some(listing) = new {
+            listing.store(&self.serving);
+        }
+        is_changed
     }
 
     /// Its thread is never joined, since a server may exit long before a large program is learned.
@@ -164,6 +174,14 @@ impl Learning {
         let learning = Arc::clone(self);
         thread::spawn(move || {
             let started = Instant::now();
+            if let Some(kept) =
+                (generation == 0).then(|| KeptListing::load(&learning.serving)).flatten()
+            {
+                learning.update(generation, |state| {
+                    state.offered = Some(Arc::clone(&kept.tools));
+                    (state.kept, state.summary) = (Some(kept.tools), kept.summary);
+                });
+            }
             let whole = catch_unwind(AssertUnwindSafe(|| learning.learn_whole(generation)));
             let whole = whole.unwrap_or_else(|_| Err(unexpected_failure())).map(Arc::new);
             // A cached model may only lack what the owner has named.

@@ -6,6 +6,7 @@ mod commands;
 mod description;
 mod execute;
 mod first_listing;
+mod kept_listing;
 mod learning;
 mod listing;
 mod lookup;

@@ -1,12 +1,13 @@
 //! A private folder of bounded size, from which the oldest files go first.
 
 use std::fs::{self, DirBuilder};
-use std::io;
+use std::io::{self, Write};
 use std::path::PathBuf;
 
 pub(super) const MAX_ENTRIES: usize = 256;
 pub(super) const MAX_BYTES: u64 = 64 << 20;
 
+#[derive(Clone)]
 pub(super) struct Folder(pub PathBuf);
 
 impl Folder {
@@ -20,6 +21,17 @@ impl Folder {
     /// The files whose names start with `prefix`, the newest first.
     pub fn starting_with(&self, prefix: &str) -> impl Iterator<Item = PathBuf> + use<> {
         self.newest_first(prefix).into_iter().map(|(path, _)| path)
+    }
+
+    /// Replaces a file in one step, and drops the oldest of the others. Checksums catch what a crash
+    /// leaves behind, so there is no need to wait for the disk.
+    pub fn write(&self, name: &str, parts: &[&str]) -> io::Result<()> {
+        self.create()?;
+        let mut file = tempfile::NamedTempFile::new_in(&self.0)?;
+        parts.iter().try_for_each(|part| file.write_all(part.as_bytes()))?;
+        file.persist(self.0.join(name))?;
+        self.prune();
+        Ok(())
     }
 
     pub fn remove(&self, prefix: &str) {

@@ -14,7 +14,7 @@ mod watched;
 
 use std::fs::File;
 use std::hash::Hash;
-use std::io::{self, BufRead, BufReader, Read, Write};
+use std::io::{self, BufRead, BufReader, Read};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::{env, fs, thread};
@@ -32,8 +32,10 @@ pub(crate) use stored::StoredModel;
 pub(crate) use watched::{likely_imports, starting_files};
 
 /// What is kept of one program, started in one way: an entry for each working directory.
+#[derive(Clone)]
 pub(crate) struct Cache {
     models: Folder,
+    listings: Folder,
     journals: Folder,
     /// How the names of the entries begin.
     prefix: String,
@@ -60,6 +62,7 @@ impl Cache {
         let prefix = format!("{:016x}-", digest(key));
         Self {
             models: Folder(folder.join("models")),
+            listings: Folder(folder.join("listings")),
             journals: Folder(folder.join("unfinished")),
             own: format!("{prefix}{:016x}", digest(&working_dir)),
             prefix,
@@ -68,8 +71,8 @@ impl Cache {
 
     /// Where this directory's model so far is kept. It goes when the journals do.
     pub(crate) fn outlines(&self) -> Self {
-        let (folder, own) = (|| Folder(self.journals.0.clone()), format!("{}-outline", self.own));
-        Self { models: folder(), journals: folder(), prefix: own.clone(), own }
+        let own = format!("{}-outline", self.own);
+        Self { models: self.journals.clone(), prefix: own.clone(), own, ..self.clone() }
     }
 
     fn entry(&self) -> PathBuf {
@@ -98,17 +101,27 @@ impl Cache {
         let outline = outline.transpose()?.as_deref().map(with_checksum).unwrap_or_default();
         let model = stored::write(program, !outline.is_empty())?;
         let body = [&serde_json::to_string(stamp)?, observations, &model].join("\n");
-        self.models.create()?;
-        // The checksum catches what a crash leaves behind, so there is no need to wait for the disk.
-        let mut file = tempfile::NamedTempFile::new_in(&self.models.0)?;
-        writeln!(file, "{outline}\n{}", digest(&body.as_str()))?;
-        file.write_all(body.as_bytes())?;
-        file.persist(self.entry())?;
-        self.models.prune();
+        self.models
+            .write(&self.own, &[&format!("{outline}\n{}\n", digest(&body.as_str())), &body])?;
         self.journals.remove(&format!("{}-", self.own));
         Ok(())
     }
 
+    /// The listing that was stored under `key` in this working directory, if its files are unchanged.
+    pub(crate) fn listing(&self, key: &str) -> Option<String> {
+        let line = fs::read_to_string(self.listings.0.join(self.listing_name(key))).ok()?;
+        let (stamp, listing) = checked(&line)?.split_once('\n')?;
+        serde_json::from_str::<Stamp>(stamp).ok()?.holds().then(|| listing.to_owned())
+    }
+
+    pub(crate) fn store_listing(&self, key: &str, listing: &str, stamp: &Stamp) -> io::Result<()> {
+        let text = format!("{}\n{listing}", serde_json::to_string(stamp)?);
+        self.listings.write(&self.listing_name(key), &[&with_checksum(&text)])
+    }
+
+    fn listing_name(&self, key: &str) -> String {
+        format!("{}-{:016x}", self.own, digest(&key))
+    }
     /// This working directory's answers from the program as `stamp` shows it.
     pub(crate) fn journal(&self, stamp: &Stamp) -> io::Result<Journal> {
         self.journals.create()?;
@@ -119,6 +132,7 @@ impl Cache {
     /// Drops all that was learned in this working directory.
     pub(crate) fn forget(&self) {
         self.models.remove(&self.own);
+        self.listings.remove(&self.own);
         self.journals.remove(&self.own);
     }
 }

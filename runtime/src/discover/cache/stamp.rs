@@ -12,7 +12,7 @@ use super::digest::digest;
 const COARSEST_TICK: Duration = Duration::from_secs(2);
 
 /// Some files, and what they were like.
-#[derive(Debug, Hash, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Hash, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Stamp {
     files: Vec<PathBuf>,
     identity: u64,

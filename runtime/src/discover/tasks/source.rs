@@ -96,6 +96,15 @@ impl Source for TaskSource {
         Some(self.completed(self.learner.learn_outline(focus)?))
     }
 
+    fn kept_listing(&self, key: &str) -> Option<String> {
+        self.learner.kept_listing(key)
+    }
+
+    fn keep_listing(&self, key: &str, listing: &str) {
+        if !self.follows_project() {
+            self.learner.keep_listing(key, listing);
+        }
+    }
     fn is_current(&self, check: &Check) -> bool {
         let holds = |it: Arc<Reading>| {
             it.folder == self.project.folder() && it.stamps.iter().all(Stamp::holds)

@@ -1,0 +1,34 @@
+//! The listing of an earlier start, which is offered while the model is still being read.
+//! The listing that is made from the model replaces it, so a stale one does not last.
+
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use super::serving::Serving;
+use crate::toolbox::Tool;
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct KeptListing {
+    pub summary: Option<String>,
+    pub tools: Arc<[Tool]>,
+}
+
+impl KeptListing {
+    pub fn load(serving: &Serving) -> Option<Self> {
+        serde_json::from_str(&serving.served.source.kept_listing(&key(serving)?)?).ok()
+    }
+
+    pub fn store(&self, serving: &Serving) {
+        if let Some((key, text)) = key(serving).zip(serde_json::to_string(self).ok()) {
+            serving.served.source.keep_listing(&key, &text);
+        }
+    }
+}
+
+/// All that shapes a listing, apart from the model. A set makes its own, and a verb lists nothing.
+fn key(serving: &Serving) -> Option<String> {
+    let Serving { served, settings, confines_reads, .. } = serving;
+    let shape = (&settings.tools, &settings.rules, serving.limits(), confines_reads);
+    (served.set.is_none() && settings.jobs.outlives_calls).then(|| format!("{shape:?}"))
+}
