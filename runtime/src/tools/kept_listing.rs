@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+use super::listing::MAX_TOOLS;
 use super::serving::Serving;
 use crate::toolbox::Tool;
 
@@ -20,7 +21,9 @@ impl KeptListing {
     }
 
     pub fn store(&self, serving: &Serving) {
-        if let Some((key, text)) = key(serving).zip(serde_json::to_string(self).ok()) {
+        // One of every command would cost more to write than it saves.
+        let key = key(serving).filter(|_| self.tools.len() <= MAX_TOOLS);
+        if let Some((key, Ok(text))) = key.map(|key| (key, serde_json::to_string(self))) {
             serving.served.source.keep_listing(&key, &text);
         }
     }
