@@ -83,16 +83,17 @@ def test_a_framework_is_named_only_in_its_own_files_and_the_tables(framework):
 
 
 def test_only_a_profile_knows_a_program():
-    programs = "|".join(path.stem for path in (ROOT / "runtime/profiles").iterdir())
+    programs = "|".join(path.stem for path in (ROOT / "runtime/profiles").glob("*.toml"))
     # A remote launcher, an interpreter and a filter are known by name, since they are not the program.
     others = {
         "process/remote.rs",
+        "process/shims.rs",
         "discover/readers/interpreter.rs",
         "pipe/stages.rs",
         "pipe/grep/mod.rs",
         "pipe/jq/request.rs",
     }
-    assert files_with(rf'(?<!feature = )"({programs})"', "text") == {"spec/profile.rs"} | others
+    assert files_with(rf'(?<!feature = )"({programs})"', "text") == {"spec/profile.rs", "spec/outline.rs"} | others
 
 
 @pytest.mark.parametrize(

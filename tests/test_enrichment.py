@@ -272,8 +272,10 @@ def test_a_groups_manual_is_not_taken_for_that_of_its_command(place):
         "toast",
         """case "$*" in
         --help) printf 'usage: toast COMMAND\\n\\nCommands:\\n  tray   Work on the tray\\n  help   Show a manual\\n';;
-        "tray --help") printf 'usage: toast tray load [--wide] <bread>\\n   or: toast tray wipe [<cloth>]\\n   or: toast tray warm\\n';;
-        "help tray "*) printf 'TOAST-TRAY(1)   Manual   TOAST-TRAY(1)\\n\\nNAME\\n    toast-tray - Work on the tray\\n\\n'
+        "tray --help") printf 'usage: toast tray load [--wide] <bread>\\n'
+            printf '   or: toast tray wipe [<cloth>]\\n   or: toast tray warm\\n';;
+        "help tray "*) printf 'TOAST-TRAY(1)   Manual   TOAST-TRAY(1)\\n\\n'
+            printf 'NAME\\n    toast-tray - Work on the tray\\n\\n'
             printf 'SYNOPSIS\\n    toast tray wipe [<cloth>]\\n\\nOPTIONS\\n    --wide\\n        For thick slices.\\n';;
         "tray warm --help") printf 'usage: toast tray warm\\n\\n    --[no-]fan-assisted blow air over it\\n';;
         *) exit 1;;

@@ -99,6 +99,18 @@ def test_a_faulty_request_is_answered_under_its_id(place, line, number, cause):
     assert refused.status == (413 if cause == "too large" else 400)
 
 
+def test_a_page_at_an_allowed_origin_may_ask_and_read(place):
+    _, port = start(place, "--allow-origin", "https://app.example/")
+    asking = {"Access-Control-Request-Method": "POST", "Access-Control-Request-Headers": "authorization,mcp-session-id"}
+    for origin, allowed in [("https://app.example", "https://app.example"), ("https://app.example:8443", None)]:
+        preflight = Web(port, token=None).send("OPTIONS", "/mcp", b"", {"Origin": origin, **asking})
+        assert (preflight.status, preflight.headers.get("Access-Control-Allow-Origin")) == (200, allowed)
+    assert "authorization" in preflight.headers["Access-Control-Allow-Headers"]
+    refused = Web(port, token=None).send("POST", "/mcp", b"{}", {"Origin": "https://app.example"})
+    assert (refused.status, refused.headers["Access-Control-Allow-Origin"]) == (401, "https://app.example")
+    assert "mcp-session-id" in refused.headers["Access-Control-Expose-Headers"]
+
+
 def test_the_origin_is_checked_before_the_body(place):
     web = Web(start(place)[1])
     assert web.send("POST", "/mcp", b'{"id":1}', {"Origin": "https://elsewhere.example"}).status == 403

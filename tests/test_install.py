@@ -22,7 +22,13 @@ USER_FILES = {
     "gemini": (".gemini/settings.json", "mcpServers"),
     "windsurf": (".codeium/windsurf/mcp_config.json", "mcpServers"),
     "zed": (".config/zed/settings.json", "context_servers"),
+    "copilot": (".copilot/mcp-config.json", "mcpServers"),
+    "opencode": (".config/opencode/opencode.json", "mcp"),
+    "kiro": (".kiro/settings/mcp.json", "mcpServers"),
+    "cline": (".cline/data/settings/cline_mcp_settings.json", "mcpServers"),
+    "devin": (".config/devin/mcp_config.json", "mcpServers"),
 }
+TYPES = {"claude-code": "stdio", "vscode": "stdio", "copilot": "stdio", "opencode": "local"}
 PROJECT_FILES = {
     "claude-code": ".mcp.json",
     "cursor": ".cursor/mcp.json",
@@ -30,6 +36,10 @@ PROJECT_FILES = {
     "codex": ".codex/config.toml",
     "gemini": ".gemini/settings.json",
     "zed": ".zed/settings.json",
+    "copilot": ".mcp.json",
+    "opencode": "opencode.json",
+    "kiro": ".kiro/settings/mcp.json",
+    "devin": ".devin/mcp_config.json",
 }
 SAY = """case "$*" in *-h|*--help) printf 'Usage: say [OPTIONS] [FILE]\\n\\nOptions:\\n  --loud  Shout\\n';;
 *) echo "$KEY"; cat "$@";; esac"""
@@ -75,8 +85,9 @@ def start(place):
 
     def start(name, client="cursor"):
         entry = entries(config(place, client=client), client)[name]
-        env = {"HOME": str(place.home), "PATH": "/nonexistent"} | entry["env"]
-        started.append(Client([entry["command"], *entry["args"]], "/", env))
+        argv = entry["command"] if client == "opencode" else [entry["command"], *entry["args"]]
+        env = entry["environment" if client == "opencode" else "env"]
+        started.append(Client(argv, "/", {"HOME": str(place.home), "PATH": "/nonexistent"} | env))
         return started[-1]
 
     yield start
@@ -89,7 +100,7 @@ def test_each_client_gets_an_entry_that_starts(place, start, client):
     assert str(config(place, client=client)) in install(place, "say", client=client)
     assert "loud" in start("say", client).properties("say")
     entry = entries(config(place, client=client), client)["say"]
-    assert entry.get("type") == ("stdio" if client in ("claude-code", "vscode") else None)
+    assert entry.get("type") == TYPES.get(client)
     uninstall(place, "say", client=client)
     assert {path.name for path in place.home.iterdir()} <= {".cache"}
 
@@ -112,6 +123,8 @@ def test_project_scope(place, client):
         ("codex", "CODEX_HOME", "config.toml"),
         ("gemini", "GEMINI_CLI_HOME", ".gemini/settings.json"),
         ("zed", "XDG_CONFIG_HOME", "zed/settings.json"),
+        ("copilot", "COPILOT_HOME", "mcp-config.json"),
+        ("cline", "CLINE_DIR", "data/settings/cline_mcp_settings.json"),
     ],
 )
 def test_a_moved_configuration_is_followed(place, client, variable, file):
@@ -367,3 +380,34 @@ def test_runs_at_once_all_take_effect_and_leave_no_lock_file(place, client):
     assert not path.exists() or not path.read_text().strip()
     files = {found for found in place.root.rglob("*") if found.is_file() and found.parent.name != "installs"}
     assert files <= {path, place.bin / "say"}
+
+
+def test_opencodes_entry_keeps_its_limits_and_what_was_added_by_hand(place):
+    file = config(place, "// mine\n{}", "opencode").rename(place.home / ".config/opencode/opencode.jsonc")
+    install(place, "say", "--no-check", "--clear-env", client="opencode")
+    file.write_text(file.read_text().replace('"environment": {', '"timeout": 9, "environment": {"MINE": "1",'))
+    assert "--clear-env" in install(place, "say", "--no-check", client="opencode", status=2)
+    install(place, "say", "--no-check", "--clear-env", "--timeout", "5", client="opencode")
+    entry = json.loads(file.read_text().removeprefix("// mine"))["mcp"]["say"]
+    assert set(entry) == {"type", "command", "environment", "timeout"} and entry["environment"]["MINE"] == "1"
+    assert "--timeout" in entry["command"]
+    assert "would expand" in install(place, "say", "--force", "--", "{file:x}", client="opencode", status=2)
+    file.write_text(json.dumps({"mcp": {"servers": {"say": entry}}}))
+    assert "mcp.servers" in install(place, "say", client="opencode", status=2)
+
+
+def test_json_prints_an_entry_that_starts_and_writes_no_file(place):
+    done = place.run("cli2mcp", "install", "say", "--client", "json", "--env", "KEY=value")
+    entry = json.loads(done.stdout)["mcpServers"]["say"]
+    assert place.serve(entry["command"], *entry["args"], env=entry["env"]).text("say").startswith("value")
+    assert {path.name for path in place.home.iterdir()} <= {".cache"}
+    assert "only prints" in uninstall(place, "say", client="json", status=2)
+
+
+def test_what_a_client_cannot_do_is_said(place):
+    (place.work / "say.toml").write_text('version = 1\n[[command]]\npath = "."\nconfirm = true\n')
+    for flags in (["--confirm", "."], ["--spec", "say.toml"]):
+        assert "cannot ask you" in install(place, "say", "--dry-run", *flags, client="gemini")
+        assert "cannot ask you" not in install(place, "say", "--dry-run", *flags, client="claude-code")
+    assert "after 60 s" in install(place, "say", "--dry-run", "--no-detach", client="zed")
+    assert "after 60 s" not in install(place, "say", "--dry-run", client="zed")

@@ -193,6 +193,20 @@ def test_a_client_that_cannot_ask_is_refused_by_every_route(place, rough, era, c
     assert not (place.work / "wiped").exists()
 
 
+def test_a_question_is_withdrawn_when_its_call_is_cancelled(place, rough):
+    questions = []
+    server = rough("--confirm", "wipe", capabilities=CAN_ASK, answer=questions.append)
+    call = server.start_call("rough_wipe")
+    assert eventually(lambda: questions)
+    server.cancel(call)
+    assert eventually(
+        lambda: [it["requestId"] for it in server.notified("notifications/cancelled")] == [questions[0]["id"]]
+    )
+    server.write(json.dumps({"jsonrpc": "2.0", "id": questions[0]["id"], "result": APPROVAL}).encode())
+    server.request("ping")
+    assert not (place.work / "wiped").exists()
+
+
 def test_the_audit_log_has_each_call_and_no_secret(place, rough):
     log = place.root / "audit.jsonl"
     server = rough("--audit", log, "--exclude", "wipe", "--redact-env", "KEY", env={"KEY": "sesame-from-env"})

@@ -107,6 +107,7 @@ def test_the_far_tree_ends(place, remote, how):
     [
         (["--launcher", "docker exec box", "--read-only"], "cannot be enforced"),
         (["--launcher", "docker exec box", "--root", "."], "cannot be enforced"),
+        (["--launcher", "docker run -i box bundle exec rake", "--root", "."], "only the client"),
         (["--launcher", "docker exec box", "--redact-env", "FAR"], "cannot be enforced"),
         (["--launcher", "docker exec -it box"], "`-it`"),
     ],

@@ -8,9 +8,10 @@ import select
 import signal
 import socket
 import subprocess
+import sys
 
 import pytest
-from support.place import alive, eventually, need
+from support.place import STEADY, alive, eventually, need
 from support.scripted import Scripted, all_end
 
 SOCKETS = {"tcp", "unix", "datagram pair"}
@@ -194,6 +195,25 @@ def test_real_work_succeeds_inside_roots(place):
     assert tool.text(script, str(other)) == "ran\n2001-02-03\n"
 
 
+def test_a_process_pool_works_inside_a_root(place):
+    pool = "import multiprocessing as m; print(m.Pool(2).map(abs, [-1, -2]))"
+    assert Scripted(place, "--root", place.work).text('"$1" -c "$2"', sys.executable, pool) == "[1, 2]\n"
+
+
+def test_a_linked_worktree_may_write_to_its_repository_and_a_forged_one_may_not(place):
+    need("git")
+    setup = "git init -q ../main; git -C ../main commit -qm one --allow-empty; git -C ../main worktree add -q ../work"
+    assert place.run("sh", "-ec", setup, env=STEADY).returncode == 0
+    place.env |= STEADY
+    commit = "touch f && git add f && git commit -qm two && git log --format=%s -1"
+    tool = Scripted(place, "--root", place.work)
+    assert tool.text(commit) == "two\n"
+    tool.refusal("touch ../main/file")
+    (forged := place.root / "forged").mkdir()
+    (forged / ".git").write_text((place.work / ".git").read_text())
+    Scripted(place, "--root", forged).refusal("touch ../main/.git/new")
+
+
 def test_the_working_directory_stays_inside_the_roots(place):
     (place.home / "sub").mkdir()
     (place.home / "link").symlink_to(place.work)
@@ -204,9 +224,9 @@ def test_the_working_directory_stays_inside_the_roots(place):
         assert "outside" in tool.refusal("pwd", working_dir=folder)
 
 
-def test_a_sandbox_inside_a_sandbox_still_holds(place):
+def test_a_root_inside_a_root_stops_the_start(place):
     (place.work / "inner").mkdir()
     (place.work / "file").touch(0o600)
     inner = """cli2mcp call tool tool_run '{"args": ["echo ran > a; cat a; chmod 777 ../file"]}' --root inner"""
-    assert "ran" in Scripted(place, "--root", place.work).refusal(inner)
+    assert "listener is taken" in Scripted(place, "--root", place.work).refusal(inner)
     assert (place.work / "file").stat().st_mode & 0o777 == 0o600

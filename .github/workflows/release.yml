@@ -1,4 +1,4 @@
-# A tag such as v0.1.0 makes a draft release with an archive and a wheel for each platform.
+# A tag such as v0.1.0 makes a draft release with an archive and a wheel for each platform, and bundles for Claude Desktop.
 name: Release
 
 on:
@@ -17,17 +17,19 @@ jobs:
           - { os: ubuntu-24.04, target: x86_64-unknown-linux-gnu, policy: "2014" }
           - { os: ubuntu-24.04, target: x86_64-unknown-linux-musl, policy: musllinux_1_2 }
           - { os: ubuntu-24.04-arm, target: aarch64-unknown-linux-gnu, policy: "2014" }
-          - { os: macos-15, target: aarch64-apple-darwin, policy: "off" }
-          - { os: macos-15-intel, target: x86_64-apple-darwin, policy: "off" }
-          - { os: windows-latest, target: x86_64-pc-windows-msvc, policy: "off" }
+          - { os: ubuntu-24.04-arm, target: aarch64-unknown-linux-musl, policy: musllinux_1_2 }
+          - { os: macos-15, target: aarch64-apple-darwin, policy: "off", bundle: darwin }
+          - { os: macos-15-intel, target: x86_64-apple-darwin, policy: "off", bundle: darwin }
+          - { os: windows-latest, target: x86_64-pc-windows-msvc, policy: "off", bundle: win32 }
+          - { os: windows-11-arm, target: aarch64-pc-windows-msvc, policy: "off", bundle: win32 }
     runs-on: ${{ matrix.os }}
     timeout-minutes: 45
     defaults:
       run:
         shell: bash
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-python@v5
+      - uses: actions/checkout@v7
+      - uses: actions/setup-python@v7
         with:
           python-version: "3.11"
       - uses: PyO3/maturin-action@v1
@@ -52,7 +54,15 @@ jobs:
           else
             tar -czf "dist/$name.tar.gz" "$name"
           fi
-      - uses: actions/upload-artifact@v4
+      - name: Make the bundle
+        if: matrix.bundle
+        env:
+          TARGET: ${{ matrix.target }}
+          PLATFORM: ${{ matrix.bundle }}
+        run: |
+          npm install --global @anthropic-ai/mcpb@2.1.2
+          python scripts/make-bundle "cli2mcp-$TARGET"/bin/cli2mcp* "$PLATFORM" "dist/cli2mcp-$TARGET.mcpb"
+      - uses: actions/upload-artifact@v7
         with:
           name: ${{ matrix.target }}
           path: dist
@@ -64,7 +74,7 @@ jobs:
     permissions:
       contents: write
     steps:
-      - uses: actions/download-artifact@v4
+      - uses: actions/download-artifact@v8
         with:
           merge-multiple: true
       - name: Check that the tag names this version

@@ -29,7 +29,7 @@ class Client:
         self.notifications, self.lines, self.noise = [], [], []
         self._ids, self._pending, self._greeting = itertools.count(1), {}, None
         self._gone, self._lock, self._write_lock = False, threading.Lock(), threading.Lock()
-        self._log = tempfile.TemporaryFile()
+        self._log = tempfile.TemporaryFile("a+b")
         self.process = subprocess.Popen(
             [str(word) for word in argv],
             cwd=cwd,
@@ -53,7 +53,8 @@ class Client:
                 if future := self._pending.pop(message.get("id"), None):
                     future.set_result(message)
             elif "id" in message:
-                self._send(id=message["id"], result=self.answer(message))
+                if (result := self.answer(message)) is not None:
+                    self._send(id=message["id"], result=result)
             else:
                 self.notifications.append(message)
         with self._lock:
@@ -68,7 +69,8 @@ class Client:
         self.write(json.dumps({"jsonrpc": "2.0", **message}).encode())
 
     def stderr(self):
-        return os.pread(self._log.fileno(), 1 << 24, 0).decode(errors="replace")
+        self._log.seek(0)
+        return self._log.read(1 << 24).decode(errors="replace")
 
     def write(self, line):
         with self._write_lock:
@@ -161,5 +163,5 @@ class Client:
         except (OSError, subprocess.TimeoutExpired):
             pass
         if self.process.poll() is None:
-            os.killpg(self.process.pid, signal.SIGKILL)
+            self.process.kill() if os.name == "nt" else os.killpg(self.process.pid, signal.SIGKILL)
             self.process.wait()

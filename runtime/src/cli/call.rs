@@ -25,7 +25,6 @@ pub(super) struct CallArgs {
 }
 
 #[derive(Args, Debug)]
-#[command(about = None, long_about = None)]
 pub(super) struct Mode {
     /// Print the command line and run nothing
     #[arg(long)]

@@ -32,7 +32,6 @@ pub(super) struct InspectArgs {
 }
 
 #[derive(Args, Debug)]
-#[command(about = None, long_about = None)]
 pub(super) struct Format {
     /// Print JSON
     #[arg(long)]

@@ -7,14 +7,15 @@ use clap::Args;
 
 use super::request::{Front, Request, names_specs};
 use crate::Error;
-use crate::install::{self, ClientEntry, Destination, Portable, current_folder, portable_path};
+use crate::install::{
+    self, ClientEntry, Destination, Needs, Portable, current_folder, portable_path,
+};
 use crate::log::start_log;
 use crate::process::Launcher;
 use crate::secrets::{is_secret_variable, mask_words};
 use crate::toolbox::with_home;
 
 #[derive(Args)]
-#[command(about = None, long_about = None)]
 pub(super) struct InstallArgs {
     #[command(flatten)]
     destination: Destination,
@@ -153,7 +154,14 @@ impl InstallArgs {
             None
         };
         flags.program.clone_from(&request.setup.program);
+        let setups = [&request].into_iter().chain(request.items.iter().flat_map(|it| &it.request));
+        let needs = Needs {
+            approvals: setups.into_iter().any(|it| !it.setup.options.confirm.is_empty())
+                || request.specs().any(|spec| spec.confirms()),
+            long_calls: settings.commands.jobs.detach_after.is_none_or(|wait| wait.as_secs() >= 60),
+        };
         let entry = ClientEntry {
+            needs,
             identity: front.identity(&request)?,
             leading_args: front.leading_args().to_vec(),
             flags,

@@ -3,6 +3,8 @@
 mod app;
 mod call;
 mod completions;
+#[cfg(feature = "wrap")]
+mod doctor;
 mod extras;
 mod inspect;
 mod install;

@@ -17,9 +17,8 @@ use crate::spec::{ServerConfig, Spec};
 use crate::toolbox::with_home;
 use crate::tools::ServedProgram;
 
-/// The flags that `cli2mcp` and `mycli mcp` share.
+// The flags that `cli2mcp` and `mycli mcp` share. A doc comment on flags would replace the help of each verb.
 #[derive(Args, Clone)]
-#[command(about = None, long_about = None)]
 pub(super) struct Flags {
     /// Take options and corrections from this TOML file
     #[arg(long, value_name = "FILE", help_heading = "Tools")]

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use clap::{Args, CommandFactory, Parser};
 
 use super::call::{CallArgs, Mode};
+use super::doctor::DoctorArgs;
 use super::extras::Extra;
 use super::inspect::{Format, InspectArgs};
 use super::items;
@@ -75,6 +76,8 @@ enum Verb {
     },
     #[command(flatten)]
     Extra(Extra<ProgramArgs>),
+    /// Check what this machine can enforce, the cache, and the clients' entries. It changes nothing
+    Doctor(DoctorArgs),
 }
 
 #[derive(Args)]
@@ -181,13 +184,14 @@ fn served_program(request: &Request, settings: &CommandSettings) -> Result<Serve
     let launcher = Launcher {
         directory: settings.directory.clone(),
         hidden: settings.jobs.limits.hidden.clone(),
-        ..Launcher::find(program, wrap.launcher.as_deref(), &settings.environment)?
+        ..Launcher::find(program, wrap.launcher.as_deref(), &settings.environment)?.direct()?
     };
     let name = program_name(program);
     let skipped = request.spec.iter().flat_map(|spec| spec.skipped());
     let rules = settings.rules.exclude.iter().map(String::as_str).chain(skipped);
     let excluded = PathSet::of_rules(rules, &name, fixed_args);
-    let discovery = Discovery::new(&launcher, &name, fixed_args.clone(), wrap, excluded.clone());
+    let discovery =
+        Discovery::new(&launcher.without_stub(), &name, fixed_args.clone(), wrap, excluded.clone());
     let discovery = discovery
         .with_probe_files(request.spec.iter().flat_map(|spec| spec.probe_files()).collect());
 
@@ -274,6 +278,7 @@ pub fn main() -> ExitCode {
         Verb::Inspect { words, format, how } => inspect(words, format, how),
         Verb::Call { words, mode, how } => call(words, mode, how),
         Verb::Extra(extra) => extra.run(Wrapper),
+        Verb::Doctor(doctor) => doctor.run(),
     };
     outcome.unwrap_or_else(|error| error.report())
 }

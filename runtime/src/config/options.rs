@@ -36,10 +36,10 @@ pub(crate) enum SourceChoice {
     Help,
 }
 
-/// How another program is started and learned.
+// How another program is started and learned.
 #[derive(Args, Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, rename_all = "kebab-case")]
-#[command(next_help_heading = "Learning the program", about = None, long_about = None)]
+#[command(next_help_heading = "Learning the program")]
 pub(crate) struct WrapOptions {
     /// Start the program with this command, such as `python -m mycli` or `ssh HOST mycli`
     #[arg(long, value_name = "COMMAND")]
@@ -63,10 +63,10 @@ pub(crate) struct WrapOptions {
     pub refresh: bool,
 }
 
-/// What is served, how calls run, and what they may do.
+// What is served, how calls run, and what they may do.
 #[derive(Args, Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, rename_all = "kebab-case")]
-#[command(next_help_heading = "Tools", about = None, long_about = None)]
+#[command(next_help_heading = "Tools")]
 pub(crate) struct Options {
     /// The name that starts every tool's name [default: the program's]
     #[arg(long)]

@@ -14,7 +14,7 @@ pub(super) const FRAMEWORK: Framework = Framework {
     }),
     syntax: || Syntax {
         optional_takes_next: true,
-        hazards: vec![Hazard::DashedOptionalValue],
+        hazards: vec![Hazard::DashedOptionalValue, Hazard::ExpandsOnWindows],
         ..Syntax::standard()
     },
     dialect: Dialect {

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use serde::Serialize;
 use serde_json::{Map, Value};
 
-use super::clients::Client;
+use super::clients::{Client, Needs};
 use super::portable::{ENTRY_FILE_VARIABLE, PROJECT_VARIABLE, Portable};
 use crate::Error;
 use crate::config::Environment;
@@ -46,6 +46,7 @@ pub(crate) struct ClientEntry {
     pub portable: Option<Portable>,
     /// Its file must be readable by its owner alone.
     pub holds_secret: bool,
+    pub needs: Needs,
 }
 
 impl Identity {
@@ -121,7 +122,7 @@ impl ClientEntry {
         Ok(args)
     }
 
-    /// The entry as `client` reads it, with whatever the user added to the `old` one.
+    /// The entry for `client` in the usual shape, with whatever the user added to the `old` one.
     pub(super) fn members(
         &self,
         client: Client,
@@ -139,12 +140,17 @@ impl ClientEntry {
             .iter()
             .filter(|(name, _)| !referenced.contains(*name))
             .map(|(name, value)| (format!("the value of {name}"), value));
-        if let Some((what, _)) = words.chain(values).find(|(_, text)| client.expands(text)) {
-            return Err(Error::new(format!("{} would expand the `$` in {what}", client.title()))
-                .hint("put it in a spec file, and install with --spec FILE"));
+        let expanded =
+            |(what, text): (String, &String)| Some((what, client.expands(text, cfg!(windows))?));
+        if let Some((what, sign)) = words.chain(values).find_map(expanded) {
+            return Err(Error::new(format!(
+                "{} would expand the `{sign}` in {what}",
+                client.title()
+            ))
+            .hint("put it in a spec file, and install with --spec FILE"));
         }
         let mut members = Vec::new();
-        members.extend(client.names_transport().then(|| ("type".to_owned(), "stdio".into())));
+        members.extend(client.transport().map(|it| ("type".to_owned(), it.into())));
         members.push(("command".to_owned(), command.into()));
         members.push(("args".to_owned(), args.into()));
         // VS Code also allows a number, or null to unset a variable.
@@ -206,8 +212,9 @@ fn argument_pairs(entry: &Value) -> impl Iterator<Item = &[Value]> {
 pub(super) fn shown(entry: &Value) -> Vec<String> {
     let masked = |secrets: &Map<String, Value>| {
         let mask = |(name, value): (&String, &Value)| {
-            let is_reference =
-                value.as_str().is_some_and(|it| it.starts_with("${") && it.ends_with('}'));
+            let is_reference = value.as_str().is_some_and(|it| {
+                (it.starts_with("${") || it.starts_with("{env:")) && it.ends_with('}')
+            });
             let is_open = ALWAYS_CARRIED.contains(&name.as_str())
                 || name == ENTRY_FILE_VARIABLE
                 || is_reference;

@@ -3,6 +3,9 @@
 mod clients;
 mod entry;
 mod file;
+mod handshake;
+#[cfg(feature = "wrap")]
+mod installed;
 mod json;
 mod limits;
 mod lock;
@@ -20,18 +23,21 @@ use serde_json::Value;
 
 use crate::Error;
 
+pub(crate) use clients::Needs;
 use clients::{Client, Scope};
 pub(crate) use entry::{ClientEntry, Identity, executable};
 use file::ConfigFile;
+#[cfg(feature = "wrap")]
+pub(crate) use installed::{Installed, installed};
 use lock::Lock;
 pub(crate) use portable::{ENTRY_FILE_VARIABLE, PROJECT_VARIABLE, Portable, portable_path};
 use receipt::Receipt;
-use slot::{Format, Members, Slot};
+use slot::{Members, Slot};
 use trial_start::Trial;
 
-/// Whose configuration is changed.
+// Whose configuration is changed.
 #[derive(Args, Clone, Debug)]
-#[command(next_help_heading = "Client", about = None, long_about = None)]
+#[command(next_help_heading = "Client")]
 pub(crate) struct Destination {
     /// The client whose configuration is changed
     #[arg(long, value_name = "NAME")]
@@ -53,6 +59,14 @@ pub(crate) struct Destination {
 impl Destination {
     pub fn is_project(&self) -> bool {
         self.scope == Scope::Project
+    }
+    fn slot<'a>(&'a self, identity: &'a Identity) -> Result<Slot<'a>, Error> {
+        match self.entry.as_ref().unwrap_or(&identity.name).as_str() {
+            "" => {
+                Err(Error::new("the server's name has no ASCII letters").hint("give --entry NAME"))
+            }
+            name => Ok(Slot { format: self.client.format(), key: self.client.key(), name }),
+        }
     }
     fn path(&self) -> Result<PathBuf, Error> {
         self.client.file(self.scope, &current_folder()?)
@@ -76,7 +90,7 @@ struct Place<'a> {
     file: ConfigFile,
     slot: Slot<'a>,
     old: Option<Value>,
-    /// `old` if it starts the same server, else null.
+    /// `old` in the usual shape if it starts the same server, else null.
     ours: Value,
 }
 
@@ -88,17 +102,22 @@ pub(crate) fn install(
     destination: &Destination,
     check: bool,
 ) -> Result<String, Error> {
-    let (here, identity) = (current_folder()?, entry.identity.clone());
+    let (here, identity, client) = (current_folder()?, entry.identity.clone(), destination.client);
     // Whatever can be refused at once is, before the slow part.
-    let place = Place::open(destination, &identity)?;
+    let old = match client {
+        Client::Json => None,
+        _ => Some(Place::open(destination, &identity)?),
+    };
     if !entry.has_directory && entry.has_relative_path(fixed_args) {
         entry.start_in(&here);
     }
     if entry.portable.is_none() {
         entry.carry_search_path();
     }
-    place.check_limits(&entry.members(destination.client, &place.ours)?, &here)?;
-    let mut tried = entry.with_variables_of(&place.ours);
+    if let Some(place) = &old {
+        place.check_limits(&entry.members(client, &place.ours)?, &here)?;
+    }
+    let mut tried = entry.with_variables_of(old.as_ref().map_or(&Value::Null, |place| &place.ours));
 
     if check {
         let scratch = destination.dry_run.then(tempfile::tempdir).transpose();
@@ -111,27 +130,20 @@ pub(crate) fn install(
     }
     entry.flags = tried.flags;
 
+    print_notes(&entry, client);
+    if client == Client::Json {
+        let slot = destination.slot(&identity)?;
+        return slot.put("", Some(&entry.members(client, &Value::Null)?));
+    }
+
     let _lock = destination.lock()?;
     let place = Place::open(destination, &identity)?;
-    let members = entry.members(destination.client, &place.ours)?;
+    let members = client.to_own(entry.members(client, &place.ours)?);
     let new = Value::Object(members.iter().cloned().collect());
     if place.old.as_ref() == Some(&new) {
         return Ok(format!("`{}` is already in {}\n", place.slot.name, place.file.path.display()));
     }
     let text = place.edit(place.file.text(), Some(&members))?;
-    let client = destination.client;
-    for name in entry.portable.iter().flat_map(|it| &it.referenced) {
-        eprintln!(
-            "note: the entry holds no value for {name}; each person sets it where {} starts",
-            client.title()
-        );
-        if client.reference(name).is_none() && client.passed_variables_key().is_none() {
-            eprintln!(
-                "note: {} has no way to refer to a variable. If it does not pass {name} on, install with --scope user",
-                client.title()
-            );
-        }
-    }
     if !destination.dry_run {
         if place.old.is_none() {
             Receipt::keep(&place.file, &place.edit(&text, None)?);
@@ -144,6 +156,23 @@ pub(crate) fn install(
     Ok(place.report(Some(&new)))
 }
 
+fn print_notes(entry: &ClientEntry, client: Client) {
+    let (title, mut notes) = (client.title(), client.shortcomings(entry.needs));
+    for name in entry.portable.iter().flat_map(|it| &it.referenced) {
+        notes.push(format!(
+            "the entry holds no value for {name}; each person sets it where {title} starts"
+        ));
+        if client.reference(name).is_none() && client.passed_variables_key().is_none() {
+            notes.push(format!(
+                "{title} has no way to refer to a variable. If it does not pass {name} on, install with --scope user"
+            ));
+        }
+    }
+    if client == Client::Json && entry.holds_secret {
+        notes.push("this entry holds a secret, so keep it in a file that only you can read".into());
+    }
+    notes.iter().for_each(|note| eprintln!("note: {note}"));
+}
 /// Removes the entry for `identity`. Returns what to tell the user.
 pub(crate) fn uninstall(identity: &Identity, destination: &Destination) -> Result<String, Error> {
     let _lock = destination.lock()?;
@@ -151,7 +180,10 @@ pub(crate) fn uninstall(identity: &Identity, destination: &Destination) -> Resul
     let Place { file, slot, .. } = &place;
     if place.old.is_none() {
         let absent = format!("no `{}` in {}", slot.name, file.path.display());
-        let other = slot.others(file.text()).into_iter().find(|(_, entry)| identity.matches(entry));
+        let other = slot
+            .others(file.text())
+            .into_iter()
+            .find(|(_, entry)| identity.matches(&destination.client.to_usual(entry.clone())));
         return match other.filter(|_| destination.entry.is_none()) {
             Some((name, _)) => {
                 Err(Error::new(format!("there is {absent}, but `{name}` starts it"))
@@ -178,7 +210,7 @@ pub(crate) fn uninstall(identity: &Identity, destination: &Destination) -> Resul
 
 /// Whether an installed server has this variable without being told to carry it.
 pub(crate) fn reaches_server(variable: &str) -> bool {
-    entry::ALWAYS_CARRIED.contains(&variable) || trial_start::INHERITED.contains(&variable)
+    entry::ALWAYS_CARRIED.contains(&variable) || handshake::INHERITED.contains(&variable)
 }
 
 pub(crate) fn current_folder() -> Result<PathBuf, Error> {
@@ -189,16 +221,19 @@ impl<'a> Place<'a> {
     fn open(destination: &'a Destination, identity: &'a Identity) -> Result<Self, Error> {
         let client = destination.client;
         let file = ConfigFile::read(destination.path()?)?;
-        let format = if client == Client::Codex { Format::Toml } else { Format::Json };
-        let name = destination.entry.as_ref().unwrap_or(&identity.name);
-        if name.is_empty() {
-            return Err(
-                Error::new("the server's name has no ASCII letters").hint("give --entry NAME")
-            );
-        }
-        let slot = Slot { format, key: client.key(), name };
+        let slot = destination.slot(identity)?;
+        let name = slot.name;
         let old = slot.get(file.text()).map_err(|why| left_alone(&file, &why))?;
-        let ours = old.clone().filter(|old| identity.matches(old));
+        if client == Client::OpenCode
+            && slot.others(file.text()).get("servers").is_some_and(|it| it.get(name).is_some())
+        {
+            return Err(Error::new(format!(
+                "`{name}` in {} stands under `mcp.servers`",
+                file.path.display()
+            ))
+            .hint("remove it there, or name another entry with --entry"));
+        }
+        let ours = old.clone().map(|old| client.to_usual(old)).filter(|old| identity.matches(old));
         if old.is_some() && ours.is_none() && !destination.force {
             let path = file.path.display();
             return Err(Error::new(format!("`{name}` in {path} starts some other server"))

@@ -8,10 +8,10 @@ use std::fs;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::PathBuf;
 
-use etcetera::BaseStrategy;
 use serde::{Deserialize, Serialize};
 
 use super::file::ConfigFile;
+use crate::config::cache_folder;
 
 /// How to get from the emptied file back to the original.
 #[derive(Serialize, Deserialize)]
@@ -70,6 +70,5 @@ impl Receipt {
 fn location(file: &ConfigFile, emptied: &str) -> Option<PathBuf> {
     let mut hasher = DefaultHasher::new();
     (&file.path, emptied).hash(&mut hasher);
-    let cache = etcetera::choose_base_strategy().ok()?.cache_dir();
-    Some(cache.join(format!("cli2mcp/installs/{:016x}.json", hasher.finish())))
+    Some(cache_folder()?.join(format!("installs/{:016x}.json", hasher.finish())))
 }

@@ -10,12 +10,10 @@ use crate::Error;
 use crate::config::KernelLimits;
 use crate::model::ReadNeeds;
 use crate::output::{Advice, Occasion};
-use crate::process::{Launcher, Scratch, credentials};
+use crate::process::{Launcher, Scratch, credentials, temporary_variables};
 use crate::refusal::Refusal;
 use crate::sandbox::{Purpose, Rules, Sandbox, real_places};
 use crate::toolbox::{Project, with_home};
-
-const TEMPORARY: [&str; 3] = ["TMPDIR", "TMP", "TEMP"];
 
 /// The limits on a server's calls.
 pub(super) struct Confinement {
@@ -25,6 +23,8 @@ pub(super) struct Confinement {
     limits: KernelLimits,
     /// The real paths of the roots.
     roots: Vec<PathBuf>,
+    /// The repositories of the roots that are linked worktrees, as they were at the start.
+    repositories: Vec<PathBuf>,
     /// Those of what was to be hidden at the start. A call may remove a link that led there.
     hidden: Vec<PathBuf>,
     /// The private `TMPDIR`, which all of this server's confined calls share.
@@ -43,8 +43,25 @@ pub(super) struct Confined {
 pub(crate) fn obstacle(launcher: &Launcher) -> Option<String> {
     if launcher.is_remote() {
         return Some("the launcher is remote".into());
+    } else if launcher.starts_container {
+        return Some("it would bind only the client that starts the container".into());
     }
     Sandbox::check(Purpose::Root).err().map(|error| error.to_string())
+}
+
+/// The same for `--root`, under which programs must still be able to move files.
+pub(crate) fn obstacle_to_roots(launcher: &Launcher) -> Option<String> {
+    let trial = || {
+        let scratch = Scratch::new()?;
+        let [one, other] = ["one", "other"].map(|name| scratch.path().join(name));
+        std::fs::create_dir(&one).and_then(|()| std::fs::write(&other, ""))?;
+        std::fs::rename(other, one.join("moved"))
+    };
+    obstacle(launcher).or_else(|| {
+        trial().err().filter(|error| error.kind() == io::ErrorKind::CrossesDevices).map(|_| {
+            "Landlock lets no file be moved between folders here, not even by the server".into()
+        })
+    })
 }
 
 impl Confinement {
@@ -55,16 +72,20 @@ impl Confinement {
         limits: &KernelLimits,
     ) -> Result<Self, Error> {
         if let Some(flag) = limits.flag() {
-            if launcher.is_remote() {
-                return Err(Error::new(format!(
-                    "{flag} cannot be enforced through a remote launcher"
-                ))
-                .hint("run cli2mcp on the far side, and give it the limit there"));
-            }
-            if let Some(why) = obstacle(launcher) {
-                return Err(Error::new(format!("{flag} cannot be enforced: {why}")).hint(format!(
-                    "drop {flag}, and confine the whole server in a container instead"
-                )));
+            let find = if limits.roots.is_empty() || limits.read_only {
+                obstacle
+            } else {
+                obstacle_to_roots
+            };
+            if let Some(why) = find(launcher) {
+                let hint = if launcher.is_remote() {
+                    "run cli2mcp on the far side, and give it the limit there".into()
+                } else if launcher.starts_container {
+                    format!("drop {flag}, and limit the container with its mounts and its network")
+                } else {
+                    format!("drop {flag}, and confine the whole server in a container instead")
+                };
+                return Err(Error::new(format!("{flag} cannot be enforced: {why}")).hint(hint));
             }
         }
         for path in limits.hidden.iter().filter(|path| !path.exists()) {
@@ -73,10 +94,13 @@ impl Confinement {
                 path.display()
             );
         }
+        let roots: Vec<_> =
+            limits.roots.iter().map(|root| real_root(root)).collect::<Result<_, _>>()?;
         Ok(Self {
             name: name.to_owned(),
             project,
-            roots: limits.roots.iter().map(|root| real_root(root)).collect::<Result<_, _>>()?,
+            repositories: roots.iter().filter_map(|root| repository_of_worktree(root)).collect(),
+            roots,
             hidden: real_places(&limits.hidden),
             limits: limits.clone(),
             scratch: OnceLock::new(),
@@ -93,14 +117,16 @@ impl Confinement {
         let mut confined = Confined::default();
         let mut rules = match &needs {
             Some(needs) => read_rules::rules(launcher, &self.name, &self.project.folder(), needs),
-            None if !self.roots.is_empty() => Rules::new(Purpose::Root, self.roots.clone()),
+            None if !self.roots.is_empty() => {
+                Rules::new(Purpose::Root, [&self.roots[..], &self.repositories].concat())
+            }
             None if !self.limits.hidden.is_empty() => Rules::new(Purpose::Root, vec!["/".into()]),
             None => return Ok(confined),
         };
         if needs.is_some() || !self.roots.is_empty() {
             let scratch = self.scratch()?;
             rules.writable.push(scratch.to_owned());
-            confined.env.extend(TEMPORARY.map(|name| (name.into(), scratch.into())));
+            confined.env.extend(temporary_variables(scratch));
         }
         let mut hidden = [self.hidden.clone(), real_places(&self.limits.hidden)].concat();
         if let Some(needs) = &needs {
@@ -226,6 +252,21 @@ impl Confinement {
 
 fn listed(paths: &[PathBuf]) -> String {
     paths.iter().map(|path| path.to_string_lossy()).collect::<Vec<_>>().join(", ")
+}
+/// The `.git` folder that a linked worktree shares with its main one. Anyone can write a `.git` file,
+/// so the repository must name this worktree in turn, from outside it.
+fn repository_of_worktree(root: &Path) -> Option<PathBuf> {
+    let follow = |folder: &Path, file: &str, label: &str| {
+        let text =
+            std::fs::read_to_string(Some(folder.join(file)).filter(|it| it.is_file())?).ok()?;
+        folder.join(text.strip_prefix(label)?.trim_end()).canonicalize().ok()
+    };
+    let own = follow(root, ".git", "gitdir: ")?;
+    let shared = follow(&own, "commondir", "")?;
+    let is_linked = follow(&own, "gitdir", "")? == root.join(".git")
+        && own.parent()? == shared.join("worktrees")
+        && !own.starts_with(root);
+    is_linked.then_some(shared)
 }
 fn real_root(root: &Path) -> Result<PathBuf, Error> {
     real_folder(root).map_err(|why| {

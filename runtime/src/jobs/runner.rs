@@ -1,5 +1,6 @@
 //! Running the calls of one server.
 
+use std::borrow::Cow;
 use std::ffi::OsString;
 use std::fs::File;
 use std::io;
@@ -55,6 +56,9 @@ pub(crate) struct Job<'a> {
     pub read: Option<&'a ReadNeeds>,
     /// The name of the tool that runs more than reads.
     pub call_tool: &'a str,
+    /// On Windows its parser expands words, as a shell does elsewhere.
+    #[cfg_attr(not(windows), expect(dead_code))]
+    pub expands_words: bool,
 }
 
 /// Runs a program for each call, within the owner's limits, and turns its output into results.
@@ -181,9 +185,18 @@ impl Runner {
         } else {
             Some(self.confinement.working_dir(asked)?)
         };
+        #[cfg(windows)]
+        if let Some(folder) = working_dir.as_deref().filter(|_| job.expands_words && !is_remote) {
+            self.check_expansion(job, folder)?;
+        }
+        let launcher = if job.read.is_some() {
+            self.launcher.without_stub()
+        } else {
+            Cow::Borrowed(&self.launcher)
+        };
         let confined = self
             .confinement
-            .confine(&self.launcher, job.read)
+            .confine(&launcher, job.read)
             .map_err(|error| Refusal::unavailable(format!("Cannot confine the call: {error}.")))?;
         let far_input =
             input.as_ref().filter(|_| is_remote).map(io::read_to_string).transpose().map_err(
@@ -203,7 +216,7 @@ impl Runner {
             working_dir: working_dir.as_deref(),
             sandbox: confined.sandbox.as_ref(),
         };
-        let process = Process::launch(&self.launcher, &start, Cleanup::TerminateUnlessExited)
+        let process = Process::launch(&launcher, &start, Cleanup::TerminateUnlessExited)
             .map_err(|error| {
                 let refusal = Refusal::unavailable(format!(
                     "Cannot start {}: {error}.",
@@ -212,6 +225,9 @@ impl Runner {
                 match error.kind() {
                     io::ErrorKind::ArgumentListTooLong => {
                         refusal.hint("Pass large values in a file or on standard input.")
+                    }
+                    io::ErrorKind::InvalidInput if cfg!(windows) => {
+                        refusal.hint("A batch file takes no line end in a value; pass it in a file or on standard input.")
                     }
                     io::ErrorKind::NotFound => {
                         refusal.hint("It, or the interpreter on its first line, is missing.")
@@ -224,6 +240,27 @@ impl Runner {
         Ok(Running { process, afterwards, time_limit: own_limit.or(self.time_limit) })
     }
 
+    #[cfg(windows)]
+    fn check_expansion(&self, job: &Job<'_>, folder: &Path) -> Result<(), Refusal> {
+        let is_set = |name: &str| {
+            self.launcher.has_variable(name)
+                || self.env.iter().any(|(own, _)| own.eq_ignore_ascii_case(name))
+        };
+        for word in job.line.words().iter().filter(|word| word.author != Author::Owner) {
+            if let Some(what) = super::expansion::expanded(&word.text, folder, is_set) {
+                let value = if word.is_secret {
+                    "a secret value".into()
+                } else {
+                    crate::text::quoted(&word.text)
+                };
+                return Err(Refusal::invalid(format!(
+                    "On Windows this program would not get {value} as it is: it expands {what}."
+                ))
+                .hint("Write the names or the path out, or pass the text in a file or on standard input."));
+            }
+        }
+        Ok(())
+    }
     /// Supervises the call in a task of its own, and leaves it there after `wait`.
     async fn run_for(
         &self,

@@ -47,6 +47,8 @@ pub enum Hazard {
     DashedValue,
     /// The same, but only where the value is optional.
     DashedOptionalValue,
+    /// On Windows, it expands wildcards, variables and a leading `~` in every word.
+    ExpandsOnWindows,
 }
 
 /// How a command's parser reads its words. The default assumes the least.

@@ -6,6 +6,7 @@ use super::launcher::Launcher;
 
 /// These tell where a program's own code is, and hold no setting.
 const LOCATING_VARIABLES: &[&str] = &[
+    "ComSpec",
     "DYLD_LIBRARY_PATH",
     "GEM_HOME",
     "GEM_PATH",
@@ -26,6 +27,7 @@ const LOCATING_VARIABLES: &[&str] = &[
 ];
 /// The system's own files. Most of `/etc` is left out, since programs keep settings there.
 const SYSTEM_PATHS: &[&str] = &[
+    "/Applications/Xcode.app",
     "/Library/Developer",
     "/Library/Frameworks",
     "/System",

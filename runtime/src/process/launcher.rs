@@ -1,5 +1,6 @@
 //! Finding a program, and the environment in which it starts.
 
+use std::borrow::Cow;
 use std::ffi::{OsStr, OsString};
 use std::fs::File;
 use std::io;
@@ -28,8 +29,11 @@ const PLAIN_OUTPUT: [(&str, &str); 7] = [
 const FORCED_COLOUR: [&str; 2] = ["FORCE_COLOR", "CLICOLOR_FORCE"];
 
 /// What `--clear-env` keeps, because programs cannot start without it.
-const ESSENTIAL: &[&str] =
-    if cfg!(windows) { &["PATH", "PATHEXT", "SystemRoot"] } else { &["PATH"] };
+const ESSENTIAL: &[&str] = if cfg!(windows) {
+    &["PATH", "PATHEXT", "SystemRoot", "ComSpec", "ProgramData"]
+} else {
+    &["PATH"]
+};
 
 /// How a program is started.
 #[derive(Clone, Debug, Default, Hash)]
@@ -43,6 +47,10 @@ pub(crate) struct Launcher {
     /// The program inherits none of our variables.
     pub clear_env: bool,
     pub(crate) remote: Option<Remote>,
+    /// It is `docker run` or the like.
+    pub(crate) starts_container: bool,
+    /// The program that the executable starts, if that is one of macOS's stubs.
+    pub(crate) behind_stub: Option<PathBuf>,
     /// The folder that the owner chose. What it holds may shape the program's help.
     pub(crate) directory: Option<PathBuf>,
     /// What it may not read, even when it is asked for help.
@@ -85,6 +93,7 @@ impl Launcher {
         let mut words = launcher.map_or_else(|| Ok(vec![program.to_owned()]), split_launcher)?;
         let mut found = Self::with_environment(environment)?;
         found.remote = Remote::recognise(&mut words, program)?;
+        found.starts_container = remote::starts_container(&words);
         if let Some(remote) = &mut found.remote {
             // The variables are meant for the program, and `PATH` or `HOME` would mislead the client.
             remote.env =
@@ -113,6 +122,8 @@ impl Launcher {
     }
 
     fn with_environment(environment: &Environment) -> Result<Self, Error> {
+        #[cfg(windows)]
+        super::windows_variables::complete();
         if let Some(name) = environment.passed.iter().find(|name| !is_variable_name(name)) {
             return Err(Error::new(format!("--pass-env takes a variable's name, not `{name}`"))
                 .hint("to give it a value, use --env NAME=VALUE"));
@@ -145,10 +156,27 @@ impl Launcher {
         self.assigned(name).or_else(|| std::env::var_os(name))
     }
 
+    /// Whether a call has this variable, whatever else it is given.
+    #[cfg(windows)]
+    pub(crate) fn has_variable(&self, name: &str) -> bool {
+        let ours =
+            PLAIN_OUTPUT.iter().map(|(name, _)| *name).chain(["PWD", super::tree::MARK_VARIABLE]);
+        self.variable(name).is_some() || ours.into_iter().any(|it| it.eq_ignore_ascii_case(name))
+    }
+
+    /// The same without a stub in between, which keeps a cache and so fails in a sandbox.
+    pub(crate) fn without_stub(&self) -> Cow<'_, Self> {
+        match &self.behind_stub {
+            Some(real) => {
+                Cow::Owned(Self { executable: real.clone(), behind_stub: None, ..self.clone() })
+            }
+            None => Cow::Borrowed(self),
+        }
+    }
     /// The value that the owner's options give a variable.
     pub(crate) fn assigned(&self, name: &str) -> Option<OsString> {
         let far = self.remote.iter().flat_map(|remote| &remote.env);
-        let set = self.env.iter().chain(far).rfind(|(key, _)| key == name);
+        let set = self.env.iter().chain(far).rfind(|(key, _)| is_same_variable(key, name));
         set.map(|(_, value)| value.clone())
     }
 
@@ -193,6 +221,9 @@ pub(crate) fn split_launcher(launcher: &str) -> Result<Vec<String>, Error> {
     })
 }
 
+fn is_same_variable(one: &OsStr, other: &str) -> bool {
+    if cfg!(windows) { one.eq_ignore_ascii_case(other) } else { one == other }
+}
 fn is_variable_name(name: &str) -> bool {
     !name.is_empty() && !name.contains(['=', '\0'])
 }
@@ -222,7 +253,9 @@ fn anchor_script(word: &mut String) {
     }
 }
 
-fn locate(program: &str, search_path: Option<OsString>) -> Result<PathBuf, Error> {
+pub(super) fn locate(program: &str, search_path: Option<OsString>) -> Result<PathBuf, Error> {
+    #[cfg(windows)]
+    super::windows_variables::complete();
     let here = std::env::current_dir().unwrap_or_default();
     if let Ok(found) = which::which_in(program, search_path.as_ref(), &here) {
         return Ok(here.join(found).components().collect());

@@ -13,8 +13,12 @@ mod pump;
 mod remote;
 mod run;
 mod scratch;
+#[cfg(feature = "wrap")]
+mod shims;
 mod stream;
 mod tree;
+#[cfg(windows)]
+mod windows_variables;
 
 #[cfg(feature = "wrap")]
 pub(crate) use active_probes::{probes_stopped, stop_probes};
@@ -24,5 +28,7 @@ pub(crate) use launcher::{Launcher, Start, split_launcher};
 pub(crate) use probe::{Answer, Attempt, Probe, Prober, why_unconfined};
 pub(crate) use run::Cleanup;
 pub use run::{Ending, Process, Wanted};
-pub(crate) use scratch::Scratch;
+pub(crate) use scratch::{Scratch, temporary_variables};
+#[cfg(feature = "wrap")]
+pub(crate) use shims::is_python_launcher;
 pub use stream::Stream;

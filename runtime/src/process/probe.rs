@@ -12,7 +12,7 @@ use super::credentials;
 use super::isolation;
 use super::launcher::{Launcher, Start};
 use super::run::{Cleanup, Ending, Process, Wanted};
-use super::scratch::Scratch;
+use super::scratch::{Scratch, temporary_variables};
 use super::stream::Stream;
 use crate::Error;
 use crate::log::log;
@@ -28,6 +28,13 @@ const SILENCE_OF_LINGERER: Duration = Duration::from_secs(1);
 
 /// Help is read in English. Where the C locale has a UTF-8 form, some programs start only in that.
 const LOCALE: &str = if cfg!(target_os = "linux") { "C.UTF-8" } else { "C" };
+/// Where sockets cannot be barred, these keep most HTTP libraries off the network. No port is numbered 0.
+const DEAD_PROXIES: [(&str, &str); 4] = [
+    ("HTTP_PROXY", "http://127.0.0.1:0"),
+    ("HTTPS_PROXY", "http://127.0.0.1:0"),
+    ("ALL_PROXY", "http://127.0.0.1:0"),
+    ("NO_PROXY", ""),
+];
 /// One run of a program.
 #[derive(Clone, Debug)]
 pub(crate) struct Probe {
@@ -189,8 +196,13 @@ impl Prober {
         &self.launcher
     }
 
-    /// Whether probes are confined.
+    /// Whether a probe can do no harm, even if it does more than print help.
     pub fn is_sandboxed(&self) -> bool {
+        self.sandboxed && Sandbox::BARS_SOCKETS
+    }
+
+    /// Whether a probe can write only to its scratch folder.
+    pub fn confines_writes(&self) -> bool {
         self.sandboxed
     }
 
@@ -288,7 +300,10 @@ impl Prober {
         };
         let sandbox = self.sandboxed.then(|| Sandbox::new(rules)).transpose()?;
         let args: Vec<String> = probe.args.iter().map(|arg| with_scratch(arg, folder)).collect();
-        let env = environment(probe, folder, launcher.is_remote());
+        let mut env = environment(probe, folder, launcher.is_remote());
+        if self.sandboxed && !Sandbox::BARS_SOCKETS {
+            env.extend(DEAD_PROXIES.map(|(name, value)| (name.into(), value.into())));
+        }
         let working_dir = is_moved.then_some(work.as_path());
         let start = Start {
             args: &args,
@@ -318,15 +333,16 @@ pub(crate) fn why_unconfined() -> Option<String> {
 }
 
 fn with_scratch(text: &str, folder: &Path) -> String {
-    text.replace(Probe::SCRATCH, &folder.to_string_lossy())
+    // Node reads a backslash inside quotes as an escape.
+    text.replace(Probe::SCRATCH, &folder.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/"))
 }
 
 fn environment(probe: &Probe, folder: &Path, remote: bool) -> Vec<(OsString, OsString)> {
-    let home = ["HOME", "USERPROFILE"]
-        .into_iter()
-        .filter(|_| probe.scratch_home || probe.isolated.is_some());
-    let in_scratch = ["TMPDIR", "TMP", "TEMP", "XDG_CACHE_HOME"].into_iter().chain(home);
-    let in_scratch = in_scratch.filter(|_| !remote).map(|name| (name.into(), folder.into()));
+    let home: &[&str] =
+        if cfg!(windows) { &["HOME", "USERPROFILE", "APPDATA", "LOCALAPPDATA"] } else { &["HOME"] };
+    let home = home.iter().filter(|_| probe.scratch_home || probe.isolated.is_some());
+    let in_scratch = ["XDG_CACHE_HOME"].iter().chain(home).map(|name| (name.into(), folder.into()));
+    let in_scratch = temporary_variables(folder).chain(in_scratch).filter(|_| !remote);
     let asked = probe.env.iter().map(|(name, value)| {
         let expanded = value.to_str().map(|value| with_scratch(value, folder).into());
         (name.clone(), expanded.unwrap_or_else(|| value.clone()))

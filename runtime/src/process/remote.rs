@@ -26,6 +26,18 @@ pub(super) const CLIENT_VARIABLES: &[&str] = &[
     "XDG_RUNTIME_DIR",
 ];
 
+/// The options before a client's subcommand whose value may be any word.
+const NAMING_OPTIONS: [&str; 9] = [
+    "-c",
+    "--context",
+    "--connection",
+    "-n",
+    "--namespace",
+    "-p",
+    "--project-name",
+    "--profile",
+    "--cluster",
+];
 /// How the options of a client are spelled, as far as finding its target takes.
 struct Client {
     short_with_value: &'static str,
@@ -79,6 +91,45 @@ impl Client {
     }
 }
 
+/// What a launcher has a client do.
+enum Action {
+    /// `ssh`, or `exec` in a container that is running. Its options start at this word.
+    Enters {
+        client: &'static str,
+        options_at: usize,
+    },
+    StartsContainer,
+}
+
+impl Action {
+    fn of(words: &[String]) -> Option<Self> {
+        // The client may stand behind a wrapper, as in `sudo docker exec`.
+        let (at, client) = words.iter().enumerate().find_map(|(at, word)| {
+            match Path::new(word).file_name()?.to_str()?.trim_end_matches(".exe") {
+                "ssh" => Some((at, "ssh")),
+                "docker" | "docker-compose" | "podman" | "nerdctl" => Some((at, "docker")),
+                "kubectl" | "oc" => Some((at, "kubectl")),
+                _ => None,
+            }
+        })?;
+        if client == "ssh" {
+            return Some(Self::Enters { client, options_at: at + 1 });
+        }
+        // Only the first counts, as in `docker run IMAGE bundle exec rake`, and not as a context's name.
+        let is_name = |at: usize| NAMING_OPTIONS.contains(&&*words[at - 1]);
+        (at + 1..words.len()).filter(|at| !is_name(*at)).find_map(|at| match &*words[at] {
+            "exec" => Some(Self::Enters { client, options_at: at + 1 }),
+            "run" => Some(Self::StartsContainer),
+            _ => None,
+        })
+    }
+}
+
+/// Whether these words start a new container. Its client runs as a local program does, but no
+/// sandbox reaches past it.
+pub(super) fn starts_container(words: &[String]) -> bool {
+    matches!(Action::of(words), Some(Action::StartsContainer))
+}
 /// The two halves of a remote launcher.
 #[derive(Clone, Debug, Default, Hash)]
 pub(crate) struct Remote {
@@ -94,18 +145,10 @@ pub(crate) struct Remote {
 impl Remote {
     /// Reads a launcher's `words`. If they name a target but no command, `program` is added.
     pub(super) fn recognise(words: &mut Vec<String>, program: &str) -> Result<Option<Self>, Error> {
-        // The client may stand behind a wrapper, as in `sudo docker exec`.
-        let client = words.iter().enumerate().find_map(|(at, word)| {
-            let name = Path::new(word).file_name()?.to_str()?.trim_end_matches(".exe");
-            let exec = words.iter().skip(at).position(|word| word == "exec").map(|i| at + i + 1);
-            match name {
-                "ssh" => Some(("ssh", at + 1)),
-                "docker" | "docker-compose" | "podman" | "nerdctl" => Some(("docker", exec?)),
-                "kubectl" | "oc" => Some(("kubectl", exec?)),
-                _ => None,
-            }
-        });
-        let Some((client, options_at)) = client else { return Ok(None) };
+        let (client, options_at) = match Action::of(words) {
+            Some(Action::Enters { client, options_at }) => (client, options_at),
+            Some(Action::StartsContainer) | None => return Ok(None),
+        };
         let command_at = match client {
             // ssh takes options on both sides of the host.
             "ssh" => SSH.skip_options(words, SSH.skip_options(words, options_at)? + 1)?,
@@ -220,6 +263,7 @@ mod tests {
             ("sudo docker exec -u me --env A=b box", "docker exec -i -u me --env A=b box", "app"),
             ("docker compose exec web python 'a b'", "compose exec -i web", "python 'a b'"),
             ("kubectl -n x exec pod -c test", "-n x exec -i pod -c test --", "app"),
+            ("docker -c run exec box bundle exec rake", "-c run exec -i box", "bundle exec rake"),
             ("kubectl exec pod -- tool -t", "exec -i pod --", "tool -t"),
         ] {
             assert_eq!(halves(launcher), Ok(Some((client.into(), program.into()))), "{launcher}");
@@ -231,6 +275,18 @@ mod tests {
         for launcher in ["ssh", "ssh -v", "docker", "docker exec", "kubectl exec", "python -m app"]
         {
             assert_eq!(halves(launcher), Ok(None), "{launcher}");
+        }
+    }
+
+    #[test]
+    fn a_new_container_is_not_taken_for_a_running_one() {
+        for launcher in [
+            "docker run -i ruby bundle exec rake",
+            "sudo podman run box ssh host",
+            "docker compose run web exec",
+        ] {
+            assert_eq!(halves(launcher), Ok(None), "{launcher}");
+            assert!(starts_container(&shlex::split(launcher).unwrap()), "{launcher}");
         }
     }
 

@@ -1,5 +1,6 @@
 //! A private folder that a program may fill as it likes.
 
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
@@ -12,7 +13,7 @@ impl Scratch {
         #[cfg(unix)]
         builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
         let folder = builder.prefix("cli2mcp-").tempdir()?.keep();
-        // Sandboxes compare real paths. Windows has no sandbox, and its real paths confuse programs.
+        // Sandboxes compare real paths. That of Windows does not, and its real paths confuse programs.
         Ok(Self(if cfg!(unix) { folder.canonicalize()? } else { folder }))
     }
 
@@ -34,6 +35,11 @@ impl Drop for Scratch {
     }
 }
 
+/// The variables that send a program's temporary files to `folder`. The last is for zsh's here-documents.
+pub(crate) fn temporary_variables(folder: &Path) -> impl Iterator<Item = (OsString, OsString)> {
+    let usual = ["TMPDIR", "TMP", "TEMP"].map(|name| (name.into(), folder.into()));
+    usual.into_iter().chain([("TMPPREFIX".into(), folder.join("zsh").into())])
+}
 /// Makes folders writable again; package caches protect theirs.
 fn unlock(folder: &Path) {
     #[cfg(unix)]

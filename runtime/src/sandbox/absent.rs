@@ -9,6 +9,9 @@ use super::{Purpose, Rules};
 pub(crate) enum Sandbox {}
 
 impl Sandbox {
+    #[cfg(feature = "wrap")]
+    pub(crate) const BARS_SOCKETS: bool = true;
+
     pub(crate) fn check(_: Purpose) -> io::Result<()> {
         Err(absence())
     }

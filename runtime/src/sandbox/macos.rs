@@ -4,8 +4,9 @@ use std::ffi::OsString;
 use std::io;
 use std::path::Path;
 use std::process::{Command, Stdio};
+use std::sync::LazyLock;
 
-use super::{Purpose, Rules};
+use super::{Purpose, Rules, seatbelt};
 
 const SANDBOX_EXEC: &str = "/usr/bin/sandbox-exec";
 
@@ -14,67 +15,36 @@ pub(crate) struct Sandbox {
 }
 
 impl Sandbox {
+    #[cfg(feature = "wrap")]
+    pub(crate) const BARS_SOCKETS: bool = true;
+
     pub(crate) fn check(_: Purpose) -> io::Result<()> {
-        // Sandboxes do not nest, so its presence alone proves nothing.
-        let mut trial = Command::new(SANDBOX_EXEC);
-        trial.args(["-p", "(version 1)(allow default)", "/usr/bin/true"]).stdin(Stdio::null());
-        if trial.output()?.status.success() {
-            Ok(())
-        } else {
-            Err(io::Error::other("sandbox-exec does not work here, as inside another sandbox"))
+        // Sandboxes do not nest, and a release of macOS may reject a rule, so only a trial tells.
+        static FAILURE: LazyLock<Option<String>> = LazyLock::new(|| {
+            let sandbox = Sandbox::new(Rules::new(Purpose::Root, Vec::new()));
+            let trial = sandbox.and_then(|it| {
+                it.command(Path::new("/usr/bin/true"))?.stdin(Stdio::null()).output()
+            });
+            match trial {
+                Ok(trial) if trial.status.success() => None,
+                Ok(trial) => Some(format!(
+                    "{} {}",
+                    trial.status,
+                    String::from_utf8_lossy(&trial.stderr).trim()
+                )),
+                Err(error) => Some(error.to_string()),
+            }
+        });
+        match &*FAILURE {
+            Some(why) => Err(io::Error::other(format!(
+                "sandbox-exec fails here, as it does inside another sandbox ({why})"
+            ))),
+            None => Ok(()),
         }
     }
 
     pub(crate) fn new(rules: Rules) -> io::Result<Self> {
-        let rules = rules.resolved();
-        let mut args = Vec::new();
-        // As a parameter, a path needs no escaping.
-        let mut beneath = |path: &Path| {
-            let name = format!("PATH{}", args.len());
-            let mut definition = OsString::from(format!("{name}="));
-            definition.push(path);
-            args.extend(["-D".into(), definition]);
-            format!(r#"(subpath (param "{name}"))"#)
-        };
-        // The last rule that matches decides.
-        let mut profile = String::from(
-            r#"(version 1)(allow default)(deny file-write*)
-            (allow file-write-data (literal "/dev/null") (literal "/dev/zero") (subpath "/dev/fd"))"#,
-        );
-        for folder in &rules.writable {
-            profile += &format!("(allow file-write* {})", beneath(folder));
-        }
-        if let Some(readable) = &rules.readable {
-            profile += r#"(deny file-read-data process-exec)
-                (allow file-read-data (vnode-type DIRECTORY))
-                (allow file-read-data (literal "/dev/null") (literal "/dev/zero") (subpath "/dev/fd"))"#;
-            for path in readable.iter().chain(&rules.writable) {
-                profile += &format!("(allow file-read-data process-exec {})", beneath(path));
-            }
-        }
-        let mut exceptions: Vec<_> = rules.shown.iter().chain(&rules.hidden).collect();
-        exceptions.sort_by_key(|path| path.as_os_str().len());
-        for path in exceptions {
-            profile += &match rules.hides(path) {
-                // With no writing, it cannot be given another name.
-                true => format!("(deny file-read-data file-write* {})", beneath(path)),
-                false => format!("(allow file-read-data {})", beneath(path)),
-            };
-        }
-        if let Some(programs) = &rules.programs {
-            profile += "(deny process-exec)";
-            for program in programs {
-                profile += &format!("(allow process-exec {})", beneath(program));
-            }
-        }
-        if !rules.allows_sockets() {
-            profile += "(deny network*)";
-        }
-        if !rules.allows_signals() {
-            profile += "(deny signal)(allow signal (target same-sandbox))";
-        }
-        args.extend(["-p".into(), profile.into()]);
-        Ok(Self { args })
+        Ok(Self { args: seatbelt::arguments(&rules.resolved()) })
     }
 
     pub(crate) fn command(&self, executable: &Path) -> io::Result<Command> {

@@ -3,8 +3,9 @@
 //! Each platform has a `Sandbox` with the same four functions: `check` tells whether this system
 //! can enforce a [`Purpose`], `new` prepares some [`Rules`], `command` makes a command that runs
 //! under them, and `is_sealed` tells whether that command's descendants must stay in its process
-//! group.
+//! group, or on Windows lose their rights. `BARS_SOCKETS` tells whether it keeps a probe off the network.
 
+#[cfg(not(windows))]
 #[cfg_attr(all(feature = "sandbox", target_os = "macos"), path = "macos.rs")]
 #[cfg_attr(
     all(
@@ -25,10 +26,17 @@
     path = "absent.rs"
 )]
 mod platform;
+#[cfg(any(all(feature = "sandbox", target_os = "macos"), all(test, unix)))]
+mod seatbelt;
+#[cfg(windows)]
+pub(crate) mod windows;
 
 use std::path::{Path, PathBuf};
 
+#[cfg(not(windows))]
 pub(crate) use platform::Sandbox;
+#[cfg(windows)]
+pub(crate) use windows::Sandbox;
 
 /// Why a child is confined.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -9,14 +9,15 @@ use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::sync::{Arc, OnceLock};
 
 use rmcp::model::{
-    BooleanSchema, CallToolRequestParams, ElicitRequest, ElicitRequestParams, ElicitResult,
-    ElicitationAction, ElicitationSchema, InputRequest, InputRequiredResult, InputResponses,
-    LoggingLevel, LoggingMessageNotificationParam, PrimitiveSchemaDefinition,
-    ProgressNotificationParam, ProgressToken, ProtocolVersion,
+    BooleanSchema, CallToolRequestParams, ClientResult, ElicitRequest, ElicitRequestParams,
+    ElicitResult, ElicitationAction, ElicitationSchema, InputRequest, InputRequiredResult,
+    InputResponses, LoggingLevel, LoggingMessageNotificationParam, PrimitiveSchemaDefinition,
+    ProgressNotificationParam, ProgressToken, ProtocolVersion, ServerRequest,
 };
-use rmcp::service::{Peer, RequestContext};
+use rmcp::service::{Peer, PeerRequestOptions, RequestContext, RequestHandle};
 use rmcp::{ErrorData, RoleServer};
 use serde_json::Value;
+use tokio::runtime::Handle;
 use tokio::sync::{mpsc, watch};
 use tokio_util::sync::CancellationToken;
 
@@ -173,13 +174,9 @@ impl Caller for Client {
             match &self.mode {
                 _ if !self.can_ask => Approval::CannotAsk,
                 ProtocolMode::Sessions { .. } => {
-                    match self
-                        .cancellation
-                        .run_until_cancelled(self.peer.create_elicitation(form))
-                        .await
-                    {
-                        Some(Ok(result)) => verdict(&result),
-                        Some(Err(_)) => Approval::CannotAsk,
+                    match self.cancellation.run_until_cancelled(elicit(&self.peer, form)).await {
+                        Some(Some(result)) => verdict(&result),
+                        Some(None) => Approval::CannotAsk,
                         None => Approval::Declined,
                     }
                 }
@@ -217,6 +214,29 @@ impl Caller for Client {
     }
 }
 
+/// The client's answer. A question that nobody waits for any more is withdrawn.
+async fn elicit(peer: &Peer<RoleServer>, form: ElicitRequestParams) -> Option<ElicitResult> {
+    let request = ServerRequest::ElicitRequest(ElicitRequest::new(form));
+    let sent =
+        peer.send_cancellable_request(request, PeerRequestOptions::no_options()).await.ok()?;
+    let mut question = OpenQuestion(Some(sent));
+    let answer = (&mut question.0.as_mut()?.rx).await;
+    question.0 = None;
+    match answer {
+        Ok(Ok(ClientResult::ElicitResult(result))) => Some(result),
+        _ => None,
+    }
+}
+
+struct OpenQuestion(Option<RequestHandle<RoleServer>>);
+
+impl Drop for OpenQuestion {
+    fn drop(&mut self) {
+        if let Some((request, runtime)) = self.0.take().zip(Handle::try_current().ok()) {
+            runtime.spawn(request.cancel(Some("its call has ended".into())));
+        }
+    }
+}
 /// Some clients accept a form that has no fields without showing it to anyone.
 fn approval_form() -> ElicitationSchema {
     let field = BooleanSchema::new().title("Yes, go ahead");

@@ -130,6 +130,11 @@ impl Spec {
             .report(&SpecError::at(key, "these tools come from elsewhere; keep only [options]")))
     }
 
+    /// Whether it has the person approve some command.
+    pub fn confirms(&self) -> bool {
+        self.file.commands.iter().any(|entry| entry.confirm == Some(true))
+    }
+
     /// The commands that the file skips, which are therefore not to be probed.
     #[cfg(feature = "wrap")]
     pub fn skipped(&self) -> impl Iterator<Item = &str> {

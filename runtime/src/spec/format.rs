@@ -484,4 +484,6 @@ pub(super) enum HazardEntry {
     DashedValue,
     /// The same, but only where the value is optional.
     DashedOptionalValue,
+    /// On Windows, it expands wildcards, variables and a leading `~` in every word.
+    ExpandsOnWindows,
 }

@@ -90,6 +90,7 @@ impl From<&HazardEntry> for Hazard {
             HazardEntry::FlagPrefix(sign) => Self::FlagPrefix(*sign),
             HazardEntry::DashedValue => Self::DashedValue,
             HazardEntry::DashedOptionalValue => Self::DashedOptionalValue,
+            HazardEntry::ExpandsOnWindows => Self::ExpandsOnWindows,
             HazardEntry::ReservedWord(word) => Self::ReservedWord(word.clone()),
         }
     }
@@ -104,6 +105,7 @@ impl From<Hazard> for HazardEntry {
             Hazard::FlagPrefix(sign) => Self::FlagPrefix(sign),
             Hazard::DashedValue => Self::DashedValue,
             Hazard::DashedOptionalValue => Self::DashedOptionalValue,
+            Hazard::ExpandsOnWindows => Self::ExpandsOnWindows,
             Hazard::ReservedWord(word) => Self::ReservedWord(word),
         }
     }

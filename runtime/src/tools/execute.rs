@@ -6,6 +6,7 @@ use super::plan::Plan;
 use crate::argv::{Author, Word, masking};
 use crate::jobs::Job;
 use crate::log::log;
+use crate::model::Hazard;
 use crate::refusal::{Refusal, RefusalKind};
 use crate::text::{quote, quoted, visible};
 use crate::toolbox::{Approval, Context, Reply};
@@ -53,6 +54,7 @@ pub(super) async fn execute(
         read_output_tool: catalog.built_in.of(BuiltIn::ReadOutput),
         read: plan.line.read().filter(|_| serving.confines_reads || serving.limits().read_only),
         call_tool: catalog.built_in.of(BuiltIn::CallCommand),
+        expands_words: root.syntax.hazards.contains(&Hazard::ExpandsOnWindows),
     };
     serving.read_output_tool.get_or_init(|| job.read_output_tool.to_owned());
     serving.runner.run(job, &context).await

@@ -19,8 +19,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::{env, fs, thread};
 
-use etcetera::BaseStrategy;
-
+use crate::config::cache_folder;
 use crate::model::Program;
 pub(crate) use digest::digest;
 use digest::{checked, with_checksum};
@@ -54,8 +53,7 @@ pub(crate) struct Hit {
 impl Cache {
     /// The cache for `key`, of which only a hash is kept. `None` where there is no home folder.
     pub(crate) fn open(key: &impl Hash) -> Option<Self> {
-        let base = etcetera::choose_base_strategy().ok()?.cache_dir();
-        Some(Self::within(&base.join("cli2mcp"), key, &env::current_dir().ok()?))
+        Some(Self::within(&cache_folder()?, key, &env::current_dir().ok()?))
     }
 
     fn within(folder: &Path, key: &impl Hash, working_dir: &Path) -> Self {

@@ -105,9 +105,7 @@ impl<'a> Reader<'a> {
             }
             Start::Unisolated { python, args } => (Some(python.clone()), &args[..]),
         };
-        // Node reads backslashes inside quotes as escapes.
-        let quote = if cfg!(windows) { "" } else { "\"" };
-        let mut node_options = format!("--require {quote}{scratch}/node/preload.cjs{quote}").into();
+        let mut node_options = format!("--require \"{scratch}/node/preload.cjs\"").into();
         self.extend(&mut node_options, " ", "NODE_OPTIONS");
         let files = frameworks::ALL.iter().flat_map(|it| it.reader).chain(SHARED_FILES);
         Probe {

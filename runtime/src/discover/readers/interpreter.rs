@@ -5,7 +5,7 @@ use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use crate::process::Launcher;
+use crate::process::{Launcher, is_python_launcher};
 
 /// How much of a script is read. Shims and trampolines are far shorter.
 const HEAD_BYTES: u64 = 8192;
@@ -118,8 +118,8 @@ pub(crate) fn is_shim(executable: &Path) -> bool {
         || runs_through
         || folder == "shims"
         || target.to_string_lossy().ends_with("-shim")
-        || (cfg!(windows)
-            && (folder == "Scripts" || executable.extension().is_some_and(|end| end == "cmd")))
+        || is_python_launcher(executable)
+        || executable.extension().is_some_and(|end| end.eq_ignore_ascii_case("cmd"))
 }
 
 /// The same Python command line without `-E`, `-I` and `-S`, if it has any of them.

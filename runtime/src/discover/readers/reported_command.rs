@@ -199,7 +199,10 @@ mod tests {
         let syntax = json!({"like": "click", "chains_commands": true, "more_hazards": [{"flag_prefix": "+"}]});
         let syntax = command(json!({"syntax": syntax})).unwrap().syntax;
         assert!(syntax.chains_commands && syntax.optional_takes_next);
-        assert_eq!(syntax.hazards, [Hazard::DashedOptionalValue, Hazard::FlagPrefix('+')]);
+        assert_eq!(
+            syntax.hazards,
+            [Hazard::DashedOptionalValue, Hazard::ExpandsOnWindows, Hazard::FlagPrefix('+')]
+        );
     }
 
     #[test]

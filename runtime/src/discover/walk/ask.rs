@@ -15,6 +15,8 @@ use crate::text::shorten;
 const NOT_HELP: &str = "it printed nothing that reads as help";
 const MAX_ERROR_BYTES: usize = 300;
 const MAX_POINTERS_FOLLOWED: usize = 200;
+/// There a command's manual is a web page, which `COMMAND --help` and `help COMMAND` may open.
+const MANUALS_OPEN_BROWSER: bool = cfg!(windows);
 /// The arguments that ask for the help of the command at `words`.
 fn help_args(route: HelpRoute, words: &[String]) -> Vec<String> {
     let with = |word: &str| vec![word.to_owned()];
@@ -205,6 +207,11 @@ impl<'a> Asker<'a> {
         if request.has_trailing_help && self.is_sandboxed() {
             return vec![HelpRoute::Trailing, HelpRoute::Long];
         }
+        let proven = *self.route.lock().unwrap_or_else(PoisonError::into_inner);
+        if MANUALS_OPEN_BROWSER && !request.ancestors.is_empty() {
+            let long = (proven != HelpRoute::Short).then_some(HelpRoute::Long);
+            return [HelpRoute::Short].into_iter().chain(long).collect();
+        }
         let mut routes = vec![HelpRoute::Long, HelpRoute::Short];
         if request.ancestors.is_empty() || request.has_help_command {
             routes.push(HelpRoute::Command);
@@ -213,7 +220,6 @@ impl<'a> Asker<'a> {
         if request.ancestors.is_empty() && self.is_sandboxed() {
             routes.push(HelpRoute::Bare);
         }
-        let proven = *self.route.lock().unwrap_or_else(PoisonError::into_inner);
         routes.sort_by_key(|route| *route != proven);
         // By now the commands above have shown which way works.
         if request.timeout == ProbeTimeout::Brief && request.path.len() > 1 {
@@ -242,6 +248,7 @@ impl<'a> Asker<'a> {
                 && !matches!(pointer, Pointer::Commands(_) | Pointer::Choices(_));
             let args = match &pointer {
                 _ if !is_known_to_help && !self.may_experiment() => continue,
+                Pointer::HelpCommand if MANUALS_OPEN_BROWSER && !is_known_to_help => continue,
                 // With `--help` first, the command does not run even if the flag needs no value.
                 Pointer::ValueCount(flag) => {
                     [help_args(HelpRoute::Long, &request.words), vec![flag.clone()]].concat()
@@ -308,16 +315,18 @@ impl<'a> Asker<'a> {
     /// # Errors
     /// As for [`text`](Self::text).
     pub fn any_text(&self, path: &[String]) -> Result<String, Error> {
-        let text = self.text(&help_args(HelpRoute::Long, path), ProbeTimeout::Long)?;
-        let reads_as_help = |text: &str| self.read(text, &HelpRequest::default()).is_help();
-        if !self.is_sandboxed() || reads_as_help(&text) {
+        let is_short_first = MANUALS_OPEN_BROWSER && !path.is_empty() && self.may_experiment();
+        let [first, second] = match is_short_first {
+            true => [HelpRoute::Short, HelpRoute::Long],
+            false => [HelpRoute::Long, HelpRoute::Short],
+        };
+        let ask = |route| self.text(&help_args(route, path), ProbeTimeout::Long);
+        let reads_as_help = |text: &String| self.read(text, &HelpRequest::default()).is_help();
+        let text = ask(first)?;
+        if !(self.is_sandboxed() || is_short_first) || reads_as_help(&text) {
             return Ok(text);
         }
-        Ok(self
-            .text(&help_args(HelpRoute::Short, path), ProbeTimeout::Long)
-            .ok()
-            .filter(|short| reads_as_help(short))
-            .unwrap_or(text))
+        Ok(ask(second).ok().filter(reads_as_help).unwrap_or(text))
     }
 
     /// What the program prints for `args`, plain and free of secrets.

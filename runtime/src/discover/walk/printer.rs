@@ -157,7 +157,9 @@ impl Printer {
     fn printed(&self, probe: &Probe) -> Result<String, Error> {
         let judge = |answer: &Answer| match answer.code {
             Some(0) => Attempt::Succeeded,
-            _ if self.prober.is_sandboxed() && was_denied_a_write(answer) => Attempt::MayNeedHome,
+            _ if self.prober.confines_writes() && was_denied_a_write(answer) => {
+                Attempt::MayNeedHome
+            }
             _ => Attempt::Failed,
         };
         let mut answer = self.prober.run_or_retry_in_scratch_home(probe, judge)?;
@@ -255,6 +257,7 @@ fn is_usage_heading(line: &str) -> bool {
 fn was_denied_a_write(answer: &Answer) -> bool {
     let denials = [
         "permission denied",
+        "access is denied",
         "eacces",
         "read-only file system",
         "operation not permitted",

@@ -17,6 +17,7 @@ const FILE_SETATTR: c_long = 469;
 /// `FS_IOC_FSSETXATTR`, `FS_IOC_SETVERSION` and `FS_IOC_ENABLE_VERITY`.
 const CHANGING_IOCTLS: [u32; 4] = [0x4008_6602, 0x401c_5820, 0x4008_7602, 0x4080_6685];
 
+const LANDLOCK_WITHOUT_MOVES: c_long = 1;
 const LANDLOCK_WITH_TRUNCATE: c_long = 3;
 const LANDLOCK_WITH_SIGNALS: c_long = 6;
 const WHOLE: u32 = u32::MAX;
@@ -53,7 +54,11 @@ pub(super) fn build(
         ask_about_files(&mut filter, rules, ask.unwrap_or(fail(EACCES)));
         refuse_ways_round_the_broker(&mut filter);
     } else if landlock_version < LANDLOCK_WITH_TRUNCATE {
-        refuse_truncation_by_name(&mut filter);
+        refuse_truncation_by_name(&mut filter, ask);
+    }
+    if let Some(ask) = ask.filter(|_| landlock_version == LANDLOCK_WITHOUT_MOVES) {
+        // It lets no file change its folder, so the broker does that.
+        filter.always(&entries::renaming_calls(), ask);
     }
     if landlock_version != NO_LANDLOCK && rules.hides_among_writable() {
         ask_about_hidden_files(&mut filter, ask.unwrap_or(fail(EACCES)));
@@ -139,8 +144,8 @@ fn refuse_ways_round_the_broker(filter: &mut Filter) {
     filter.when(libc::SYS_prctl, 0, WHOLE, libc::PR_SET_DUMPABLE.cast_unsigned(), fail(0));
 }
 
-/// Leaves only the ways that need a descriptor open for writing, which Landlock does check.
-fn refuse_truncation_by_name(filter: &mut Filter) {
+/// Leaves only the broker, and the ways that need a descriptor open for writing, which Landlock does check.
+fn refuse_truncation_by_name(filter: &mut Filter, ask: Option<u32>) {
     let mask = (libc::O_ACCMODE | libc::O_TRUNC).cast_unsigned();
     for mode in [libc::O_RDONLY, libc::O_ACCMODE] {
         let flags = (mode | libc::O_TRUNC).cast_unsigned();
@@ -148,7 +153,7 @@ fn refuse_truncation_by_name(filter: &mut Filter) {
         #[cfg(target_arch = "x86_64")]
         filter.when(libc::SYS_open, 1, mask, flags, fail(EACCES));
     }
-    filter.always(&[libc::SYS_truncate], fail(EACCES));
+    filter.always(&[libc::SYS_truncate], ask.unwrap_or(fail(EACCES)));
     filter.always(&[libc::SYS_openat2], fail(ENOSYS));
 }
 

@@ -55,6 +55,9 @@ struct Landlock {
 }
 
 impl Sandbox {
+    #[cfg(feature = "wrap")]
+    pub(crate) const BARS_SOCKETS: bool = true;
+
     pub(crate) fn check(purpose: Purpose) -> io::Result<()> {
         means(purpose).map(drop)
     }
@@ -66,6 +69,10 @@ impl Sandbox {
 
     fn with(rules: Rules, landlock_version: c_long, route: Route) -> io::Result<Self> {
         let mut rules = rules.resolved();
+        if rules.purpose == Purpose::Root {
+            // Named semaphores are files there, and process pools need them.
+            rules.writable.extend(Path::new("/dev/shm").canonicalize());
+        }
         rules.own_sockets &= landlock_version >= LANDLOCK_WITH_SOCKET_PATHS;
         let landlock = if landlock_version == NO_LANDLOCK {
             None
@@ -147,36 +154,50 @@ fn means(purpose: Purpose) -> io::Result<(c_long, Route)> {
     if !bpf::is_available() {
         return Err(io::Error::other("seccomp is off or missing"));
     }
-    match ruleset::landlock_version() {
-        Ok(version) => Ok((version, Route::Listener)),
-        Err(error) if purpose != Purpose::Probe => Err(error),
-        Err(_) => WORKING_ROUTE
-            .get_or_init(|| {
-                [Route::Listener, Route::Tracer].into_iter().find(|&route| works(route))
-            })
-            .map(|route| (NO_LANDLOCK, route))
-            .ok_or_else(|| {
-                io::Error::other(
-                    "Landlock is off or missing, and neither a seccomp listener nor ptrace can \
-                     be used in its place",
-                )
-            }),
+    let version = match ruleset::landlock_version() {
+        Err(error) if purpose != Purpose::Probe => return Err(error),
+        version => version.unwrap_or(NO_LANDLOCK),
+    };
+    let route = WORKING_ROUTE.get_or_init(|| {
+        let is_sure = version != NO_LANDLOCK && has_listener_for_sure();
+        [Route::Listener, Route::Tracer].into_iter().find(|&route| is_sure || works(version, route))
+    });
+    match (*route, purpose) {
+        (Some(route), _) => Ok((version, route)),
+        // Its plain filter refuses what the broker would judge, and a probe can do without that.
+        (None, Purpose::Probe) if version != NO_LANDLOCK => Ok((version, Route::Listener)),
+        (None, Purpose::Probe) => Err(io::Error::other(
+            "Landlock is off or missing, and neither a seccomp listener nor ptrace can be used in its place",
+        )),
+        (None, _) => Err(io::Error::other(
+            "the one seccomp listener is taken or cannot read a child's memory, and ptrace cannot be used in its place",
+        )),
     }
 }
 
-/// Whether a child without Landlock is granted one call and refused another. Only a trial tells,
-/// since the kernel, an outer sandbox, Yama and the way /proc is mounted all have a say.
-fn works(route: Route) -> bool {
+/// Spares most starts a trial: no outer filter can hold the listener, and Yama lets us read a descendant.
+fn has_listener_for_sure() -> bool {
+    let yama = std::fs::read_to_string("/proc/sys/kernel/yama/ptrace_scope").unwrap_or_default();
+    // SAFETY: this request takes no pointer.
+    (unsafe { libc::prctl(libc::PR_GET_SECCOMP) }) == 0 && !yama.starts_with(['2', '3'])
+}
+
+/// Whether the broker can read and answer the calls of a child, and a signal is refused. Only a trial tells, since
+/// the kernel, an outer sandbox, Yama and the way /proc is mounted all have a say.
+fn works(landlock_version: c_long, route: Route) -> bool {
     let us = std::process::id().cast_signed();
     let trial = || {
         let rules = Rules::new(Purpose::Probe, vec![]);
-        let mut command = Sandbox::with(rules, NO_LANDLOCK, route)?.command(Path::new("/"))?;
+        let mut command = Sandbox::with(rules, landlock_version, route)?.command(Path::new("/"))?;
         // SAFETY: the child makes system calls only, and exits before the exec. Signal 0 is not
         // delivered.
         unsafe {
             command.pre_exec(move || {
-                let granted = libc::open(c"/dev/null".as_ptr(), libc::O_WRONLY) >= 0;
-                libc::_exit(i32::from(!granted || libc::kill(us, 0) == 0))
+                let is_read = libc::chmod(c"/dev/null/none".as_ptr(), 0) < 0
+                    && io::Error::last_os_error().raw_os_error() == Some(libc::ENOTDIR);
+                // The kernel refuses this, and so would an outer broker, which outranks a tracer.
+                let is_ours = libc::chmod(c"/proc/self/stat".as_ptr(), 0o444) == 0;
+                libc::_exit(i32::from(!is_read || !is_ours || libc::kill(us, 0) == 0))
             })
         };
         command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null()).status()

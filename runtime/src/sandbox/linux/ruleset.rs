@@ -57,6 +57,7 @@ pub(super) fn build(rules: &Rules) -> Result<Option<OwnedFd>, landlock::RulesetE
         .add_rules(path_beneath_rules(&rules.writable, in_folders))?
         .add_rules(path_beneath_rules(SINKS, handled))?
         .add_rules(path_beneath_rules(programs.flatten(), AccessFs::Execute))?;
+
     let everything = [PathBuf::from("/")];
     let (places, access) = match &rules.readable {
         Some(readable) => (&readable[..], reads),

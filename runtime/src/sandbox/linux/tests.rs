@@ -8,7 +8,8 @@ use super::*;
 /// Every way to confine a probe that this kernel offers.
 fn every_means() -> Vec<(c_long, Route)> {
     let with_landlock = ruleset::landlock_version().map(|version| (version, Route::Listener));
-    let routes = [Route::Listener, Route::Tracer].into_iter().filter(|&route| works(route));
+    let routes =
+        [Route::Listener, Route::Tracer].into_iter().filter(|&route| works(NO_LANDLOCK, route));
     let all: Vec<_> = routes.map(|route| (NO_LANDLOCK, route)).chain(with_landlock).collect();
     assert!(!all.is_empty(), "nothing can confine here");
     all

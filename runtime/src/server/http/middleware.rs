@@ -20,7 +20,7 @@ use crate::server::handler::Handler;
 
 const MAX_SESSIONS: usize = 1024;
 const MAX_OPEN_REQUESTS: usize = 2048;
-const SESSION_HEADER: &str = "mcp-session-id";
+pub(super) const SESSION_HEADER: &str = "mcp-session-id";
 /// Only requests of the 2026 era, which opens no session, carry this.
 const METHOD_HEADER: &str = "mcp-method";
 

@@ -11,11 +11,13 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use axum::Router;
+use axum::http::{HeaderName, HeaderValue, Method, header};
 use axum::routing::{any, get};
 use rmcp::transport::streamable_http_server::session::local::LocalSessionManager;
 use rmcp::transport::{StreamableHttpServerConfig, StreamableHttpService};
 use tokio::time::timeout;
 use tokio_util::sync::CancellationToken;
+use tower_http::cors::{AllowHeaders, AllowOrigin, CorsLayer};
 
 use super::dispatcher::Dispatcher;
 use super::handler::Handler;
@@ -23,7 +25,7 @@ use super::runtime::Signals;
 use crate::Error;
 use crate::config::HttpSettings;
 use listener::ClosingListener;
-use middleware::Middleware;
+use middleware::{Middleware, SESSION_HEADER};
 
 /// How long accepted calls get to finish after a signal. Kubernetes waits 30 seconds in all.
 const DRAIN: Duration = Duration::from_secs(25);
@@ -57,7 +59,7 @@ pub(super) async fn serve(
     let service = StreamableHttpService::new(handlers, sessions.clone(), config);
     let middleware = Arc::new(Middleware::new(service, sessions, token, draining.clone()));
     let routes = Router::new()
-        .route("/mcp", any(Middleware::pass))
+        .route("/mcp", any(Middleware::pass).layer(cors(settings)))
         .route("/health", get(Middleware::health))
         .with_state(middleware.clone());
     let server = tokio::spawn(connections::serve(listener, routes, streams_end.clone()));
@@ -104,14 +106,37 @@ fn transport_config(address: SocketAddr, settings: &HttpSettings) -> StreamableH
     let own = (!address.ip().is_unspecified()).then(|| address.ip().to_string());
     let hosts: Vec<_> =
         config.allowed_hosts.iter().chain(&own).chain(&settings.hosts).cloned().collect();
-    // rmcp lets an origin without a port match every port.
-    let exact = |origin: &String| match origin.trim_end_matches('/').rsplit_once(':') {
+
+    let local =
+        ["localhost", "127.0.0.1", "[::1]"].map(|host| format!("http://{host}:{}", address.port()));
+    let origins = settings.origins.iter().map(|origin| with_port(origin)).chain(local);
+    config.with_allowed_hosts(hosts).with_allowed_origins(origins).enforce_origin_validation()
+}
+
+/// rmcp lets an origin without a port match every port.
+fn with_port(origin: &str) -> String {
+    match origin.trim_end_matches('/').rsplit_once(':') {
         Some(("https", host)) => format!("https:{host}:443"),
         Some(("http", host)) => format!("http:{host}:80"),
         _ => origin.trim_end_matches('/').to_owned(),
+    }
+}
+
+/// Lets a page from an allowed origin send its token and read the answer. A preflight has no token.
+fn cors(settings: &HttpSettings) -> CorsLayer {
+    let allowed: Vec<_> = settings.origins.iter().map(|origin| with_port(origin)).collect();
+    let is_allowed = move |origin: &HeaderValue| {
+        let origin = with_port(origin.to_str().unwrap_or_default());
+        allowed.iter().any(|it| it.eq_ignore_ascii_case(&origin))
     };
-    let local =
-        ["localhost", "127.0.0.1", "[::1]"].map(|host| format!("http://{host}:{}", address.port()));
-    let origins = settings.origins.iter().map(exact).chain(local);
-    config.with_allowed_hosts(hosts).with_allowed_origins(origins).enforce_origin_validation()
+    CorsLayer::new()
+        .allow_origin(AllowOrigin::predicate(move |origin, _| is_allowed(origin)))
+        .allow_methods([Method::GET, Method::POST, Method::DELETE])
+        .allow_headers(AllowHeaders::mirror_request())
+        .allow_private_network(true)
+        .expose_headers([
+            HeaderName::from_static(SESSION_HEADER),
+            header::RETRY_AFTER,
+            header::WWW_AUTHENTICATE,
+        ])
 }

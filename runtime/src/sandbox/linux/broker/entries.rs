@@ -1,4 +1,4 @@
-//! Making, removing, renaming and truncating files by name, where Landlock is missing or cannot hide a file.
+//! Making, removing, renaming and truncating files by name, where Landlock is missing, or cannot hide or move a file.
 
 use std::io;
 
