@@ -392,6 +392,7 @@ mod tests {
             read_output_tool: "read",
             read: None,
             call_tool: "call",
+            expands_words: false,
         };
         let reply = runner.run(job, &Context::terminal(CancellationToken::new())).await;
         runner.close().await;
