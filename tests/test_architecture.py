@@ -84,10 +84,12 @@ def test_a_framework_is_named_only_in_its_own_files_and_the_tables(framework):
 
 def test_only_a_profile_knows_a_program():
     programs = "|".join(path.stem for path in (ROOT / "runtime/profiles").glob("*.toml"))
-    # A remote launcher, an interpreter and a filter are known by name, since they are not the program.
+    # A remote launcher, an interpreter, a plugin's host and a filter are known by name, since they are not the program.
     others = {
         "process/remote.rs",
         "process/shims.rs",
+        "process/python.rs",
+        "clap_app/program_within.rs",
         "discover/readers/interpreter.rs",
         "pipe/stages.rs",
         "pipe/grep/mod.rs",
@@ -105,7 +107,7 @@ def test_only_a_profile_knows_a_program():
         (r"\bProcess::(launch|spawn\w*)\(", {"process", "jobs", "install"}),
         (
             r"(?<!Topic::)\b(Wrap)?Options\b(?![,:]\n)|\bflags\.options\b",
-            {"config", "cli", "spec", "install", "discover"},
+            {"config", "server_config", "cli", "spec", "install", "discover"},
         ),
     ],
 )

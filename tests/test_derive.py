@@ -467,3 +467,104 @@ def test_a_read_refuses_the_field_that_makes_it_more(serve):
     for arguments in ({"save": "f"}, {"extra_args": ["-sf"]}):
         assert "Use guarded_call_command" in guarded.refusal("guarded_count", arguments)
         assert 'Some("f")' in guarded.text("guarded_call_command", {"command": "count", "arguments": arguments})
+
+
+def test_a_parents_list_ends_before_a_subcommand(serve):
+    client = serve("layouts")
+    assert 'tags: ["a", "save", "-b"]' in client.text("layouts_save", {"tags": ["a", "save", "-b"]})
+    assert 'tags: ["a", "b"]' in client.text("layouts_save", {"tags": ["a", "b"]})
+    assert 'ids: ["1", "2"], command: Add' in client.text("layouts_pairs_add", {"ids": ["1", "2"]})
+    client.refusal("layouts_pairs_add", {"ids": ["1", "2", "add"]})
+
+
+def test_a_parents_required_option_is_kept_beside_the_leafs(serve):
+    client = serve("layouts")
+    assert client.tools()["layouts_team_add"]["inputSchema"]["required"] == ["parent_name"]
+    parsed = client.text("layouts_team_add", {"parent_name": "core", "name": "ada"})
+    assert 'Team { name: "core", command: Add { name: Some("ada") } }' in parsed
+
+
+def test_a_positional_follows_a_terminator(serve):
+    client = serve("layouts")
+    for words in (["ls", "-l"], ["ls"], []):
+        parsed = client.text("layouts_each", {"words": words, "folder": "src"})
+        assert f'words: {json.dumps(words)}, folder: Some("src")' in parsed
+    assert 'words: ["ls"], folder: None' in client.text("layouts_each", {"words": ["ls"]})
+    assert "end the list" in client.refusal("layouts_each", {"words": ["ls", ";", "x"]})
+    parsed = client.text("layouts_find", {"exec": ["ls", "-l"], "folder": "src"})
+    assert 'exec: ["ls", "-l"], folder: Some("src")' in parsed
+
+
+def test_a_root_option_before_mcp_leaves_a_leafs_own(serve):
+    client = serve("layouts", before=["--output", "fixed"])
+    both = 'output: Some("fixed"), command: Save { output: Some("own")'
+    assert both in client.text("layouts_save", {"output": "own"})
+    assert both in client.text("layouts_run", {"args": ["save", "--output", "own"]})
+    assert "output" not in client.properties("layouts_each")
+    client.refusal("layouts_run", {"args": ["--output", "other", "save"]})
+    client.refusal("layouts_run", {"args": ["-oother", "save"]})
+
+
+def test_an_odd_label_yields_to_the_fields_name(serve):
+    client = serve("layouts")
+    assert "paths" in client.properties("layouts_save") and "path_s" not in client.properties("layouts_save")
+    assert client.text("layouts_save", {"path_s": ["a"]}) == client.text("layouts_save", {"paths": ["a"]})
+
+
+def test_a_cargo_plugin_is_named_after_itself(serve, shell):
+    client = serve("plugin", before=["thing", "--profile", "fast"])
+    assert typed_tools(client) == {"thing_build", "thing_profile"}
+    wanted = shell("plugin", "thing", "--profile", "fast", "build", "x").stdout
+    assert "fast" in wanted and client.text("thing_build", {"target": "x"}).strip() == wanted.strip()
+    assert client.text("thing_profile") == "fast fast"
+    assert "cargo thing build" in client.text("thing_help", {"path": "build"})
+    client.refusal("thing_run", {"args": ["watch"]})
+    client.refusal("thing_run", {"args": ["mcp", "serve"]})
+    assert shell("plugin", "thing", "profile").stdout == "dev dev\n"
+    assert "mcp" in shell("plugin", "thing", "--help").stdout
+    printed = shell("plugin", "thing", "mcp", "install", "--client", "json", "--env", "CLAP_APP").stdout
+    entry = json.loads(printed)["mcpServers"]["thing"]
+    assert entry["args"][:3] == ["thing", "mcp", "serve"]
+
+
+def test_words_that_an_app_removes_are_sent_again(serve):
+    assert 'Some("x")' in serve("skipping", before=["thing"]).text("thing", {"target": "x"})
+
+
+def test_a_multicall_app_serves_the_applet_that_it_is_called(place, shell):
+    env = {"CLAP_APP": "multicall"}
+    for name in ("hello", "toolbox"):
+        (place.work / name).symlink_to(APPS)
+    hello = place.serve(place.work / "hello", "mcp", "serve", env=env)
+    assert hello.text("hello", {"who": "you"}).strip() == 'Applet(Hello { who: "you" })'
+    toolbox = place.serve(place.work / "toolbox", "mcp", "serve", env=env)
+    assert typed_tools(toolbox) == {"toolbox_hello", "toolbox_bye"}
+    assert toolbox.text("toolbox_bye").strip() == "Toolbox(Bye)"
+    printed = place.run(place.work / "hello", "mcp", "install", "--client", "json", "--env", "CLAP_APP", env=env)
+    assert json.loads(printed.stdout)["mcpServers"]["hello"]["command"] == str(place.work / "hello")
+    assert "one of: toolbox, hello, bye" in shell("multicall", "mcp", "serve").stderr
+
+
+def test_try_parse_or_serve_returns_claps_error(serve, shell):
+    assert shell("trying", "--nope").stdout == "my own report of UnknownArgument\n"
+    assert 'Some("x")' in serve("trying").text("thing", {"target": "x"})
+
+
+@pytest.mark.parametrize("call", [("handlers_sleep", {"seconds": 600}), ("handlers_hog", {})])
+def test_a_handler_that_blocks_holds_up_nothing_else(serve, call):
+    client = serve("handlers")
+    client.greet()
+    client.request("logging/setLevel", {"level": "info"})
+    client.start_call(*call)
+    assert eventually(lambda: client.notified("notifications/message"))
+    client.request("ping", timeout=20)
+    assert client.text("handlers_pid")
+    client.process.stdin.close()
+    assert client.process.wait(30) == 0
+
+
+def test_a_handler_that_outlives_its_timeout_is_reported(serve):
+    client = serve("handlers")
+    assert "timed out" in client.refusal("handlers_sleep", {"seconds": 1})
+    assert "still running" in client.refusal("handlers_sleep", {"seconds": 600})
+    assert client.text("handlers_poll") == "polled"

@@ -79,3 +79,17 @@ def test_one_program_is_tried_with_its_entries_alone(place):
     report = doctor(place, "say")
     assert "started as a client would" in report and "`say` starts" in report and "`other`" not in report
     assert "cannot find `absent`" in doctor(place, "absent", status=1)
+
+
+def test_an_entry_that_cannot_be_judged_here_is_no_fault(place):
+    ours = str(BUILT / "cli2mcp")
+    entries = {
+        "other": {"command": "/nowhere/other", "args": ["mcp", "serve"]},
+        "filled": {"command": ours, "args": ["wrap", "say", "--directory", "${workspaceFolder}"]},
+        "off": {"command": ours, "args": ["wrap", "gone"], "disabled": True},
+        "fetched": {"command": "uvx", "args": ["--from", "click2mcp-rs", "cli2mcp", "wrap", "say"]},
+    }
+    (place.home / ".cursor").mkdir()
+    (place.home / ".cursor/mcp.json").write_text(json.dumps({"mcpServers": entries}))
+    report = doctor(place)
+    assert all(f"`{name}` was not started" in report for name in entries)

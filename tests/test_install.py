@@ -411,3 +411,17 @@ def test_what_a_client_cannot_do_is_said(place):
         assert "cannot ask you" not in install(place, "say", "--dry-run", *flags, client="claude-code")
     assert "after 60 s" in install(place, "say", "--dry-run", "--no-detach", client="zed")
     assert "after 60 s" not in install(place, "say", "--dry-run", client="zed")
+
+
+def test_a_relative_root_is_never_taken_from_the_wrong_folder(place):
+    flags = ["--scope", "project", "--root", "."]
+    printed = place.run("cli2mcp", "install", "say", "--client", "json", *flags).stdout
+    assert str(place.work) in json.loads(printed)["mcpServers"]["say"]["args"]
+    # Kiro's files for the user and for a project have one name.
+    install(place, "say", client="kiro")
+    install(place, "say", *flags, client="kiro")
+    entry = json.loads((place.work / ".kiro/settings/mcp.json").read_text())["mcpServers"]["say"]
+    assert "say" in place.serve("cli2mcp", *entry["args"], env=entry["env"]).tools()
+    place.work = place.home
+    done = place.run("cli2mcp", *entry["args"], env=entry["env"])
+    assert done.returncode == 2 and "--root starts from the project" in done.stderr

@@ -32,6 +32,15 @@ AWKWARD = [
     "~",
     "é日本😀",
 ]
+SHIP = """import sys
+
+if sys.argv[1:] == ["--help"]:
+    print("usage: ship <command>\\n\\nCommands:\\n  deploy   Send it\\n  undo     Take it back")
+elif "--help" in sys.argv:
+    print(f"usage: ship {sys.argv[1]} [options]\\n\\nOptions:\\n  --force   Do not ask")
+elif sys.argv[1:2] in (["deploy"], ["undo"]):
+    open(sys.argv[0] + ".acted", "w")
+"""
 NOTES = """import json, click
 
 @click.command()
@@ -80,6 +89,13 @@ def test_a_bare_name_is_found_and_learned_without_a_browser(desktop):
     assert server.properties("depot_say")["loud"]["type"] == "boolean"
     assert "--loud" in server.text("depot_help", {"path": "say"})
     assert not (desktop.bin / "browser").exists()
+
+
+def test_a_program_that_offers_no_short_help_is_not_asked_for_it(windows):
+    (windows.bin / "ship.py").write_text(SHIP)
+    windows.search_path.append(windows.system.python().parent)
+    assert "force" in windows.wrap("ship.py").properties("ship_deploy")
+    assert not (windows.bin / "ship.py.acted").exists()
 
 
 def test_a_request_for_help_writes_nothing(desktop):

@@ -140,7 +140,7 @@ fn command_setting(setting: &Setting, arguments: Option<&TokenStream>) -> TokenS
         Value::Handler(function) => {
             let handler = match arguments {
                 Some(arguments) => quote_spanned! {function.span()=>
-                    ::cli2mcp::__private::Handler::with_arguments::<#arguments, _, _>(#function)
+                    ::cli2mcp::__private::Handler::with_arguments::<#arguments, _, _, _>(#function)
                 },
                 None => quote_spanned! {function.span()=>
                     ::cli2mcp::__private::Handler::without_arguments(#function)

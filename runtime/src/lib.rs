@@ -1,5 +1,46 @@
-//! Serve a clap app, or any command-line program, as typed MCP tools.
-
+//! Serve a clap app as typed [MCP](https://modelcontextprotocol.io) tools, so that an AI agent can use it.
+//!
+//! Derive [`McpTools`], and call `parse_or_serve` in place of `parse`:
+//!
+//! ```no_run
+//! use clap::Parser;
+//! use cli2mcp::McpTools;
+//!
+//! #[derive(Parser, McpTools)]
+//! #[command(name = "notes")]
+//! enum Cli {
+//!     /// List the notes
+//!     #[mcp(read_only)]
+//!     List {
+//!         #[arg(long, default_value_t = 20)]
+//!         limit: u32,
+//!     },
+//!     /// Remove a note
+//!     #[mcp(destructive)]
+//!     Remove { id: String },
+//! }
+//!
+//! match Cli::parse_or_serve() {
+//!     Cli::List { limit } => println!("the first {limit} notes"),
+//!     Cli::Remove { id } => println!("removed {id}"),
+//! }
+//! ```
+//!
+//! The app parses its own command lines as before, and gains an `mcp` command:
+//!
+//! ```sh
+//! notes mcp inspect                          # the tools notes_list and notes_remove
+//! notes mcp call notes_list '{"limit": 5}'
+//! notes mcp install --client claude-code     # or have a client start `notes mcp serve`
+//! ```
+//!
+//! Each call is checked with the app's own parser, and then runs the app as a subprocess. To run a
+//! command inside the server and share state, give it a handler; see [`Call`]. [`App`] has the
+//! other settings, and serves an app that uses clap's builder.
+//!
+//! # Features
+//!
+#![doc = include_str!("features.md")]
 // What only the wrapper uses is still checked without it, and then left out of the executable.
 #![cfg_attr(not(feature = "wrap"), allow(dead_code, unused_imports))]
 
@@ -16,6 +57,7 @@ mod enrich;
 mod error;
 
 mod help;
+#[cfg(feature = "install")]
 mod install;
 mod jobs;
 mod log;
@@ -29,7 +71,9 @@ mod refusal;
 mod sandbox;
 mod secrets;
 mod server;
+mod server_config;
 mod source;
+#[cfg(feature = "spec")]
 mod spec;
 mod text;
 pub mod toolbox;

@@ -14,10 +14,12 @@ pub(super) struct Spelled {
     pub is_open: bool,
 }
 
+/// `precedes_command`: a subcommand's name will follow, before which no `--` can end a list.
 pub(super) fn spell(
     setting: &Setting,
     option: &Opt,
     command: &Command,
+    precedes_command: bool,
 ) -> Result<Spelled, Refusal> {
     // Help does not tell whether `-x a b` means what `-x a -x b` does, and a command line never does.
     let may_split = command.is_exact()
@@ -35,6 +37,7 @@ pub(super) fn spell(
         option,
         syntax: &command.syntax,
         may_split,
+        precedes_command,
         is_exact: command.is_exact(),
         words: Vec::new(),
         is_open: false,
@@ -125,6 +128,7 @@ struct Speller<'a> {
     syntax: &'a Syntax,
     /// A list may be written as one occurrence for each value.
     may_split: bool,
+    precedes_command: bool,
     takes_negative_numbers: bool,
     /// The option was read from its parser's own objects.
     is_exact: bool,
@@ -183,7 +187,9 @@ impl Speller<'_> {
                 let is_open = max.is_none_or(|max| values.len() < max);
                 // An attached value ends the list, which nothing else may be able to do.
                 let must_attach = self.option.attached_only
-                    || (self.syntax.short_equals && values.len() == 1 && !values[0].is_empty());
+                    || (self.syntax.short_equals
+                        && (values.len() == 1 || (self.precedes_command && is_open))
+                        && values.iter().all(|value| !value.is_empty()));
                 if must_attach && can_go_singly && !values.is_empty() {
                     return values.iter().try_for_each(|value| self.single(value));
                 }

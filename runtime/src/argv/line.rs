@@ -30,8 +30,13 @@ pub(crate) fn build_line(
     for set in &call.bound {
         if let Declared::Option(option) = set.parameter.target {
             let depth = set.parameter.depth;
-            let spelled = flags::spell(&set.setting, option, signature.chain[depth])
-                .map_err(|it| set.refusal(it))?;
+            let spelled = flags::spell(
+                &set.setting,
+                option,
+                signature.chain[depth],
+                depth < leaf && !option.global,
+            )
+            .map_err(|it| set.refusal(it))?;
             let level =
                 if belongs_at_leaf(signature, depth, option, &spelled) { leaf } else { depth };
             levels[level].push(Item::option(set.parameter, option, spelled));

@@ -20,7 +20,8 @@ pub(crate) fn pinned_words(command: &Command, option: &Opt) -> Result<Vec<Word>,
     let Some(setting) = coerce::setting(&parameter, &command.syntax, pinned)? else {
         return Ok(Vec::new());
     };
-    let spelled = flags::spell(&setting, option, command).map_err(|it| it.about(option.key()))?;
+    let spelled =
+        flags::spell(&setting, option, command, false).map_err(|it| it.about(option.key()))?;
     if spelled.is_open || !command.accepts_ahead_of_options(option) {
         return Err(Refusal::forbidden(format!(
             "`{}` is pinned, so use this command's own tool.",
@@ -39,7 +40,7 @@ pub(crate) fn check_pin(
     let parameter = &Parameter { name: String::new(), depth: 0, target, is_listed: true };
     match (coerce::setting(parameter, &command.syntax, pin)?, target) {
         (Some(setting), Declared::Option(option)) => {
-            flags::spell(&setting, option, command).map(drop)
+            flags::spell(&setting, option, command, false).map(drop)
         }
         (None, _) if parameter.is_required() => Err(Refusal::invalid("is required.")),
         _ => Ok(()),

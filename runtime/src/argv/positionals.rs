@@ -36,6 +36,16 @@ pub(super) struct Operands {
     pub needs_double_dash: bool,
 }
 
+impl Operands {
+    fn place_of(&mut self, positional: &Positional, is_behind_separator: bool) -> &mut Vec<Word> {
+        match (is_behind_separator, positional.before_options) {
+            (true, _) => &mut self.back,
+            (false, true) => &mut self.ahead,
+            (false, false) => &mut self.front,
+        }
+    }
+}
+
 impl<'b, 's, 'a> Places<'b, 's, 'a> {
     pub fn new(
         signature: &'s Signature<'a>,
@@ -79,9 +89,19 @@ impl<'b, 's, 'a> Places<'b, 's, 'a> {
         let separator = self.before_separator().len();
         let mut operands = Operands::default();
         for (index, Slot { positional, sent }) in self.slots.iter().enumerate() {
-            let Some(set) = sent else { continue };
-            let refusal = |problem| set.refusal(problem);
             let is_behind = index >= separator;
+            let run_end = if is_behind { self.slots.len() } else { separator };
+            let is_followed = self.slots[index + 1..run_end].iter().any(|it| it.sent.is_some());
+            let end = positional
+                .terminator
+                .as_ref()
+                .filter(|_| is_followed && !is_full(&self.slots[index]));
+            let end = end.map(|word| Word::new(word, Author::Typed));
+            let Some(set) = sent else {
+                operands.place_of(positional, is_behind).extend(end);
+                continue;
+            };
+            let refusal = |problem| set.refusal(problem);
             let is_given = |slot: &Slot<'_, '_, 'a>| {
                 slot.sent.is_some() || self.replacement(slot.positional).is_some()
             };
@@ -100,12 +120,9 @@ impl<'b, 's, 'a> Places<'b, 's, 'a> {
                 };
                 let word =
                     Word { is_secret: set.parameter.is_secret(), ..Word::new(value, author) };
-                match (is_behind, positional.before_options) {
-                    (true, _) => operands.back.push(word),
-                    (false, true) => operands.ahead.push(word),
-                    (false, false) => operands.front.push(word),
-                }
+                operands.place_of(positional, is_behind).push(word);
             }
+            operands.place_of(positional, is_behind).extend(end);
         }
         // Without the separator, such a parser looks at the disk to tell on which side a word belongs.
         let may_cross = separator < self.slots.len()
@@ -242,7 +259,9 @@ impl<'b, 's, 'a> Places<'b, 's, 'a> {
     /// Checks positionals that no separator divides, by their own facts.
     fn check_run(&self, run: &[Slot<'b, 's, 'a>]) -> Result<(), Refusal> {
         for (index, earlier) in run.iter().enumerate() {
-            if self.replacement(earlier.positional).is_some() {
+            if self.replacement(earlier.positional).is_some()
+                || earlier.positional.terminator.is_some()
+            {
                 continue;
             }
             let name = self.name_of(&earlier.positional.label);
@@ -296,6 +315,11 @@ fn is_variadic(positional: &Positional) -> bool {
     matches!(positional.arity, Arity::Many { .. })
 }
 
+/// Whether the parser goes on to the next positional by itself.
+fn is_full(slot: &Slot<'_, '_, '_>) -> bool {
+    slot.sent.is_some() && !is_variadic(slot.positional)
+}
+
 fn takes_all_after_it(positional: &Positional) -> bool {
     positional.takes_rest || positional.runs_command || positional.passed_on
 }
@@ -309,6 +333,9 @@ fn word_count(slot: &Slot<'_, '_, '_>) -> usize {
 }
 
 fn spell(positional: &Positional, set: &Bound<'_, '_>) -> Result<Vec<String>, Refusal> {
+    if let Some(end) = set.values().find(|value| positional.terminator.as_deref() == Some(value)) {
+        return Err(undeliverable(end, "end the list there"));
+    }
     let delimiter = positional.value.delimiter;
     let values: Vec<_> =
         set.values().map(|value| protect(delimiter, value)).collect::<Result<_, _>>()?;

@@ -185,7 +185,13 @@ fn options<'a>(
                 .name
                 .clone()
                 .unwrap_or_else(|| names.cased(parameter_names::option_name(option)));
-            if is_pinned || !inner.contains(&name) {
+            // No call could work without it, and the subcommand's option of that name is another.
+            let is_needed = option.required && !option.global && command.is_exact();
+            let name = match inner.contains(&name) && is_needed {
+                true => names.cased(format!("parent_{name}")),
+                false => name,
+            };
+            if is_pinned || is_needed || !inner.contains(&name) {
                 let (name, depth) = (names.claim(name, "2"), option.written_at.unwrap_or(depth));
                 parameters.push(Parameter {
                     name,

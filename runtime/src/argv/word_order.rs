@@ -270,6 +270,9 @@ impl<'p, 'b, 's, 'a> CommandWords<'p, 'b, 's, 'a> {
             None => front.first().or(back.first()).or(self.next.as_ref()),
             first => first,
         };
+        if self.command.syntax.commands_end_lists && front.is_empty() && self.next.is_some() {
+            return Ok(());
+        }
         let is_plain = |word: &Word| !looks_like_flag(&self.command.syntax, &word.text);
         if !follower.is_some_and(is_plain) || self.items.iter().all(|item| item.end == End::Closed)
         {

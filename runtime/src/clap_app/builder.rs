@@ -46,9 +46,11 @@ impl<P> App<P> {
         metadata: fn(&mut Metadata),
         convert: Convert<P>,
     ) -> Self {
-        let definition =
-            Definition { command, metadata, chosen_word: None, serves_by_default: false };
-        Self { setup: AppConfig::new(definition), convert, state: PhantomData }
+        Self {
+            setup: AppConfig::new(Definition::new(command, metadata)),
+            convert,
+            state: PhantomData,
+        }
     }
 
     /// Builds the state that handlers share from `C`, a type that is flattened into the root, or
@@ -96,7 +98,7 @@ impl<P, S: Any + Send + Sync> App<P, S> {
         self
     }
 
-    /// What a model should know before its first call.
+    /// What an agent should know before its first call.
     pub fn instructions(mut self, text: impl Into<String>) -> Self {
         self.setup.instructions = Some(text.into());
         self
@@ -153,8 +155,27 @@ impl<P, S: Any + Send + Sync> App<P, S> {
     /// Like [`parse_or_serve`](Self::parse_or_serve), for an app that prepares its own command
     /// line. The first word is the program's name.
     pub fn parse_or_serve_from(self, argv: impl IntoIterator<Item = impl Into<OsString>>) -> P {
+        self.try_parse_or_serve_from(argv).unwrap_or_else(|error| error.exit())
+    }
+
+    /// Like [`parse_or_serve`](Self::parse_or_serve), for an app that reports clap's errors itself.
+    ///
+    /// # Errors
+    /// As for [`clap::Parser::try_parse`], help and the version included.
+    pub fn try_parse_or_serve(self) -> Result<P, clap::Error> {
+        self.try_parse_or_serve_from(std::env::args_os())
+    }
+
+    /// Like [`try_parse_or_serve`](Self::try_parse_or_serve), with the app's own command line.
+    ///
+    /// # Errors
+    /// As for [`clap::Parser::try_parse_from`].
+    pub fn try_parse_or_serve_from(
+        self,
+        argv: impl IntoIterator<Item = impl Into<OsString>>,
+    ) -> Result<P, clap::Error> {
         let argv: Vec<_> = argv.into_iter().map(Into::into).collect();
-        let (mut command, mut matches) = self.setup.parse_or_serve(&argv);
-        (self.convert)(&mut matches).unwrap_or_else(|error| error.format(&mut command).exit())
+        let (mut command, mut matches) = self.setup.parse_or_serve(&argv)?;
+        (self.convert)(&mut matches).map_err(|error| error.format(&mut command))
     }
 }

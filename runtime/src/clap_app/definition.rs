@@ -8,6 +8,7 @@ use clap::{Arg, ArgMatches, Command};
 
 use super::dry_parser::inert;
 use super::metadata::Metadata;
+use super::program_within::Outer;
 use crate::cli::app_verbs;
 
 const USUAL_WORD: &str = "mcp";
@@ -20,6 +21,8 @@ pub(super) struct Definition {
     pub metadata: fn(&mut Metadata),
     pub chosen_word: Option<String>,
     pub serves_by_default: bool,
+    /// Present if `command` is a plugin or an applet.
+    pub outer: Option<Outer>,
 }
 
 /// A command line that asks for one of our verbs.
@@ -31,9 +34,41 @@ pub(super) struct VerbRequest<'a> {
 }
 
 impl Definition {
-    /// What people type to run the app.
+    pub fn new(command: Command, metadata: fn(&mut Metadata)) -> Self {
+        Self { command, metadata, chosen_word: None, serves_by_default: false, outer: None }
+    }
+
+    /// What people call the app.
     pub fn name(&self) -> &str {
-        self.command.get_bin_name().unwrap_or(self.command.get_name())
+        let outer = self.outer.as_ref().map(|outer| outer.name.as_str());
+        outer.or(self.command.get_bin_name()).unwrap_or(self.command.get_name())
+    }
+
+    /// What the derive recorded about `command`.
+    pub fn own_metadata(&self) -> Metadata {
+        let whole = Metadata::of(self.metadata);
+        match &self.outer {
+            Some(outer) => outer.own_metadata(whole),
+            None => whole,
+        }
+    }
+
+    /// Reads `args`, the words after the program's name, as the whole app would.
+    pub fn parse(&self, args: Vec<OsString>) -> Result<ArgMatches, clap::Error> {
+        let whole = self.outer.as_ref().map_or(&self.command, |outer| &outer.command);
+        let name = self.outer.iter().map(|outer| OsString::from(&outer.name));
+        whole.clone().multicall(false).no_binary_name(true).try_get_matches_from(name.chain(args))
+    }
+
+    /// The matches of `command` among those of the whole app.
+    pub fn own_part<'a>(&self, whole: &'a ArgMatches) -> &'a ArgMatches {
+        whole.subcommand().filter(|_| self.outer.is_some()).map_or(whole, |(_, own)| own)
+    }
+
+    /// Whether `args` could ask for a verb. It is cheap, and may say yes wrongly.
+    pub fn may_be_request(&self, args: &[OsString]) -> bool {
+        let words = [USUAL_WORD, SPARE_WORD, self.verbs_word()];
+        self.serves_by_default || args.iter().any(|arg| words.iter().any(|word| arg == word))
     }
 
     /// The word that leads to our verbs.
@@ -83,7 +118,7 @@ impl Definition {
         let Some(first) = args.first() else { return true };
         first.as_encoded_bytes().starts_with(b"-")
             && self.read_options(self.reader(), args).is_ok_and(|matches| {
-                let metadata = Metadata::of(self.metadata);
+                let metadata = self.own_metadata();
                 given(&self.command, &matches)
                     .all(|arg| metadata.find_field(arg.get_id()).is_some_and(|field| field.config))
             })

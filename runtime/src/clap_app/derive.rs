@@ -75,6 +75,17 @@ pub trait McpTools {
         Self::app().parse_or_serve()
     }
 
+    /// Like [`parse_or_serve`](Self::parse_or_serve), in place of [`clap::Parser::try_parse`].
+    ///
+    /// # Errors
+    /// As for `try_parse`, help and the version included.
+    fn try_parse_or_serve() -> Result<Self, clap::Error>
+    where
+        Self: clap::Parser,
+    {
+        Self::app().try_parse_or_serve()
+    }
+
     /// The app, to configure before [`App::parse_or_serve`].
     fn app() -> App<Self>
     where

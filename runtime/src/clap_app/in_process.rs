@@ -6,7 +6,8 @@ use std::time::Duration;
 
 use super::definition::Definition;
 use super::dry_parser::{concealed, explain, without_environment};
-use super::handler::{Line, State, describe};
+use super::handler::{Line, State, supervise};
+use super::handler_threads::HandlerThreads;
 use super::metadata::Metadata;
 use super::verify::Verifier;
 use crate::Error;
@@ -20,7 +21,7 @@ use crate::tools::{InProcess, Invocation};
 pub(super) type Close = Box<dyn FnOnce(&State) -> BoxFuture<'static, ()> + Send>;
 
 pub(super) struct InProcessApp {
-    pub definition: Definition,
+    pub definition: Arc<Definition>,
     pub fixed_args: Vec<String>,
     pub program: Arc<Program>,
     pub metadata: Arc<Metadata>,
@@ -28,6 +29,7 @@ pub(super) struct InProcessApp {
     pub helper: clap::Command,
     pub verifier: Verifier,
     pub state: State,
+    pub threads: HandlerThreads,
     /// The owner's limit, for handlers that declare none.
     pub time_limit: Option<Duration>,
     pub close: Mutex<Option<Close>>,
@@ -39,20 +41,23 @@ impl InProcessApp {
     }
 
     async fn parse_and_handle(&self, words: Vec<OsString>, context: Context) -> Reply {
-        let parser = self.definition.command.clone().no_binary_name(true);
-        // The app's own value parsers run now, and they may block or panic.
-        let line = match tokio::task::spawn_blocking(|| parser.try_get_matches_from(words)).await {
-            Ok(Ok(matches)) => Arc::new(Line { matches, is_from_shell: false }),
-            Ok(Err(error)) if error.use_stderr() => {
-                return Reply::error(explain(without_environment(error, &self.definition.command)));
+        let (definition, metadata, state) =
+            (self.definition.clone(), self.metadata.clone(), self.state.clone());
+        // The app's own value parsers run now, and they may block or panic too.
+        supervise(&self.threads, context, move |context, dropping| {
+            let line = match definition.parse(words) {
+                Ok(matches) => Arc::new(Line { matches, is_from_shell: false }),
+                Err(error) if error.use_stderr() => {
+                    return Reply::error(explain(without_environment(error, &definition.command)));
+                }
+                Err(version) => return Reply::text(version.to_string()),
+            };
+            match metadata.handler_of(definition.own_part(&line.matches)) {
+                Some((handler, own)) => handler.run(own, line.clone(), &state, context, dropping),
+                None => Reply::error("The command has no handler."),
             }
-            Ok(Err(version)) => return Reply::text(version.to_string()),
-            Err(failure) => return Reply::error(describe(failure)),
-        };
-        match self.metadata.handler_of(&line.matches) {
-            Some((handler, own)) => handler.run(own, line.clone(), &self.state, context).await,
-            None => Reply::error("The command has no handler."),
-        }
+        })
+        .await
     }
 }
 
@@ -116,6 +121,11 @@ impl InProcess for InProcessApp {
 
     fn close(&self) -> BoxFuture<'_, ()> {
         let close = self.close.lock().unwrap_or_else(PoisonError::into_inner).take();
-        close.map_or_else(|| Box::pin(std::future::ready(())) as _, |close| close(&self.state))
+        Box::pin(async move {
+            if let Some(close) = close {
+                close(&self.state).await;
+            }
+            self.threads.close().await;
+        })
     }
 }

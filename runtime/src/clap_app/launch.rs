@@ -8,12 +8,13 @@ use clap::ArgMatches;
 
 use super::definition::{Definition, VerbRequest, given};
 use super::dry_parser::{concealed, explain, inert, without_environment};
-use super::handler::{Line, State};
+use super::handler::{Line, State, supervise};
+use super::handler_threads::HandlerThreads;
 use super::in_process::{Close, InProcessApp};
 use super::metadata::Metadata;
 use super::verify::Verifier;
 use super::walker::{key_of, walk_built};
-use super::{declared, missing_derive};
+use super::{declared, field_names, missing_derive};
 use crate::cli::{self, AppFront, Served};
 use crate::config::CommandSettings;
 use crate::model::{self, Program};
@@ -41,6 +42,8 @@ pub(super) struct AppConfig {
     pub adjustments: Vec<Adjustment>,
     pub make_toolbox: Option<MakeToolbox>,
     pub close: Option<Close>,
+    /// The first words of the process's command line, which the app removed before we saw it.
+    removed_words: Vec<OsString>,
 }
 
 impl AppConfig {
@@ -54,43 +57,71 @@ impl AppConfig {
             adjustments: Vec::new(),
             make_toolbox: None,
             close: None,
+            removed_words: Vec::new(),
         }
     }
 
     /// Returns only for a line that the app itself is to act on.
-    pub fn parse_or_serve(mut self, argv: &[OsString]) -> (clap::Command, ArgMatches) {
-        if let Some(request) = self.definition.request(argv.get(1..).unwrap_or_default()) {
-            exit(self.run_verb(request));
+    pub fn parse_or_serve(
+        mut self,
+        argv: &[OsString],
+    ) -> Result<(clap::Command, ArgMatches), clap::Error> {
+        let within = self.definition.program_started_by(argv);
+        let own_argv = within.as_ref().map_or(argv, |(_, rest)| rest);
+        let own_args = own_argv.get(1..).unwrap_or_default();
+        // Only a line that may need it pays for building the command.
+        let narrowed = |whole: &Definition| Some(whole.narrowed_to(&within.as_ref()?.0));
+        if self.definition.may_be_request(own_args) {
+            let own = narrowed(&self.definition);
+            if let Some(request) = own.as_ref().unwrap_or(&self.definition).request(own_args) {
+                self.removed_words = removed_words(argv);
+                self.definition = own.unwrap_or(self.definition);
+                exit(self.run_verb(request));
+            }
         }
         let matches = match self.definition.command.try_get_matches_from_mut(argv) {
             Ok(matches) => matches,
             Err(error) if std::env::var_os(SERVED_VARIABLE).is_some() => {
-                without_environment(error, &self.definition.command).exit()
+                return Err(without_environment(error, &self.definition.command));
             }
-            Err(error) => self.definition.with_verbs_in_help(error, argv).exit(),
+            Err(error) => {
+                let own = narrowed(&self.definition).unwrap_or(self.definition);
+                return Err(own.with_verbs_in_help(error, own_argv));
+            }
         };
+        let root =
+            matches.subcommand().filter(|_| within.is_some()).map_or(&matches, |(_, own)| own);
         if missing_derive::any_handler_is_linked()
-            && let Some(outcome) = self.run_handler(&matches).transpose()
+            && let Some(outcome) = self.run_handler(&matches, root).transpose()
         {
             exit(outcome);
         }
-        (self.definition.command, matches)
+        Ok((self.definition.command, matches))
     }
 
-    /// Runs the line's handler for a person at a shell, if it has one.
-    fn run_handler(&mut self, matches: &ArgMatches) -> Result<Option<ExitCode>, Error> {
+    /// Runs the line's handler for a person at a shell, if it has one. The state is built from `root`.
+    fn run_handler(
+        &mut self,
+        matches: &ArgMatches,
+        root: &ArgMatches,
+    ) -> Result<Option<ExitCode>, Error> {
         let metadata = Metadata::of(self.definition.metadata);
         let Some((handler, own)) = metadata.handler_of(matches) else { return Ok(None) };
-        let state = self.build_state.take().map_or(Ok(State::new(())), |build| build(matches))?;
+        let state = self.build_state.take().map_or(Ok(State::new(())), |build| build(root))?;
         handler.check_state(&state)?;
-        let (handler, own) = (handler.clone(), own.clone());
+        let (handler, own, given) = (handler.clone(), own.clone(), state.clone());
         let line = Arc::new(Line { matches: matches.clone(), is_from_shell: true });
         let close = self.close.take();
         let reply = server::block_on(|context| async move {
-            let reply = handler.run(&own, line, &state, context).await;
+            let threads = HandlerThreads::default();
+            let reply = supervise(&threads, context, move |context, dropping| {
+                handler.run(&own, line, &given, context, dropping)
+            })
+            .await;
             if let Some(close) = close {
                 close(&state).await;
             }
+            threads.close().await;
             reply
         });
         Ok(Some(cli::print_reply(&reply)))
@@ -105,39 +136,56 @@ impl AppConfig {
             })
         };
         let fixed_args = request.fixed_args.iter().map(as_text).collect::<Result<Vec<_>, _>>()?;
+        let mut launcher = Launcher {
+            args: self.removed_words.iter().map(as_text).collect::<Result<_, _>>()?,
+            ..Launcher::default()
+        };
+        self.definition.outer.iter().for_each(|outer| outer.select(&mut launcher));
         let entry = AppFront {
             name: self.definition.name().to_owned(),
             command: self.definition.command.clone(),
             verbs_word: self.definition.verbs_word().to_owned(),
-            fixed_args: fixed_args.clone(),
-            make: Box::new(|settings| self.served(fixed_args, settings)),
+            leading_args: [&launcher.args[..], &fixed_args].concat(),
+            selecting_words: launcher.args.clone(),
+            make: Box::new(|settings| self.served(launcher, fixed_args, settings)),
         };
         Ok(cli::run_app(entry, request.verb_args))
     }
 
+    /// `own` says how a copy of this executable is made to run the app.
     pub fn served(
         mut self,
+        own: Launcher,
         fixed_args: Vec<String>,
         settings: &CommandSettings,
     ) -> Result<Served, Error> {
         if self.definition.command.is_multicall_set() {
-            return Err(Error::new(
-                "a multicall app cannot be served, since a call cannot choose its applet",
-            )
-            .hint("serve one applet with `cli2mcp wrap APPLET`"));
+            let applets = self.definition.command.get_subcommands().map(clap::Command::get_name);
+            return Err(Error::new("this program is served by the name of one of its applets")
+                .hint(format!(
+                    "start it through a link called one of: {}",
+                    Vec::from_iter(applets).join(", ")
+                )));
+        }
+        if let Some(outer) = &self.definition.outer {
+            outer.check(&Metadata::of(self.definition.metadata))?;
         }
         let fixed: Vec<_> = fixed_args.iter().map(OsString::from).collect();
         let read_fixed = |definition: &Definition, parser| {
             definition.read_options(parser, &fixed).map_err(|error| Error::new(explain(error)))
         };
-        let mut launcher = Launcher::current_exe(&settings.environment)?;
+        let mut launcher = Launcher {
+            args: own.args,
+            called: own.called,
+            ..Launcher::current_exe(&settings.environment)?
+        };
         launcher.env.push((SERVED_VARIABLE.into(), "1".into()));
         let environment = |name: &OsStr| match launcher.env.iter().rfind(|(set, _)| set == name) {
             Some((_, value)) => Some(value.clone()),
             None => std::env::var_os(name).filter(|_| !launcher.clear_env),
         };
         let is_set = |name: &OsStr| environment(name).is_some();
-        let metadata = Arc::new(Metadata::of(self.definition.metadata));
+        let metadata = Arc::new(self.definition.own_metadata());
         // An installed entry names variables that the client has already set for the server.
         let is_new = |(name, value): (&str, &str)| std::env::var(name).as_deref() != Ok(value);
         let sets_variable =
@@ -161,6 +209,7 @@ impl AppConfig {
         missing_derive::check(&built, &metadata)?;
         let mut program = walk_built(&built, &environment);
         declared::apply(&built, &metadata, &mut program.root)?;
+        field_names::replace_odd_labels(&built, &mut program.root, self.style.camel_case);
         self.finish(&mut program, &built, &state, settings);
         let program = Arc::new(program);
         let parser = concealed(in_environment(inert(built), &is_set), &program.root);
@@ -172,15 +221,18 @@ impl AppConfig {
             &fixed_matches,
         );
         let name = self.definition.name().to_owned();
-        let version = self.definition.command.get_version().unwrap_or("unknown").to_owned();
+        let outer_version = self.definition.outer.as_ref().and_then(|it| it.command.get_version());
+        let version =
+            self.definition.command.get_version().or(outer_version).unwrap_or("unknown").to_owned();
         let in_process = Arc::new(InProcessApp {
-            definition: self.definition,
+            definition: Arc::new(self.definition),
             fixed_args: fixed_args.clone(),
             program,
             metadata,
             helper: parser,
             verifier,
             state,
+            threads: HandlerThreads::default(),
             time_limit: settings.jobs.time_limit,
             close: self.close.into(),
         });
@@ -257,6 +309,12 @@ impl AppConfig {
             root.subcommands.push(model::Command { hidden: true, ..model::Command::named(word) });
         }
     }
+}
+
+/// What the process was given in front of `argv`, as the `thing` of `cargo-thing thing`.
+fn removed_words(argv: &[OsString]) -> Vec<OsString> {
+    let given = Vec::from_iter(std::env::args_os().skip(1));
+    given.strip_suffix(argv.get(1..).unwrap_or_default()).unwrap_or_default().to_vec()
 }
 
 /// Hides what is skipped, and each group that can only run commands that are hidden.

@@ -5,8 +5,10 @@ mod declared;
 mod definition;
 mod derive;
 mod dry_parser;
+mod field_names;
 #[allow(missing_docs, reason = "public only for generated code")]
 pub(crate) mod handler;
+mod handler_threads;
 mod in_process;
 mod into_reply;
 mod launch;
@@ -16,6 +18,7 @@ pub(crate) mod metadata;
 pub(crate) mod missing_derive;
 #[allow(missing_docs, reason = "public only for generated code")]
 pub(crate) mod probe;
+mod program_within;
 pub(crate) mod schema;
 #[cfg(test)]
 mod tests;
@@ -33,3 +36,8 @@ pub use walker::walk;
 #[cfg(doctest)]
 #[doc = include_str!("../../../docs/derive.md")]
 struct Guide;
+
+/// Compiles the code in the README.
+#[cfg(doctest)]
+#[doc = include_str!("../../../README.md")]
+struct Readme;

@@ -246,7 +246,7 @@ impl InProcess for Recorder {
 async fn call(levels: &[Level], definition: Definition) -> Result<Vec<String>, String> {
     let settings = Options::default().resolve().unwrap().commands;
     let Ok(Served::Commands(mut subject)) =
-        AppConfig::new(definition).served(Vec::new(), &settings)
+        AppConfig::new(definition).served(Default::default(), Vec::new(), &settings)
     else {
         panic!("the app cannot be served");
     };
@@ -301,8 +301,7 @@ fn refused_share(calls: impl Strategy<Value = Vec<Level>>) -> f64 {
     let refused = Cell::new(0);
     let outcome = TestRunner::new(config).run(&calls, |levels| {
         let command = command(&levels, 0);
-        let definition =
-            Definition { command, metadata: |_| {}, chosen_word: None, serves_by_default: false };
+        let definition = Definition::new(command, |_| {});
         match runtime.block_on(call(&levels, definition.clone())) {
             Ok(args) => {
                 let args: Vec<_> = args.into_iter().map(Into::into).collect();

@@ -3,18 +3,17 @@
 use std::ffi::OsString;
 use std::process::ExitCode;
 
-use clap::{CommandFactory, FromArgMatches, Parser};
+use clap::CommandFactory;
 
-use super::call::CallArgs;
-use super::extras::Extra;
-use super::inspect::InspectArgs;
+use super::own_verbs::{self, Verb};
 use super::request::{Flags, Front, Request};
-use super::served::{Prepared, Served};
+use super::served::Served;
 use crate::Error;
 use crate::config::CommandSettings;
+#[cfg(feature = "install")]
 use crate::install::Identity;
 use crate::model::PathSet;
-use crate::spec::ServerConfig;
+use crate::server_config::ServerConfig;
 
 type Make = Box<dyn FnOnce(&CommandSettings) -> Result<Served, Error>>;
 
@@ -25,36 +24,11 @@ pub(crate) struct AppFront {
     pub command: clap::Command,
     /// The word that leads to the verbs; usually `mcp`.
     pub verbs_word: String,
-    /// The app's own arguments that came before that word.
-    pub fixed_args: Vec<String>,
+    /// All the arguments that came before that word.
+    pub leading_args: Vec<String>,
+    /// The first of them, which choose the app, as the `thing` of `cargo thing` does.
+    pub selecting_words: Vec<String>,
     pub make: Make,
-}
-
-/// Serve this program as MCP tools, or try them out
-#[derive(Parser)]
-#[command(name = "mcp")]
-enum Verb {
-    /// Serve the tools, on stdio or over HTTP
-    Serve {
-        #[command(flatten)]
-        flags: Flags,
-    },
-    /// Show the tools
-    Inspect {
-        #[command(flatten)]
-        inspect: InspectArgs,
-        #[command(flatten)]
-        flags: Flags,
-    },
-    /// Call one tool
-    Call {
-        #[command(flatten)]
-        call: CallArgs,
-        #[command(flatten)]
-        flags: Flags,
-    },
-    #[command(flatten)]
-    Extra(Extra<Flags>),
 }
 
 impl Front for AppFront {
@@ -62,10 +36,12 @@ impl Front for AppFront {
 
     fn request(&self, flags: Flags) -> Result<Request, Error> {
         let request = flags.request(ServerConfig::default())?;
+        #[cfg(feature = "spec")]
         request.spec.iter().try_for_each(|spec| spec.check_for_app())?;
         Ok(request)
     }
 
+    #[cfg(feature = "spec")]
     fn make(self, request: &mut Request, settings: &CommandSettings) -> Result<Served, Error> {
         let mut served = (self.make)(settings)?;
         match &mut served {
@@ -75,13 +51,19 @@ impl Front for AppFront {
         Ok(served)
     }
 
+    #[cfg(not(feature = "spec"))]
+    fn make(self, _: &mut Request, settings: &CommandSettings) -> Result<Served, Error> {
+        (self.make)(settings)
+    }
+
+    #[cfg(feature = "install")]
     fn identity(&self, request: &Request) -> Result<Identity, Error> {
         let name = request.setup.options.name.as_ref().unwrap_or(&self.name);
         Ok(Identity::new(name, vec![self.verbs_word.clone(), "serve".to_owned()]))
     }
 
     fn leading_args(&self) -> &[String] {
-        &self.fixed_args
+        &self.leading_args
     }
 
     fn command(&self) -> clap::Command {
@@ -100,25 +82,20 @@ impl Front for AppFront {
 
 /// The `mcp` command, for an app's help and completions.
 pub(crate) fn app_verbs() -> clap::Command {
-    Verb::command()
+    Verb::<Flags>::command()
 }
 
 /// Runs the verb in `args`, the words after `mcp`.
 pub(crate) fn run_app(entry: AppFront, args: Vec<OsString>) -> ExitCode {
     #[cfg(feature = "jq")]
-    if let Some(code) = crate::pipe::jq::enter(std::slice::from_ref(&entry.verbs_word), &args) {
+    if let Some(code) = crate::pipe::jq::enter(
+        &[&entry.selecting_words, std::slice::from_ref(&entry.verbs_word)].concat(),
+        &args,
+    ) {
         return code;
     }
-    let spelling = format!("{} {}", entry.name, entry.verbs_word);
+    let spelling =
+        format!("{} {}", entry.command.get_bin_name().unwrap_or(&entry.name), entry.verbs_word);
     let matches = app_verbs().bin_name(spelling).no_binary_name(true).get_matches_from(args);
-    let outcome = match Verb::from_arg_matches(&matches).unwrap_or_else(|error| error.exit()) {
-        Verb::Serve { flags } => {
-            flags.enter_project();
-            entry.prepare_for(flags).and_then(Prepared::serve)
-        }
-        Verb::Inspect { inspect, flags } => entry.prepare_for(flags).and_then(|it| inspect.run(it)),
-        Verb::Call { call, flags } => entry.prepare_for(flags).and_then(|it| call.run(it)),
-        Verb::Extra(extra) => extra.run(entry),
-    };
-    outcome.unwrap_or_else(|error| error.report())
+    own_verbs::run(entry, &matches)
 }

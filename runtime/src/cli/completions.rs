@@ -1,9 +1,9 @@
 //! `completions` and `man`, both generated from the clap definitions.
 
 use clap::Command;
-use clap_complete::Shell;
 
-pub(super) fn script(shell: Shell, mut command: Command) -> String {
+#[cfg(feature = "completions")]
+pub(super) fn script(shell: clap_complete::Shell, mut command: Command) -> String {
     let (name, mut script) = (command.get_name().to_owned(), Vec::new());
     clap_complete::generate(shell, &mut command, &name, &mut script);
     // For a name with hyphens, clap_complete 4.6's bash script spells its own labels in two ways,

@@ -8,9 +8,9 @@ use clap::Args;
 use super::print::print;
 use super::request::program_name;
 use crate::Error;
-use crate::config::cache_folder;
+use crate::config::{cache_folder, current_folder};
 use crate::discover::unconfined_notice;
-use crate::install::{Installed, current_folder, installed};
+use crate::install::{Installed, installed};
 use crate::jobs::{obstacle, obstacle_to_roots};
 use crate::process::{self, Launcher, why_unconfined};
 use crate::sandbox::Sandbox;
@@ -124,7 +124,10 @@ impl DoctorArgs {
         scratch: &Path,
         context: &Context,
     ) {
-        let Installed { name, destination, .. } = entry;
+        let Installed { name, destination, doubt, .. } = entry;
+        if let Some(why) = doubt {
+            return report.limit(&format!("`{name}` was not started, as {why}"));
+        }
         let outcome = match entry.executable() {
             Ok(_) if entry.is_project && !self.start_project => {
                 return report.limit(&format!("`{name}` was not started, as a project's file can run anything; --start-project does"));
@@ -148,7 +151,7 @@ fn check_system(report: &Report) {
         Some(why) => report.limit(&unconfined_notice(&why)),
         None if Sandbox::BARS_SOCKETS => report.fine("programs are asked for help in a sandbox"),
         None => report
-            .limit("programs are asked for help without the right to write, but keep the network"),
+            .limit("programs are asked for help at low integrity, which bars most writes, and keep the network"),
     }
     let local = Launcher::default();
     let instead = "For that, run the server in a container or on a newer Linux";

@@ -1,21 +1,23 @@
 //! The verbs that write something for people or clients, rather than use the tools.
 
-use super::print::print;
-use crate::install;
 use std::process::ExitCode;
 
 use clap::{Args, Subcommand};
 
+use super::completions;
+#[cfg(feature = "install")]
 use super::install::InstallArgs;
+use super::print::print;
 use super::request::Front;
-use super::{completions, skill, spec};
 use crate::Error;
-use crate::install::Destination;
+#[cfg(feature = "install")]
+use crate::install::{self, Destination};
 
 #[derive(Subcommand)]
 #[command(defer = true)]
 pub(super) enum Extra<Target: Args> {
     /// Add the server to a client's configuration
+    #[cfg(feature = "install")]
     Install {
         #[command(flatten)]
         install: InstallArgs,
@@ -23,6 +25,7 @@ pub(super) enum Extra<Target: Args> {
         target: Target,
     },
     /// Remove the server from a client's configuration
+    #[cfg(feature = "install")]
     Uninstall {
         #[command(flatten)]
         destination: Destination,
@@ -30,6 +33,7 @@ pub(super) enum Extra<Target: Args> {
         target: Target,
     },
     /// Print a spec file that describes the tools, to keep or to correct
+    #[cfg(feature = "spec")]
     Spec {
         /// Print the JSON Schema of spec files instead
         #[arg(long, exclusive = true)]
@@ -37,12 +41,14 @@ pub(super) enum Extra<Target: Args> {
         #[command(flatten)]
         target: Target,
     },
-    /// Print a SKILL.md that teaches a model to use the tools
+    /// Print a SKILL.md that teaches an agent to use the tools
+    #[cfg(feature = "skill")]
     Skill {
         #[command(flatten)]
         target: Target,
     },
     /// Print a completion script for a shell
+    #[cfg(feature = "completions")]
     Completions {
         /// The shell that will read it
         shell: clap_complete::Shell,
@@ -54,18 +60,30 @@ pub(super) enum Extra<Target: Args> {
         #[arg(value_name = "DIR")]
         folder: Option<std::path::PathBuf>,
     },
+    /// Uses the type in a build where no verb does.
+    #[cfg(not(any(feature = "skill", feature = "spec")))]
+    #[command(skip)]
+    Never(std::convert::Infallible, std::marker::PhantomData<Target>),
 }
 
 impl<Target: Args> Extra<Target> {
     pub fn run(self, front: impl Front<Target = Target>) -> Result<ExitCode, Error> {
         let text = match self {
+            #[cfg(feature = "install")]
             Self::Install { install, target } => install.run(&front, front.request(target)?)?,
+            #[cfg(feature = "install")]
             Self::Uninstall { destination, target } => {
                 install::uninstall(&front.identity(&front.request(target)?)?, &destination)?
             }
+            #[cfg(feature = "spec")]
             Self::Spec { schema: true, .. } => format!("{:#}\n", crate::spec::json_schema()),
-            Self::Spec { target, .. } => spec::write(front.request(target)?, front)?,
-            Self::Skill { target } => front.prepare_for(target)?.use_once(None, skill::write)?,
+            #[cfg(feature = "spec")]
+            Self::Spec { target, .. } => super::spec::write(front.request(target)?, front)?,
+            #[cfg(feature = "skill")]
+            Self::Skill { target } => {
+                front.prepare_for(target)?.use_once(None, super::skill::write)?
+            }
+            #[cfg(feature = "completions")]
             Self::Completions { shell } => completions::script(shell, front.command()),
             #[cfg(feature = "man")]
             Self::Man { folder } => completions::manual(front.command(), folder.as_deref())?,

@@ -7,11 +7,10 @@ use clap::Args;
 
 use super::request::{Front, Request, names_specs};
 use crate::Error;
-use crate::install::{
-    self, ClientEntry, Destination, Needs, Portable, current_folder, portable_path,
-};
+use crate::config::current_folder;
+use crate::install::{self, ClientEntry, Destination, Needs, Portable, portable_path};
 use crate::log::start_log;
-use crate::process::Launcher;
+use crate::process::{EntryPoint, Launcher};
 use crate::secrets::{is_secret_variable, mask_words};
 use crate::toolbox::with_home;
 
@@ -42,7 +41,7 @@ impl InstallArgs {
             .filter_map(|it| Some(it.split_once('=')?.0.to_owned()))
             .collect();
         let program = request.setup.program.clone();
-        request.setup.fill_env(request.spec.as_deref())?;
+        request.fill_env()?;
         request.setup.anchor(&here);
         let settings = request.setup.options.resolve()?;
         start_log(request.verbose, &settings.server.redactor);
@@ -57,7 +56,7 @@ impl InstallArgs {
             // One that is missing here was most likely mistyped.
             let own =
                 item.request.as_mut().map_err(|why| Error::new(format!("{}: {why}", item.name)))?;
-            own.setup.fill_env(own.spec.as_deref())?;
+            own.fill_env()?;
             let program = own.setup.program.as_deref().unwrap_or_default();
             Launcher::find(
                 program,
@@ -72,6 +71,7 @@ impl InstallArgs {
             let path = match (is_project, is_path) {
                 (true, true) => portable_path(Path::new(word), &here),
                 (true, false) => word.into(),
+                (false, false) if EntryPoint::read(word).is_some() => word.into(),
                 (false, true) => here.join(with_home(Path::new(word))).components().collect(),
                 (false, false) => {
                     Launcher::find(word, None, &settings.commands.environment)?.executable
@@ -142,7 +142,7 @@ impl InstallArgs {
                 !assigned.contains(name) || is_secret(name, value)
             };
             Some(Portable {
-                command: portable_command(&here)?,
+                command: portable_command(front.identity(&request)?.executable()?.into(), &here),
                 referenced: env
                     .iter()
                     .filter(is_referenced)
@@ -175,18 +175,17 @@ impl InstallArgs {
     }
 }
 
-/// This executable by its name, or by its place in the project.
-fn portable_command(project: &Path) -> Result<String, Error> {
-    let path = PathBuf::from(install::executable()?);
+/// The executable at `path` by its name, or by its place in the project.
+fn portable_command(path: PathBuf, project: &Path) -> String {
     let name = path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
     if which::which(&name).is_ok_and(|found| found == path) {
-        return Ok(name);
+        return name;
     }
     if path.starts_with(project) {
-        return Ok(portable_path(&path, project).to_string_lossy().into_owned());
+        return portable_path(&path, project).to_string_lossy().into_owned();
     }
     eprintln!("note: the entry starts `{name}`, which is not on PATH here; put it there");
-    Ok(name)
+    name
 }
 
 /// Whether `value` has a long run of letters and digits, as a key in a webhook's URL is.

@@ -6,7 +6,8 @@ use std::sync::Arc;
 use super::request::{Item, Request, names_specs, program_name};
 use crate::Error;
 use crate::config::Options;
-use crate::spec::{ServerConfig, Spec};
+use crate::server_config::ServerConfig;
+use crate::spec::Spec;
 use crate::text::did_you_mean;
 use crate::toolbox::with_home;
 
@@ -138,7 +139,7 @@ fn with_flags(mut own: Request, name: &str, flags: &Request) -> Result<Request, 
         .hint(format!("remove it there, and give --{key} to the whole server")));
     }
     let mut above = flags.setup.clone();
-    above.anchor(&crate::install::current_folder()?);
+    above.anchor(&crate::config::current_folder()?);
     let mut given = Options {
         name: None,
         audit: None,

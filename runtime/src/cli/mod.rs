@@ -1,20 +1,27 @@
 //! The verbs that `cli2mcp` and `mycli mcp` share.
 
+#[cfg(feature = "wrap")]
+mod adapter;
 mod app;
 mod call;
 mod completions;
 #[cfg(feature = "wrap")]
 mod doctor;
+#[cfg(any(feature = "completions", feature = "man", feature = "skill", feature = "spec"))]
 mod extras;
 mod inspect;
+#[cfg(feature = "install")]
 mod install;
 #[cfg(feature = "wrap")]
 mod items;
+mod own_verbs;
 mod print;
 mod project;
 mod request;
 mod served;
+#[cfg(feature = "skill")]
 mod skill;
+#[cfg(feature = "spec")]
 mod spec;
 mod understanding;
 #[cfg(feature = "wrap")]

@@ -8,12 +8,15 @@ use clap::Args;
 use super::project;
 use super::served::{Prepared, Served};
 use crate::Error;
-use crate::config::{CommandSettings, Options};
-use crate::install::{Identity, current_folder};
+use crate::config::{CommandSettings, Options, current_folder};
+#[cfg(feature = "install")]
+use crate::install::Identity;
 use crate::log::start_log;
 use crate::model::PathSet;
 use crate::secrets::Redactor;
-use crate::spec::{ServerConfig, Spec};
+use crate::server_config::ServerConfig;
+#[cfg(feature = "spec")]
+use crate::spec::Spec;
 use crate::toolbox::with_home;
 use crate::tools::ServedProgram;
 
@@ -21,6 +24,7 @@ use crate::tools::ServedProgram;
 #[derive(Args, Clone)]
 pub(super) struct Flags {
     /// Take options and corrections from this TOML file
+    #[cfg(feature = "spec")]
     #[arg(long, value_name = "FILE", help_heading = "Tools")]
     spec: Option<PathBuf>,
     /// Say on stderr what is probed, chosen and run [env: CLI2MCP_LOG]
@@ -35,6 +39,7 @@ pub(super) struct Request {
     /// What was typed.
     pub typed: ServerConfig,
     pub spec_path: Option<PathBuf>,
+    #[cfg(feature = "spec")]
     pub spec: Option<Arc<Spec>>,
     /// Both together.
     pub setup: ServerConfig,
@@ -60,6 +65,7 @@ pub(super) trait Front: Sized {
     /// Called once the request's variables have values and its folder is the current one.
     fn make(self, request: &mut Request, settings: &CommandSettings) -> Result<Served, Error>;
 
+    #[cfg(feature = "install")]
     fn identity(&self, request: &Request) -> Result<Identity, Error>;
 
     /// The app's own options, which were typed before the verb.
@@ -69,7 +75,7 @@ pub(super) trait Front: Sized {
     fn command(&self) -> clap::Command;
 
     fn prepare(self, request: &mut Request) -> Result<Prepared, Error> {
-        request.setup.fill_env(request.spec.as_deref())?;
+        request.fill_env()?;
         request.setup.anchor(&current_folder()?);
         if let Some(folder) = &request.setup.options.directory {
             std::env::set_current_dir(folder).map_err(|error| {
@@ -92,8 +98,17 @@ pub(super) trait Front: Sized {
 
 impl Request {
     /// The spec files of the program, or of the items.
+    #[cfg(feature = "install")]
     pub fn specs(&self) -> impl Iterator<Item = &Arc<Spec>> {
         self.spec.iter().chain(self.items.iter().flat_map(|it| &it.request).flat_map(|it| &it.spec))
+    }
+
+    pub fn fill_env(&mut self) -> Result<(), Error> {
+        #[cfg(feature = "spec")]
+        if let Some(spec) = &self.spec {
+            return self.setup.fill_env(|index, cause| spec.report_variable(index, cause));
+        }
+        self.setup.fill_env(|_, _| None)
     }
 
     /// The logs are the whole server's, so they mask what any item does.
@@ -103,7 +118,9 @@ impl Request {
         let env = all().flat_map(|it| it.env.clone()).collect();
         Ok(Options { redact_env, env, ..Options::default() }.resolve()?.server.redactor)
     }
+
     /// Puts the spec file, if there is one, between `served` and its source.
+    #[cfg(feature = "spec")]
     pub fn amend(&self, served: &mut ServedProgram, excluded: PathSet) {
         if let Some(spec) = &self.spec {
             served.source = spec.over(served.source.clone(), &served.name, excluded);
@@ -114,19 +131,27 @@ impl Request {
 
 impl Flags {
     /// Starts in the client's project, for a server that a client starts.
-    pub fn enter_project(&self) {
-        if self.options.http.is_none() {
-            project::enter();
-        }
+    pub fn enter_project(&self) -> Result<(), Error> {
+        let Options { http, root, hide, .. } = &self.options;
+        let is_relative = |path: &PathBuf| with_home(path).is_relative();
+        let limit = [("--root", root), ("--hide", hide)]
+            .into_iter()
+            .find(|(_, paths)| paths.iter().any(is_relative));
+        if http.is_some() { Ok(()) } else { project::enter(limit.map(|(flag, _)| flag)) }
     }
+
     /// Reads the spec file. `rest` is whatever else was typed.
     pub fn request(self, rest: ServerConfig) -> Result<Request, Error> {
         let typed = ServerConfig { options: self.options, ..rest };
-        let spec_path = self.spec.as_deref().map(with_home);
-        let spec = spec_path.as_deref().map(Spec::load).transpose()?.map(Arc::new);
-        let setup =
-            spec.as_ref().map_or_else(|| Ok(typed.clone()), |it| it.beneath(typed.clone()))?;
-        Ok(Request { typed, spec_path, spec, setup, verbose: self.verbose, ..Request::default() })
+        let request =
+            Request { setup: typed.clone(), typed, verbose: self.verbose, ..Request::default() };
+        #[cfg(feature = "spec")]
+        if let Some(path) = self.spec.as_deref().map(with_home) {
+            let spec = Arc::new(Spec::load(&path)?);
+            let setup = spec.beneath(request.setup)?;
+            return Ok(Request { spec_path: Some(path), spec: Some(spec), setup, ..request });
+        }
+        Ok(request)
     }
 }
 
@@ -134,6 +159,9 @@ impl Flags {
 #[cfg(feature = "wrap")]
 pub(super) fn program_name(program: &str) -> String {
     const ENDINGS: [&str; 9] = ["exe", "cmd", "bat", "py", "js", "mjs", "cjs", "sh", "rb"];
+    if let Some(entry_point) = crate::process::EntryPoint::read(program) {
+        return entry_point.package().to_owned();
+    }
     let path = std::path::Path::new(program);
     let has_ending = path
         .extension()
@@ -149,4 +177,10 @@ pub(super) fn names_specs(word: &str) -> bool {
     word.ends_with(".toml")
         || (path.is_dir()
             && (word.contains(std::path::is_separator) || which::which(word).is_err()))
+}
+
+impl AsRef<Self> for Flags {
+    fn as_ref(&self) -> &Self {
+        self
+    }
 }

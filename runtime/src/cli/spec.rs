@@ -4,7 +4,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use super::request::{Front, Request};
 use super::served::Served;
-use crate::install::current_folder;
+use crate::config::current_folder;
 use crate::model::Program;
 use crate::policy::HelpPath;
 use crate::source::{Check, Demand, Learned, Source};

@@ -18,7 +18,7 @@ use crate::discover::{Discovery, TaskSource};
 use crate::install::Identity;
 use crate::model::PathSet;
 use crate::process::Launcher;
-use crate::spec::ServerConfig;
+use crate::server_config::ServerConfig;
 use crate::toolbox::Project;
 use crate::tools::{Absent, Member, Membership, Programs, ServedProgram, Style};
 
@@ -36,7 +36,7 @@ const SET_NAME: &str = "cli";
 enum Verb {
     /// Serve a program's tools, on stdio or over HTTP
     Wrap {
-        /// The program: a name on PATH, or a path. A spec file may name it instead
+        /// The program: a name on PATH, a path, or Python's `package.module:cli`. A spec file may name it instead
         #[arg(required_unless_present = "spec", help_heading = None)]
         program: Option<String>,
         #[command(flatten)]
@@ -167,7 +167,7 @@ fn member(
     server: &CommandSettings,
     set: &Membership,
 ) -> Result<Member, Error> {
-    request.setup.fill_env(request.spec.as_deref())?;
+    request.fill_env()?;
     let mut settings = request.setup.options.resolve()?.commands;
     settings.jobs.limits.own_secrets.clone_from(&server.jobs.limits.own_secrets);
     let program = ServedProgram { set: Some(set.clone()), ..served_program(&request, &settings)? };
@@ -178,7 +178,10 @@ fn member(
     })
 }
 
-fn served_program(request: &Request, settings: &CommandSettings) -> Result<ServedProgram, Error> {
+pub(super) fn served_program(
+    request: &Request,
+    settings: &CommandSettings,
+) -> Result<ServedProgram, Error> {
     let ServerConfig { fixed_args, wrap, .. } = &request.setup;
     let program = program_of(request)?;
     let launcher = Launcher {
@@ -265,15 +268,16 @@ pub fn main() -> ExitCode {
         return code;
     }
     crate::server::share_one_heap();
+    if let Some(code) = super::adapter::enter() {
+        return code;
+    }
     let serve = |request: Result<Request, Error>| Wrapper.prepare(&mut request?)?.serve();
     let outcome = match Verb::parse() {
         Verb::Wrap { program, how } => {
-            how.flags.enter_project();
-            serve(how.for_one(program))
+            serve(how.flags.enter_project().and_then(|()| how.for_one(program)))
         }
         Verb::Serve { items, how } => {
-            how.flags.enter_project();
-            serve(how.for_set(items))
+            serve(how.flags.enter_project().and_then(|()| how.for_set(items)))
         }
         Verb::Inspect { words, format, how } => inspect(words, format, how),
         Verb::Call { words, mode, how } => call(words, mode, how),

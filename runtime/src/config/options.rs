@@ -8,6 +8,10 @@ use serde::{Deserialize, Serialize};
 
 use crate::model::is_default;
 
+/// A build that would refuse a flag still parses it, to say why, but its help leaves it out.
+const LACKS_SANDBOX: bool = !cfg!(all(feature = "sandbox", unix));
+const LACKS_HTTP: bool = !cfg!(feature = "http");
+
 /// Which tools are listed.
 #[derive(
     Clone, Copy, Debug, Default, PartialEq, Eq, ValueEnum, Serialize, Deserialize, JsonSchema,
@@ -121,11 +125,11 @@ pub(crate) struct Options {
     #[arg(long, value_name = "N", help_heading = "Calls")]
     #[serde(skip_serializing_if = "is_default")]
     pub max_queue: Option<usize>,
-    /// Refuse these commands, and those below them, by every route
+    /// Refuse these commands, and those below them, whichever tool asks
     #[arg(long, value_name = "COMMANDS", value_delimiter = ',', help_heading = "Limits")]
     #[serde(skip_serializing_if = "is_default")]
     pub exclude: Vec<String>,
-    /// Refuse this option by every route, as `--deny-option=--force`
+    /// Refuse this option, whichever tool asks, as `--deny-option=--force`
     #[arg(long, value_name = "FLAG", allow_hyphen_values = true, help_heading = "Limits")]
     #[serde(skip_serializing_if = "is_default")]
     pub deny_option: Vec<String>,
@@ -139,20 +143,20 @@ pub(crate) struct Options {
     pub reads: Vec<String>,
 
     /// Make this file or folder unreadable to every call
-    #[arg(long, value_name = "PATH", help_heading = "Limits")]
+    #[arg(long, value_name = "PATH", help_heading = "Limits", hide = LACKS_SANDBOX)]
     #[serde(skip_serializing_if = "is_default")]
     pub hide: Vec<PathBuf>,
 
     /// Allow writes only in this folder
-    #[arg(long, value_name = "DIR", help_heading = "Limits")]
+    #[arg(long, value_name = "DIR", help_heading = "Limits", hide = LACKS_SANDBOX)]
     #[serde(skip_serializing_if = "is_default")]
     pub root: Vec<PathBuf>,
     /// Allow no writes, no sockets and no reading of credential stores
-    #[arg(long, help_heading = "Limits")]
+    #[arg(long, help_heading = "Limits", hide = LACKS_SANDBOX)]
     #[serde(skip_serializing_if = "is_default")]
     pub read_only: bool,
     /// Allow reads to use sockets; with --read-only, only declared reads then run
-    #[arg(long, help_heading = "Limits")]
+    #[arg(long, help_heading = "Limits", hide = LACKS_SANDBOX)]
     #[serde(skip_serializing_if = "is_default")]
     pub allow_network: bool,
     /// Give the program PATH and the variables named here, and no others of ours
@@ -172,19 +176,19 @@ pub(crate) struct Options {
     #[serde(skip_serializing_if = "is_default")]
     pub audit: Option<PathBuf>,
     /// Serve Streamable HTTP at this port or address instead of stdio
-    #[arg(long, value_name = "ADDR", help_heading = "Sharing")]
+    #[arg(long, value_name = "ADDR", help_heading = "Sharing", hide = LACKS_HTTP)]
     #[serde(skip_serializing_if = "is_default")]
     pub http: Option<String>,
     /// Read the bearer token from this file [default: $CLI2MCP_TOKEN, else a new token]
-    #[arg(long, value_name = "FILE", help_heading = "Sharing")]
+    #[arg(long, value_name = "FILE", help_heading = "Sharing", hide = LACKS_HTTP)]
     #[serde(skip_serializing_if = "is_default")]
     pub token_file: Option<PathBuf>,
     /// Also accept requests for this host name
-    #[arg(long, value_name = "HOST", help_heading = "Sharing")]
+    #[arg(long, value_name = "HOST", help_heading = "Sharing", hide = LACKS_HTTP)]
     #[serde(skip_serializing_if = "is_default")]
     pub allow_host: Vec<String>,
     /// Also accept requests from this web origin
-    #[arg(long, value_name = "ORIGIN", help_heading = "Sharing")]
+    #[arg(long, value_name = "ORIGIN", help_heading = "Sharing", hide = LACKS_HTTP)]
     #[serde(skip_serializing_if = "is_default")]
     pub allow_origin: Vec<String>,
 }

@@ -6,6 +6,7 @@ use super::questions::{Printed, Questions, credit, is_known};
 use crate::help::has_any;
 use crate::model::{Arity, Command, Opt, Origin};
 use crate::pool;
+use crate::text::CharBoundary;
 
 /// For one program.
 const MAX_DOUBTS: usize = 200;
@@ -122,7 +123,7 @@ fn judge(printed: &Printed, flag: &str) -> Verdict {
         lines.chain(printed.stderr.lines().next_back()).map(str::to_lowercase).collect();
     // A parser that reads `-abc` as letters complains of the first.
     let names =
-        [&*name, if flag.starts_with("--") { &name } else { &name[..name.ceil_char_boundary(1)] }];
+        [&*name, if flag.starts_with("--") { &name } else { &name[..name.boundary_after(1)] }];
     let says = |signs| {
         lines.iter().any(|line| {
             has_any(line, signs)

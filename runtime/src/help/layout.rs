@@ -1,6 +1,7 @@
 //! Turns a page into plain lines: tabs become spaces, and drawn boxes become titled sections.
 
 use super::context::PageContext;
+use crate::text::CharBoundary;
 
 /// Nothing useful is longer, and the limit bounds the work done for one line.
 const MAX_LINE_BYTES: usize = 16_000;
@@ -30,7 +31,7 @@ impl Line {
 pub(super) fn lines(page: &str) -> Vec<Line> {
     let mut in_box = false;
     let read = |raw: &str| {
-        let raw = expand_tabs(&raw[..raw.floor_char_boundary(MAX_LINE_BYTES)]);
+        let raw = expand_tabs(&raw[..raw.boundary_before(MAX_LINE_BYTES)]);
         let trimmed = raw.trim();
         if let Some(title) = border_title(trimmed) {
             // A rounded panel may have no title; other untitled borders are tables or ornament.

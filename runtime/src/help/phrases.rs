@@ -2,6 +2,7 @@
 
 use super::brackets::{has_any, is_command_name};
 use crate::model::{Arity, Choice, Opt};
+use crate::text::CharBoundary;
 
 /// These say by themselves that an option may be given again.
 const REPEATS: &[&str] = &[
@@ -33,7 +34,7 @@ pub(super) fn says_it_repeats(help: &str) -> bool {
     help.to_lowercase().split(". ").any(|sentence| {
         let lead = |phrases: &[&str]| {
             let at = phrases.iter().filter_map(|phrase| sentence.find(phrase)).min()?;
-            let lead = &sentence[sentence.floor_char_boundary(at.saturating_sub(REACH))..at];
+            let lead = &sentence[sentence.boundary_before(at.saturating_sub(REACH))..at];
             (!has_any(lead, DOUBTS) && !has_any(&sentence[at..], &["last ", "overrid"]))
                 .then_some(lead)
         };

@@ -12,6 +12,7 @@ use super::topic::Topic;
 use super::usage::{Slot, UsageLine};
 use super::values::{default_value, value_type};
 use crate::model::{Arity, Command, Kind, Positional};
+use crate::text::CharBoundary;
 
 const MAX_POSITIONALS: usize = 24;
 
@@ -122,7 +123,7 @@ pub(super) fn add_synopsis(command: &mut Command, forms: &[UsageLine]) {
     if fits && !synopsis.is_empty() && !command.description.starts_with(LABEL) {
         command.description = format!(
             "{LABEL}{}\n\n{}",
-            &synopsis[..synopsis.floor_char_boundary(ROOM)],
+            &synopsis[..synopsis.boundary_before(ROOM)],
             command.description
         )
         .trim_end()

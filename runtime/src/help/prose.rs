@@ -7,6 +7,7 @@ use super::entries;
 use super::layout::Line;
 use super::sections::Section;
 use super::topic::Topic;
+use crate::text::CharBoundary;
 
 const MAX_DESCRIPTION_BYTES: usize = 1_500;
 const MAX_SUMMARY_BYTES: usize = 200;
@@ -59,7 +60,7 @@ pub(super) fn paragraphs(
             if text.len() > room && !paragraphs.is_empty() {
                 return paragraphs;
             }
-            text.truncate(text.floor_char_boundary(room));
+            text.truncate(text.boundary_before(room));
             room -= text.len();
             paragraphs.push(text);
         }

@@ -7,12 +7,12 @@ use serde::Serialize;
 use serde_json::{Map, Value};
 
 use super::clients::{Client, Needs};
-use super::portable::{ENTRY_FILE_VARIABLE, PROJECT_VARIABLE, Portable};
+use super::portable::Portable;
 use crate::Error;
-use crate::config::Environment;
+use crate::config::{ENTRY_FILE_VARIABLE, Environment, PROJECT_VARIABLE};
 use crate::process::Launcher;
 use crate::secrets::MASK;
-use crate::spec::ServerConfig;
+use crate::server_config::ServerConfig;
 
 /// Variables that a desktop app lacks, without which the program's helpers and the warm cache
 /// would not be found. They hold no secrets.
@@ -25,7 +25,9 @@ const SET_VERB: &str = "serve";
 pub(crate) struct Identity {
     /// What its entry is usually called.
     pub name: String,
-    /// The words that make this executable serve: `wrap PROGRAM`, `serve ITEM...` or `mcp serve`.
+    /// What a client starts, if not this executable.
+    pub command: Option<String>,
+    /// The words that make it serve: `wrap PROGRAM`, `serve ITEM...`, `mcp serve` or `serve`.
     pub verb: Vec<String>,
 }
 
@@ -54,7 +56,7 @@ impl Identity {
     pub fn new(name: &str, verb: Vec<String>) -> Self {
         let words =
             name.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
-        Self { name: words.collect::<Vec<_>>().join("-"), verb }
+        Self { name: words.collect::<Vec<_>>().join("-"), command: None, verb }
     }
 
     pub fn of_set(name: &str, items: &[String]) -> Self {
@@ -62,8 +64,13 @@ impl Identity {
     }
 
     pub(super) fn is_set(&self) -> bool {
-        self.verb[0] == SET_VERB
+        self.verb[0] == SET_VERB && self.verb.len() > 1
     }
+
+    pub fn executable(&self) -> Result<String, Error> {
+        self.command.clone().map_or_else(executable, Ok)
+    }
+
     /// Whether `found` starts this same server, from wherever it was installed then.
     pub(super) fn matches(&self, found: &Value) -> bool {
         let stem = |path: &str| Path::new(path).file_stem().map(ToOwned::to_owned);
@@ -73,8 +80,11 @@ impl Identity {
         let is_same = |pair: &[Value]| {
             pair[0] == self.verb[0] && (self.is_set() || is(&pair[1], &self.verb[1]))
         };
-        executable().is_ok_and(|ours| is(&found["command"], &ours))
-            && argument_pairs(found).any(is_same)
+        let has_verb = match &self.verb[..] {
+            [only] => found["args"].as_array().is_some_and(|args| args.iter().any(|it| it == only)),
+            _ => argument_pairs(found).any(is_same),
+        };
+        has_verb && self.executable().is_ok_and(|ours| is(&found["command"], &ours))
     }
 }
 
@@ -129,8 +139,10 @@ impl ClientEntry {
         old: &Value,
     ) -> Result<Vec<(String, Value)>, Error> {
         let args = self.args()?;
-        let command =
-            self.portable.as_ref().map_or_else(executable, |it| Ok(it.command.clone()))?;
+        let command = self
+            .portable
+            .as_ref()
+            .map_or_else(|| self.identity.executable(), |it| Ok(it.command.clone()))?;
         let mut written = self.with_variables_of(old).env;
         let referenced = self.portable.as_ref().map(|it| it.referenced.clone()).unwrap_or_default();
         written.retain(|name, _| !referenced.contains(name));
@@ -232,11 +244,21 @@ pub(super) fn shown(entry: &Value) -> Vec<String> {
 }
 
 /// This executable, by its link on PATH if it has one: that outlives an upgrade.
-pub(crate) fn executable() -> Result<String, Error> {
+pub(super) fn executable() -> Result<String, Error> {
     let running = Launcher::current_exe(&Environment::default())?.executable;
     let is_running = |link: &PathBuf| link.canonicalize().ok() == running.canonicalize().ok();
-    let on_path = running.file_name().and_then(|name| which::which(name).ok());
-    let path = on_path.filter(|link| link.is_absolute() && is_running(link)).unwrap_or(running);
+    // A multicall app is another program under another name.
+    let called = std::env::args_os()
+        .next()
+        .map(PathBuf::from)
+        .filter(|it| it.file_stem() != running.file_stem());
+    let names = called
+        .iter()
+        .flat_map(|it| [it.file_name(), Some(it.as_os_str())])
+        .chain([running.file_name()]);
+    let link =
+        names.flatten().flat_map(which::which).find(|link| link.is_absolute() && is_running(link));
+    let path = link.unwrap_or(running);
     path.into_os_string().into_string().map_err(|path| {
         Error::new(format!("{} is not UTF-8, so no client can start it", path.display()))
     })

@@ -10,9 +10,9 @@ use super::clients::{Client, Scope};
 use super::entry::{Identity, executable};
 use super::file::ConfigFile;
 use super::handshake::{MINIMAL_PATH, as_a_client, list_tools};
-use super::portable::PROJECT_VARIABLE;
 use super::slot::Slot;
 use crate::Error;
+use crate::config::PROJECT_VARIABLE;
 use crate::toolbox::Context;
 
 /// One client's configuration file.
@@ -29,6 +29,8 @@ pub(crate) struct Installed {
     pub is_project: bool,
     /// The options of `install` and `uninstall` that lead to it.
     pub destination: String,
+    /// Why starting it here would tell nothing, if it would not.
+    pub doubt: Option<&'static str>,
     /// Its client has the person's own search path, as all but some desktop apps do.
     has_own_path: bool,
     command: String,
@@ -98,6 +100,7 @@ impl Installed {
             name: String::new(),
             is_project: false,
             destination: String::new(),
+            doubt: None,
             has_own_path: false,
             command: executable()?,
             args: vec!["wrap".into(), program.to_string_lossy().into_owned()],
@@ -106,7 +109,12 @@ impl Installed {
     }
 
     fn read(client: Client, scope: Scope, name: String, entry: &Value) -> Option<Self> {
-        let texts = entry["args"].as_array()?.iter().filter_map(|it| Some(it.as_str()?.to_owned()));
+        let args: Vec<_> = entry["args"]
+            .as_array()?
+            .iter()
+            .filter_map(|it| Some(it.as_str()?.to_owned()))
+            .collect();
+        let command = entry["command"].as_str()?.to_owned();
         let variable = |(name, value): (&String, &Value)| {
             let is_own =
                 client.reference(name).is_some_and(|it| *value == it) || name == PROJECT_VARIABLE;
@@ -133,21 +141,22 @@ impl Installed {
             name,
             is_project: scope == Scope::Project,
             has_own_path: client != Client::ClaudeDesktop,
-            command: entry["command"].as_str()?.to_owned(),
-            args: texts.collect(),
+            doubt: doubt(entry, &command, &args),
+            command,
+            args,
             env,
         })
     }
 
     /// It starts this program, or an app that holds this library. Other programs have `mcp serve` too.
     fn is_ours(&self) -> bool {
-        let stem = |path: &str| Path::new(path).file_stem().map(ToOwned::to_owned);
         let holds_library = || match self.executable() {
             Ok(file) => std::fs::read(file)
                 .is_ok_and(|it| memchr::memmem::find(&it, PROJECT_VARIABLE.as_bytes()).is_some()),
             Err(_) => Path::new(&self.command).is_absolute(),
         };
-        executable().is_ok_and(|ours| stem(&ours) == stem(&self.command))
+        is_this_program(&self.command)
+            || is_behind_launcher(&self.args)
             || (self.args.windows(2).any(|pair| pair == ["mcp", "serve"]) && holds_library())
     }
 
@@ -191,5 +200,35 @@ impl Installed {
         command.arg("--audit").arg(scratch.join("audit")).args(&self.args[end..]);
         command.envs(&self.env).env("XDG_CACHE_HOME", scratch);
         Ok(list_tools(command, context).await?.len())
+    }
+}
+
+fn is_this_program(command: &str) -> bool {
+    let stem = |path: &str| Path::new(path).file_stem().map(ToOwned::to_owned);
+    executable().is_ok_and(|ours| stem(&ours) == stem(command))
+}
+
+/// As in `uvx --from click2mcp-rs cli2mcp wrap git`.
+fn is_behind_launcher(args: &[String]) -> bool {
+    args.windows(2)
+        .any(|pair| (pair[1] == "wrap" || pair[1] == "serve") && is_this_program(&pair[0]))
+}
+
+fn doubt(entry: &Value, command: &str, args: &[String]) -> Option<&'static str> {
+    // `install` writes `PATH` into every entry that has an absolute path.
+    let may_be_anothers = Path::new(command).is_absolute()
+        && !Path::new(command).exists()
+        && entry["env"]["PATH"].is_null();
+    if entry["disabled"] == true || entry["enabled"] == false {
+        Some("it is turned off")
+    } else if args.iter().map(String::as_str).chain([command]).any(|word| word.contains("${")) {
+        Some("it has variables that only its client fills in")
+    } else if is_this_program(command) {
+        None
+    } else if is_behind_launcher(args) {
+        Some("it goes through another program, which may download or change things")
+    } else {
+        may_be_anothers
+            .then_some("its command is missing; if that is an app of ours, `install` it again")
     }
 }

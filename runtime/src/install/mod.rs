@@ -22,15 +22,16 @@ use clap::Args;
 use serde_json::Value;
 
 use crate::Error;
+use crate::config::current_folder;
 
 pub(crate) use clients::Needs;
 use clients::{Client, Scope};
-pub(crate) use entry::{ClientEntry, Identity, executable};
+pub(crate) use entry::{ClientEntry, Identity};
 use file::ConfigFile;
 #[cfg(feature = "wrap")]
 pub(crate) use installed::{Installed, installed};
 use lock::Lock;
-pub(crate) use portable::{ENTRY_FILE_VARIABLE, PROJECT_VARIABLE, Portable, portable_path};
+pub(crate) use portable::{Portable, portable_path};
 use receipt::Receipt;
 use slot::{Members, Slot};
 use trial_start::Trial;
@@ -58,7 +59,8 @@ pub(crate) struct Destination {
 
 impl Destination {
     pub fn is_project(&self) -> bool {
-        self.scope == Scope::Project
+        // Nothing would tell a client that we do not know where the project is.
+        self.scope == Scope::Project && self.client != Client::Json
     }
     fn slot<'a>(&'a self, identity: &'a Identity) -> Result<Slot<'a>, Error> {
         match self.entry.as_ref().unwrap_or(&identity.name).as_str() {
@@ -211,10 +213,6 @@ pub(crate) fn uninstall(identity: &Identity, destination: &Destination) -> Resul
 /// Whether an installed server has this variable without being told to carry it.
 pub(crate) fn reaches_server(variable: &str) -> bool {
     entry::ALWAYS_CARRIED.contains(&variable) || handshake::INHERITED.contains(&variable)
-}
-
-pub(crate) fn current_folder() -> Result<PathBuf, Error> {
-    std::env::current_dir().map_err(|error| Error::new(format!("no current folder: {error}")))
 }
 
 impl<'a> Place<'a> {

@@ -4,12 +4,8 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use super::clients::Client;
+use crate::config::{ENTRY_FILE_VARIABLE, PROJECT_VARIABLE};
 use crate::toolbox::with_home;
-
-/// Names the project for a client that starts servers elsewhere.
-pub(crate) const PROJECT_VARIABLE: &str = "CLI2MCP_PROJECT_DIR";
-/// Names the entry's own file, from whose project its relative paths start.
-pub(crate) const ENTRY_FILE_VARIABLE: &str = "CLI2MCP_ENTRY_FILE";
 
 #[derive(Clone, Debug)]
 pub(crate) struct Portable {

@@ -6,7 +6,7 @@ use std::process::Command;
 
 use serde_json::Value;
 
-use super::entry::{ClientEntry, executable};
+use super::entry::ClientEntry;
 use super::handshake::{as_a_client, list_tools};
 use crate::Error;
 use crate::config::ListingMode;
@@ -83,7 +83,7 @@ impl Trial<'_> {
     }
 
     async fn list(&self, entry: &ClientEntry, start: Start) -> Result<Vec<Value>, Error> {
-        let executable = executable()?;
+        let executable = entry.identity.executable()?;
         let mut command = match start {
             Start::Here => Command::new(executable),
             Start::AsAClient => as_a_client(executable.as_ref(), entry.portable.is_some()),

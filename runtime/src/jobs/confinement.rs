@@ -214,6 +214,10 @@ impl Confinement {
             .collect()
     }
 
+    pub(super) fn binds_every_call(&self) -> bool {
+        self.limits.flag().is_some()
+    }
+
     /// The folder that a local call starts in. Under roots that is the first root if the project is
     /// outside them all, and a relative path starts from there too.
     pub(super) fn working_dir(&self, asked: Option<&str>) -> Result<PathBuf, Refusal> {

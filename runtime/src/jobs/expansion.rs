@@ -40,13 +40,12 @@ fn matches_file(word: &str, folder: &Path) -> bool {
         letters.dedup_by(|next, last| *next == '*' && *last == '*' && name != "**");
         String::from_iter(letters)
     };
-    let relative = word.split(['/', '\\']).map(single).collect::<Vec<_>>().join("/");
-    let pattern = Path::new(&Pattern::escape(&folder.to_string_lossy())).join(relative);
-    let options = MatchOptions {
-        case_sensitive: false,
-        require_literal_leading_dot: true,
-        ..MatchOptions::new()
-    };
+    let mut names: Vec<_> = word.split(['/', '\\']).map(single).collect();
+    // At the end, Python's `**` also matches the folder that it stands in.
+    while names.pop_if(|name| name == "**").is_some() {}
+    let pattern = Path::new(&Pattern::escape(&folder.to_string_lossy())).join(names.join("/"));
+    // Python's `*` skips a leading dot; the library's way of doing so also makes `.e*` miss `.env`.
+    let options = MatchOptions { case_sensitive: false, ..MatchOptions::new() };
     match glob::glob_with(&pattern.to_string_lossy(), options) {
         Ok(found) => found.flatten().next().is_some(),
         // Python takes a bracket that is not closed for itself.
@@ -63,6 +62,7 @@ mod tests {
         let folder = tempfile::Builder::new().prefix("[odd]").tempdir().unwrap();
         std::fs::create_dir(folder.path().join("sub")).unwrap();
         std::fs::write(folder.path().join("sub/Notes.txt"), "").unwrap();
+        std::fs::write(folder.path().join(".env"), "").unwrap();
         let is_expanded = |word| expanded(word, folder.path(), |name| name == "SET").is_some();
         for word in [
             "~",
@@ -78,6 +78,9 @@ mod tests {
             "**/?otes.txt",
             "s**b",
             "[s]ub",
+            "sub/**",
+            "**",
+            ".e*",
         ] {
             assert!(is_expanded(word), "{word}");
         }
@@ -95,6 +98,7 @@ mod tests {
             "[",
             "**bold**",
             "why?",
+            "none/**",
         ] {
             assert!(!is_expanded(word), "{word}");
         }

@@ -189,7 +189,7 @@ impl Runner {
         if let Some(folder) = working_dir.as_deref().filter(|_| job.expands_words && !is_remote) {
             self.check_expansion(job, folder)?;
         }
-        let launcher = if job.read.is_some() {
+        let launcher = if job.read.is_some() || self.confinement.binds_every_call() {
             self.launcher.without_stub()
         } else {
             Cow::Borrowed(&self.launcher)

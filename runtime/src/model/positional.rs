@@ -41,6 +41,9 @@ pub struct Positional {
     /// Once it has begun, the parser takes every remaining word as it is, dashes and `--` included.
     #[serde(skip_serializing_if = "is_default")]
     pub takes_rest: bool,
+    /// The word that ends its list, so that another positional can follow.
+    #[serde(skip_serializing_if = "is_default")]
+    pub terminator: Option<String>,
     /// It stands in for arguments that help does not show. With `takes_rest`, they are any words, options too.
     #[serde(skip_serializing_if = "is_default")]
     pub(crate) stand_in: bool,
@@ -78,6 +81,7 @@ impl Default for Positional {
             hidden: false,
             after_separator: false,
             takes_rest: false,
+            terminator: None,
             stand_in: false,
             runs_command: false,
             passed_on: false,

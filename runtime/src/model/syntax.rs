@@ -83,6 +83,9 @@ pub struct Syntax {
     /// Only the model's names and aliases select a subcommand: no prefix, and no unlisted alias.
     #[serde(skip_serializing_if = "is_default")]
     pub commands_are_exact: bool,
+    /// A subcommand's name ends an option's list of values.
+    #[serde(skip_serializing_if = "is_default")]
+    pub commands_end_lists: bool,
     /// Another subcommand may follow the arguments of the first: `tool resize 2 rotate 90`.
     #[serde(skip_serializing_if = "is_default")]
     pub chains_commands: bool,

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+#[cfg(feature = "wrap")]
 use encoding_rs::{Decoder, Encoding};
 
 use super::sniff;
@@ -22,6 +23,7 @@ pub(super) struct Capture {
     pub redactor: Arc<Redactor>,
     masking: Masking,
     /// Present if the stream began with a byte order mark.
+    #[cfg(feature = "wrap")]
     decoder: Option<Decoder>,
     /// The text that was stored since it was last taken, if a pipe wants it.
     pub copy: Option<Vec<u8>>,
@@ -36,17 +38,20 @@ impl Capture {
             cleaner: Cleaner::new(stream == Stream::Stderr),
             redactor,
             masking: Masking::default(),
+            #[cfg(feature = "wrap")]
             decoder: None,
             copy: None,
         }
     }
 
     pub(super) fn push(&mut self, mut bytes: &[u8]) {
+        #[cfg(feature = "wrap")]
         if self.sample.as_ref().is_some_and(Vec::is_empty)
             && let Some((encoding, _)) = Encoding::for_bom(bytes)
         {
             (self.sample, self.decoder) = (None, Some(encoding.new_decoder()));
         }
+        #[cfg(feature = "wrap")]
         if let Some(decoder) = &mut self.decoder {
             let mut text = String::with_capacity(
                 decoder.max_utf8_buffer_length(bytes.len()).unwrap_or_default(),

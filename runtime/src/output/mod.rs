@@ -10,6 +10,7 @@ mod filtering;
 mod handles;
 mod json;
 mod paging;
+#[cfg(feature = "pictures")]
 mod picture;
 mod question;
 mod quota;

@@ -7,7 +7,7 @@ use serde_json::Value;
 use super::json::exact_json;
 use super::question::was_asked;
 use super::transcript::{Advice, Occasion, Streams, Transcript, Unfiltered};
-use super::{Outputs, excerpt, picture, sniff, typed};
+use super::{Outputs, excerpt, sniff, typed};
 use crate::Error;
 use crate::process::{Ending, Stream};
 use crate::toolbox::{Content, Reply};
@@ -180,21 +180,27 @@ impl View<'_> {
     }
 
     /// Stdout as a picture, or why it cannot be sent as one; `None` if it is none.
+    #[cfg(feature = "pictures")]
     fn picture(&self) -> Option<Result<Content, String>> {
         let stdout = &self.streams[Stream::Stdout];
         let kind = stdout
             .binary_type()
             .filter(|kind| sniff::PICTURES.contains(kind) && self.ending.is_some())?;
-        let Some(bytes) = self.whole_stdout(picture::MAX_BYTES) else {
+        let Some(bytes) = self.whole_stdout(super::picture::MAX_BYTES) else {
             return Some(Err(format!(
                 "clients take a picture of up to {} bytes",
-                picture::MAX_BYTES
+                super::picture::MAX_BYTES
             )));
         };
         Some(
-            picture::fault(&bytes, kind)
+            super::picture::fault(&bytes, kind)
                 .map_or(Ok(Content::Image { bytes, mime_type: kind.to_owned() }), Err),
         )
+    }
+
+    #[cfg(not(feature = "pictures"))]
+    fn picture(&self) -> Option<Result<Content, String>> {
+        None
     }
 
     fn whole_stdout(&self, most: u64) -> Option<Vec<u8>> {

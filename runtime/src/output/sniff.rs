@@ -19,14 +19,24 @@ pub(super) fn binary_type(sample: &[u8]) -> Option<&'static str> {
         return None;
     }
     let has_nul = sample.contains(&0);
-    let format = infer::get(sample).filter(|kind| kind.matcher_type() != infer::MatcherType::Text);
-    match format.map(|kind| kind.mime_type()) {
+    match format(sample) {
         Some(mime) if has_nul || mime == "application/pdf" => Some(mime),
         _ if (has_nul && odd * 10 > sample.len()) || (controls >= 4 && odd * 4 > sample.len()) => {
             Some("application/octet-stream")
         }
         _ => None,
     }
+}
+
+#[cfg(feature = "pictures")]
+fn format(sample: &[u8]) -> Option<&'static str> {
+    let kind = infer::get(sample)?;
+    (kind.matcher_type() != infer::MatcherType::Text).then(|| kind.mime_type())
+}
+
+#[cfg(not(feature = "pictures"))]
+fn format(_: &[u8]) -> Option<&'static str> {
+    None
 }
 
 #[cfg(test)]

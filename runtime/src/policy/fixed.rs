@@ -156,3 +156,12 @@ fn fill(root: &mut Command, mut words: usize) {
         root.accepted_sets.clear();
     }
 }
+
+/// Hides the root's options in place of denying them, where the program's own parser checks each call
+/// against the fixed arguments. A subcommand's option of the same spelling then stays open.
+pub(super) fn hide_instead(root: &mut Command, denials: &mut Vec<Denial>) {
+    for option in root.options.iter_mut().filter(|option| !option.global) {
+        let fixed = denials.extract_if(.., |it| it.root_only && it.flag == option.key()).count();
+        option.hidden |= fixed > 0;
+    }
+}

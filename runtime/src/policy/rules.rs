@@ -25,11 +25,13 @@ pub(crate) fn check_rule(
 
 impl Policy {
     /// Applies the fixed arguments and the owner's rules to `program`, and resolves `--groups`.
+    /// `is_verified`: the program's own parser will check each call.
     pub fn establish(
         program: &mut Arc<Program>,
         prefix: &[String],
         fixed_args: &[String],
         rules: &OwnerRules,
+        is_verified: bool,
     ) -> Result<(Self, Vec<CommandPath>), Error> {
         let paths = |flag: &str, rules: &[String]| -> Result<Vec<_>, Error> {
             rules.iter().map(|rule| rule_path(&program.root, prefix, flag, rule)).collect()
@@ -44,11 +46,11 @@ impl Policy {
         let (front, late_args) = fixed::split_late(&program.root, own);
         if !fixed_args.is_empty() {
             fixed::check_closed(&program.root, own)?;
-            denials.extend(fixed::apply(
-                &mut Arc::make_mut(program).root,
-                fixed_args,
-                leading.len(),
-            ));
+            let root = &mut Arc::make_mut(program).root;
+            denials.extend(fixed::apply(root, fixed_args, leading.len()));
+            if is_verified {
+                fixed::hide_instead(root, &mut denials);
+            }
         }
         for path in &excluded {
             Arc::make_mut(program)

@@ -44,7 +44,7 @@ fn shop(rules: &OwnerRules, fixed: &str) -> Result<(Policy, Arc<Program>), Error
     let mut program: Program = serde_json::from_value(json!({"root": root})).unwrap();
     program.root.visit_mut(&mut |_, command| command.syntax = Syntax::standard());
     let mut program = Arc::new(program);
-    let (policy, _) = Policy::establish(&mut program, &words("shop"), &words(fixed), rules)?;
+    let (policy, _) = Policy::establish(&mut program, &words("shop"), &words(fixed), rules, false)?;
     Ok((policy, program))
 }
 
@@ -167,7 +167,8 @@ fn help_is_asked_only_of_what_could_run_unasked() {
         let (_, mut program) = shop(&none, "").unwrap();
         // A pin is a rule too.
         Arc::make_mut(&mut program).root.subcommands.retain(|it| it.name != "report");
-        let (policy, _) = Policy::establish(&mut program, &words("shop"), &[], rules).unwrap();
+        let (policy, _) =
+            Policy::establish(&mut program, &words("shop"), &[], rules, false).unwrap();
         let page_of =
             |_: &_| is_confined.then(|| "It runs any script.\n  topic:  More on that".to_owned());
         let path = policy.admit_help(&program.root, &words("shop"), written, page_of);

@@ -7,6 +7,8 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
+use super::locate::locate;
+use super::python::{self, EntryPoint};
 use super::remote::{self, Remote};
 use crate::Error;
 use crate::config::Environment;
@@ -47,6 +49,8 @@ pub(crate) struct Launcher {
     /// The program inherits none of our variables.
     pub clear_env: bool,
     pub(crate) remote: Option<Remote>,
+    /// The name that it is told it has, if not its path. On Windows a link's own path is the executable.
+    pub(crate) called: Option<String>,
     /// It is `docker run` or the like.
     pub(crate) starts_container: bool,
     /// The program that the executable starts, if that is one of macOS's stubs.
@@ -104,7 +108,15 @@ impl Launcher {
         let search_path =
             if found.is_remote() { std::env::var_os("PATH") } else { found.variable("PATH") };
         found.args = words.split_off(1);
-        found.executable = locate(&words[0], search_path)?;
+        found.executable =
+            match (locate(&words[0], search_path.clone()), EntryPoint::read(&words[0])) {
+                (Err(_), Some(entry_point)) if launcher.is_none() => {
+                    found.args = entry_point.interpreter_args();
+                    python::interpreter(search_path)?
+                }
+                (Err(missing), _) => python::beside_us(&words[0]).ok_or(missing)?,
+                (Ok(executable), _) => executable,
+            };
         if found.remote.is_none() {
             found.args.iter_mut().for_each(anchor_script);
         }
@@ -185,6 +197,10 @@ impl Launcher {
             Some(sandbox) => sandbox.command(&self.executable)?,
             None => Command::new(&self.executable),
         };
+        #[cfg(unix)]
+        if let Some(called) = &self.called {
+            std::os::unix::process::CommandExt::arg0(&mut command, called);
+        }
         if self.clear_env {
             command.env_clear();
         }
@@ -253,39 +269,9 @@ fn anchor_script(word: &mut String) {
     }
 }
 
-pub(super) fn locate(program: &str, search_path: Option<OsString>) -> Result<PathBuf, Error> {
-    #[cfg(windows)]
-    super::windows_variables::complete();
-    let here = std::env::current_dir().unwrap_or_default();
-    if let Ok(found) = which::which_in(program, search_path.as_ref(), &here) {
-        return Ok(here.join(found).components().collect());
-    }
-    let path = here.join(program);
-    if program.contains(std::path::is_separator) {
-        return Err(if path.is_file() {
-            Error::new(format!("{} is not executable", path.display()))
-                .hint("run chmod +x on it, or name its interpreter with --launcher")
-        } else {
-            Error::new(format!("cannot find `{program}`: there is no file {}", path.display()))
-                .hint("give the program's absolute path")
-        });
-    }
-    let folders = search_path.unwrap_or_default();
-    let hint = if path.is_file() {
-        format!("for the file in this folder, write ./{program}")
-    } else if program.contains(' ') {
-        format!("for a command with arguments, use --launcher {}", quote(program))
-    } else {
-        "install it, or give its absolute path; desktop apps start servers with a short PATH".into()
-    };
-    Err(Error::new(format!("cannot find `{program}` on PATH, which is `{}`", folders.display()))
-        .hint(hint))
-}
-
-/// The absolute path of `program`, found from our own folder and `PATH` as a shell would.
-///
-/// # Errors
-/// It is missing, or not executable.
-pub fn find(program: &str) -> Result<PathBuf, Error> {
-    locate(program, std::env::var_os("PATH"))
+/// The reverse of [`split_launcher`].
+pub(crate) fn join_launcher(words: &[String]) -> Result<String, Error> {
+    let text = shlex::try_join(words.iter().map(String::as_str))
+        .map_err(|error| Error::new(format!("the launcher cannot be used: {error}")))?;
+    Ok(if cfg!(windows) { text.replace(r"\\", "\\") } else { text })
 }

@@ -7,9 +7,11 @@ pub(crate) mod credentials;
 #[cfg(feature = "wrap")]
 mod isolation;
 mod launcher;
+mod locate;
 #[cfg(feature = "wrap")]
 mod probe;
 mod pump;
+mod python;
 mod remote;
 mod run;
 mod scratch;
@@ -22,10 +24,11 @@ mod windows_variables;
 
 #[cfg(feature = "wrap")]
 pub(crate) use active_probes::{probes_stopped, stop_probes};
-pub use launcher::find;
-pub(crate) use launcher::{Launcher, Start, split_launcher};
+pub(crate) use launcher::{Launcher, Start, join_launcher, split_launcher};
+pub use locate::find;
 #[cfg(feature = "wrap")]
 pub(crate) use probe::{Answer, Attempt, Probe, Prober, why_unconfined};
+pub(crate) use python::EntryPoint;
 pub(crate) use run::Cleanup;
 pub use run::{Ending, Process, Wanted};
 pub(crate) use scratch::{Scratch, temporary_variables};

@@ -119,7 +119,7 @@ impl Action {
         let is_name = |at: usize| NAMING_OPTIONS.contains(&&*words[at - 1]);
         (at + 1..words.len()).filter(|at| !is_name(*at)).find_map(|at| match &*words[at] {
             "exec" => Some(Self::Enters { client, options_at: at + 1 }),
-            "run" => Some(Self::StartsContainer),
+            "run" | "start" | "attach" => Some(Self::StartsContainer),
             _ => None,
         })
     }

@@ -5,7 +5,8 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
-use super::launcher::{Launcher, locate};
+use super::launcher::Launcher;
+use super::locate::locate;
 use crate::Error;
 
 /// A shim or a stub is far smaller.
@@ -29,7 +30,9 @@ impl Launcher {
             self.add_interpreter()?;
         }
         if cfg!(target_os = "macos") && self.executable.starts_with("/usr/bin") {
-            self.behind_stub = behind_stub(&self.executable, Path::new("/usr/bin/xcrun"));
+            let mut xcrun = Command::new("/usr/bin/xcrun");
+            xcrun.envs(self.env.iter().cloned());
+            self.behind_stub = behind_stub(&self.executable, xcrun);
         }
         Ok(self)
     }
@@ -61,8 +64,12 @@ impl Launcher {
             return Ok(());
         }
         let names = INTERPRETERS.iter().find(|(endings, _)| has_ending(&script, endings));
-        let mut names = names.into_iter().flat_map(|(_, names)| *names);
-        let interpreter = names.find_map(|name| locate(name, self.variable("PATH")).ok());
+        let names = names.into_iter().flat_map(|(_, names)| *names);
+        // Until Python is installed from the Store, its name there only opens the Store.
+        let is_from_store =
+            |path: &PathBuf| path.parent().is_some_and(|it| it.ends_with("WindowsApps"));
+        let interpreter =
+            names.flat_map(|name| locate(name, self.variable("PATH"))).min_by_key(is_from_store);
         let interpreter = interpreter.ok_or_else(|| {
             Error::new(format!(
                 "{} is a script, and no interpreter for it was found",
@@ -115,11 +122,10 @@ impl<'a> Shim<'a> {
 }
 
 /// The tool that `executable` starts, if it is a stub that asks `xcrun` for one of its name.
-fn behind_stub(executable: &Path, xcrun: &Path) -> Option<PathBuf> {
+fn behind_stub(executable: &Path, mut xcrun: Command) -> Option<PathBuf> {
     memchr::memmem::find(&contents(executable), b"libxcselect")?;
-    let mut search = Command::new(xcrun);
     let found =
-        search.arg("--find").arg(executable.file_name()?).stdin(Stdio::null()).output().ok()?;
+        xcrun.arg("--find").arg(executable.file_name()?).stdin(Stdio::null()).output().ok()?;
     let real = PathBuf::from(String::from_utf8(found.stdout).ok()?.trim_end());
     (real.is_file() && real != executable).then_some(real)
 }
@@ -183,8 +189,8 @@ mod tests {
             .arg(script)
             .status()
             .unwrap();
-        assert_eq!(behind_stub(&stub, &xcrun), Some(real));
-        assert_eq!(behind_stub(&file("other", "libxcselect"), &xcrun), None);
-        assert_eq!(behind_stub(&file("tool", "a whole program"), &xcrun), None);
+        assert_eq!(behind_stub(&stub, Command::new(&xcrun)), Some(real));
+        assert_eq!(behind_stub(&file("other", "libxcselect"), Command::new(&xcrun)), None);
+        assert_eq!(behind_stub(&file("tool", "a whole program"), Command::new(&xcrun)), None);
     }
 }

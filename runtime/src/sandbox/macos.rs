@@ -9,6 +9,7 @@ use std::sync::LazyLock;
 use super::{Purpose, Rules, seatbelt};
 
 const SANDBOX_EXEC: &str = "/usr/bin/sandbox-exec";
+const TRIAL: &str = "/usr/bin/true";
 
 pub(crate) struct Sandbox {
     args: Vec<OsString>,
@@ -21,10 +22,17 @@ impl Sandbox {
     pub(crate) fn check(_: Purpose) -> io::Result<()> {
         // Sandboxes do not nest, and a release of macOS may reject a rule, so only a trial tells.
         static FAILURE: LazyLock<Option<String>> = LazyLock::new(|| {
-            let sandbox = Sandbox::new(Rules::new(Purpose::Root, Vec::new()));
-            let trial = sandbox.and_then(|it| {
-                it.command(Path::new("/usr/bin/true"))?.stdin(Stdio::null()).output()
-            });
+            // These use every kind of rule.
+            let everything = Some(vec!["/".into()]);
+            let rules = Rules {
+                readable: everything,
+                hidden: vec!["/private/var/empty/none".into()],
+                programs: Some(vec![TRIAL.into()]),
+                ..Rules::new(Purpose::Root, vec!["/private/var/empty".into()])
+            };
+            let sandbox = Sandbox::new(rules);
+            let trial =
+                sandbox.and_then(|it| it.command(Path::new(TRIAL))?.stdin(Stdio::null()).output());
             match trial {
                 Ok(trial) if trial.status.success() => None,
                 Ok(trial) => Some(format!(

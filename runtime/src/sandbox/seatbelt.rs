@@ -10,6 +10,7 @@ use super::{Purpose, Rules};
 /// since through them another process would act for it.
 const BASE: &str = r#"(version 1)
 (deny default)
+(deny process-info* nvram*)
 (allow process-fork process-exec file-read* file-map-executable)
 (allow signal process-info* (target same-sandbox))
 (allow file-write-data file-ioctl (literal "/dev/null" "/dev/zero" "/dev/dtracehelper") (subpath "/dev/fd"))

@@ -25,7 +25,7 @@ use crate::toolbox::Toolbox;
 pub(crate) use dispatcher::Dispatcher;
 #[cfg(feature = "wrap")]
 pub(crate) use memory::share_one_heap;
-pub(crate) use runtime::block_on;
+pub(crate) use runtime::{STACK_BYTES, block_on};
 
 /// Serves `toolbox` until the client leaves or a signal arrives, on a runtime of its own.
 ///

@@ -5,7 +5,7 @@ use tokio_util::sync::CancellationToken;
 use crate::toolbox::Context;
 
 /// A main thread's usual stack, which in-process handlers may expect.
-const STACK_BYTES: usize = 8 << 20;
+pub(crate) const STACK_BYTES: usize = 8 << 20;
 
 /// Runs `work` to its end with a [terminal context](Context::terminal) that SIGINT and SIGTERM
 /// cancel. It may be called from inside another runtime.

@@ -41,7 +41,7 @@ pub(super) struct File {
     /// program whose help depends on where it starts.
     #[serde(default, skip_serializing_if = "is_default")]
     pub probe_files: BTreeMap<String, String>,
-    /// What a model should know first, in place of the server's usual words.
+    /// What an agent should know first, in place of the server's usual words.
     pub instructions: Option<String>,
     /// The commands to list as tools of their own when all cannot be, the most needed first.
     pub everyday: Option<Vec<String>>,
@@ -124,7 +124,7 @@ pub(super) struct CommandEntry {
     pub title: Option<String>,
     /// Give it no tool.
     pub hidden: Option<bool>,
-    /// Refuse it, and all below it, by every route.
+    /// Refuse it, and all below it, whichever tool asks.
     pub skip: Option<bool>,
     /// Ask the person before it, or any command below it, runs.
     pub confirm: Option<bool>,
@@ -334,7 +334,7 @@ pub(super) struct ParameterEntry {
     pub sets_others: Option<bool>,
     /// A plain word after the positionals sets the option too.
     pub by_place: Option<bool>,
-    /// Refuse the option by every route.
+    /// Refuse the option, whichever tool asks.
     #[serde(default, skip_serializing_if = "is_default")]
     pub skip: bool,
     /// Subcommands accept the option too, after their own name.
@@ -353,7 +353,7 @@ pub(super) struct ParameterEntry {
     pub runs_on: Option<bool>,
     /// Where the option stands.
     pub position: Option<PositionEntry>,
-    /// The word that ends the option's list of values, such as `;`.
+    /// The word that ends its list of values, such as `;`.
     pub terminator: Option<String>,
     /// Last values that end the option's list by themselves, such as `["{}", "+"]`.
     pub closing_words: Option<Vec<String>>,
@@ -424,6 +424,8 @@ pub(super) struct SyntaxEntry {
     pub negative_numbers: Option<bool>,
     /// Only the listed names and aliases select a subcommand.
     pub commands_are_exact: Option<bool>,
+    /// A subcommand's name ends an option's list of values.
+    pub commands_end_lists: Option<bool>,
     /// Another subcommand may follow the arguments of the first.
     pub chains_commands: Option<bool>,
     /// It has no options, so every word is a positional, even one with a dash.

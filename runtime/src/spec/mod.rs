@@ -8,6 +8,7 @@ mod fields;
 mod file;
 mod format;
 mod order;
+#[cfg(feature = "wrap")]
 mod outline;
 mod parameter;
 mod places;
@@ -32,7 +33,6 @@ pub(crate) use file::Spec;
 use format::File;
 #[cfg(feature = "wrap")]
 pub(crate) use profile::Profile;
-pub(crate) use setup::ServerConfig;
 pub(crate) use write::write;
 
 /// Reads `text` as a spec file for a program with no commands, and writes that program's file.

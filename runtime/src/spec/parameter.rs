@@ -219,6 +219,7 @@ impl ParameterEntry {
         set(&mut place.hidden, self.hidden);
         set(&mut place.after_separator, self.after_separator);
         set(&mut place.takes_rest, self.takes_rest);
+        set(&mut place.terminator, self.terminator.clone().map(Some));
         set(&mut place.stand_in, self.stand_in);
         set(&mut place.before_subcommand, self.before_subcommand);
         set(&mut place.replaced_by, self.replaced_by.clone());
@@ -278,7 +279,6 @@ impl ParameterEntry {
             ("closing-words", self.closing_words.is_some()),
             ("position", self.position.is_some()),
             ("written-at", self.written_at.is_some()),
-            ("terminator", self.terminator.is_some()),
         ];
         refuse(&keys, "options; a positional has `takes`, `hidden` and `pin`")
     }

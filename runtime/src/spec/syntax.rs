@@ -18,6 +18,7 @@ impl SyntaxEntry {
         set(&mut syntax.double_dash, self.double_dash.map(DoubleDash::from));
         set(&mut syntax.negative_numbers, self.negative_numbers);
         set(&mut syntax.commands_are_exact, self.commands_are_exact);
+        set(&mut syntax.commands_end_lists, self.commands_end_lists);
         set(&mut syntax.chains_commands, self.chains_commands);
         set(&mut syntax.takes_any_word, self.takes_any_word);
         if let Some(hazards) = &self.hazards {
@@ -37,6 +38,7 @@ impl SyntaxEntry {
             double_dash,
             negative_numbers,
             commands_are_exact,
+            commands_end_lists,
             chains_commands,
             takes_any_word,
             hazards,
@@ -53,6 +55,7 @@ impl SyntaxEntry {
             double_dash: changed(&inherited.double_dash, double_dash).map(Separator::from),
             negative_numbers: changed(&inherited.negative_numbers, negative_numbers),
             commands_are_exact: changed(&inherited.commands_are_exact, commands_are_exact),
+            commands_end_lists: changed(&inherited.commands_end_lists, commands_end_lists),
             chains_commands: changed(&inherited.chains_commands, chains_commands),
             takes_any_word: changed(&inherited.takes_any_word, takes_any_word),
             hazards: changed(&inherited.hazards, hazards)

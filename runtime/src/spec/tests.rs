@@ -8,6 +8,7 @@ use super::command::Scope;
 use super::*;
 use crate::config::Options;
 use crate::model::{Arity, Command, Opt, Origin, PathSet, Program};
+use crate::server_config::ServerConfig;
 
 /// The end-to-end tests check what it means; it is read at run time since it is not packaged.
 fn sample() -> String {

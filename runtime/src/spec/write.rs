@@ -10,13 +10,13 @@ use super::format::{
     CommandEntry, File, OptionsTable, ParameterEntry, PositionEntry, ReadEntry, RuleEntry,
     SequenceEntry, SyntaxEntry, Takes, Type, VERSION,
 };
-use super::setup::ServerConfig;
 use super::values::is_plain;
 use crate::Error;
 use crate::model::{
     Annotations, Arity, Command, Delimiter, Form, Opt, Origin, Positional, Program, Repeat, Rule,
     Settings, Syntax, ValueType,
 };
+use crate::server_config::ServerConfig;
 
 const HEADING: &str = "\
 # A cli2mcp spec file; serve it with --spec FILE.
@@ -278,6 +278,7 @@ fn positional_entry(
         hidden,
         after_separator,
         takes_rest,
+        terminator,
         stand_in,
         runs_command,
         passed_on,
@@ -295,6 +296,7 @@ fn positional_entry(
         hidden: given(hidden),
         after_separator: given(after_separator),
         takes_rest: given(takes_rest),
+        terminator: terminator.clone(),
         stand_in: given(stand_in),
         runs_command: given(runs_command),
         passed_on: given(passed_on),

@@ -1,4 +1,5 @@
 //! Plain text: what a terminal would show of some bytes, short forms, and suggestions.
+mod boundary;
 mod case;
 mod clean;
 mod pattern;
@@ -6,6 +7,7 @@ mod prose;
 mod quoting;
 mod suggest;
 
+pub(crate) use boundary::CharBoundary;
 pub(crate) use case::{camel_case, snake_case};
 pub use clean::clean;
 pub(crate) use clean::{Cleaner, continues_character};

@@ -1,5 +1,7 @@
 //! Keeps descriptions tight.
 
+use crate::text::CharBoundary;
+
 /// `text` on one line, cut to about `limit` bytes: after a sentence if one ends late enough.
 pub(crate) fn shorten(text: &str, limit: usize) -> String {
     let mut line = String::with_capacity(text.len().min(limit + 3));
@@ -11,7 +13,7 @@ pub(crate) fn shorten(text: &str, limit: usize) -> String {
                 _ if line.ends_with('.') => {}
                 Some(end) => line.truncate(end + 1),
                 None if line.is_empty() => {
-                    line = format!("{}...", &word[..word.floor_char_boundary(limit)])
+                    line = format!("{}...", &word[..word.boundary_before(limit)])
                 }
                 None => line.push_str("..."),
             }

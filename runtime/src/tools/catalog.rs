@@ -41,8 +41,13 @@ impl Catalog {
     pub(super) fn new(serving: Arc<Serving>, mut program: Arc<Program>) -> Result<Self, Error> {
         let fixed = &serving.served.fixed_args;
         let prefix = program.prefix(&serving.served.name);
-        let (mut policy, groups) =
-            Policy::establish(&mut program, &prefix, fixed, &serving.settings.rules)?;
+        let (mut policy, groups) = Policy::establish(
+            &mut program,
+            &prefix,
+            fixed,
+            &serving.settings.rules,
+            serving.served.in_process.is_some(),
+        )?;
         policy.confines_reads = serving.confines_reads;
         let built_in = match &serving.served.set {
             Some(set) => BuiltInNames::new(&set.name, &Command::default()),

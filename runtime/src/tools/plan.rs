@@ -10,7 +10,7 @@ use crate::pipe::Pipe;
 use crate::policy::{Admitted, Route};
 use crate::refusal::Refusal;
 use crate::secrets::without_value;
-use crate::text::{quote, visible};
+use crate::text::{CharBoundary, quote, visible};
 use crate::toolbox::{Arguments, Context, KeyOrder};
 
 const MAX_SHOWN_LINE_BYTES: usize = 500;
@@ -147,7 +147,7 @@ impl Plan {
         // Before the cut, which could split a secret.
         line.extend(words.map(|word| format!(" {}", quote(&catalog.serving.runner.redact(&word)))));
         if line.len() > MAX_SHOWN_LINE_BYTES {
-            line.replace_range(line.floor_char_boundary(MAX_SHOWN_LINE_BYTES).., "...");
+            line.replace_range(line.boundary_before(MAX_SHOWN_LINE_BYTES).., "...");
         }
         visible(&line).replace('\n', "\\n")
     }

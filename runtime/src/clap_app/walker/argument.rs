@@ -103,6 +103,7 @@ pub(super) fn positional(scope: Scope<'_>, arg: &Arg) -> Positional {
         required: rules::is_required(scope, arg),
         hidden: !is_offered(arg),
         after_separator: arg.is_last_set() || ends_a_gap,
+        terminator: arg.get_value_terminator().map(ToString::to_string),
         takes_rest: arg.is_trailing_var_arg_set(),
         before_subcommand: command.has_subcommands()
             && !command.is_args_conflicts_with_subcommands_set()

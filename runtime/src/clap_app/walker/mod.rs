@@ -78,6 +78,7 @@ impl Walker<'_> {
             hidden: parent.is_some() && command.is_hide_set(),
             syntax: Syntax {
                 negative_numbers,
+                commands_end_lists: command.is_subcommand_precedence_over_arg_set(),
                 ..frameworks::preset(FRAMEWORK).unwrap_or_default()
             },
             origins: vec![Origin::Parser(FRAMEWORK.into())],

@@ -1,6 +1,6 @@
 //! Asks a program for one command's help, in the ways that programs offer it.
 
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Mutex, OnceLock, PoisonError};
 
 use super::printer::Printer;
 use crate::Error;
@@ -84,12 +84,21 @@ pub(super) struct Asker<'a> {
 
     pace: Pace<'a>,
     route: Mutex<HelpRoute>,
+    only_route: OnceLock<HelpRoute>,
 }
 
 impl<'a> Asker<'a> {
     pub fn new(printer: &'a Printer, program: &'a str, excluded: PathSet, pace: Pace<'a>) -> Self {
         let fixed = printer.fixed_args.len();
-        Self { printer, program, fixed, excluded, pace, route: Mutex::new(HelpRoute::Long) }
+        Self {
+            printer,
+            program,
+            fixed,
+            excluded,
+            pace,
+            route: Mutex::new(HelpRoute::Long),
+            only_route: OnceLock::new(),
+        }
     }
 
     /// The same, with only `fixed` of the fixed arguments in front.
@@ -208,9 +217,8 @@ impl<'a> Asker<'a> {
             return vec![HelpRoute::Trailing, HelpRoute::Long];
         }
         let proven = *self.route.lock().unwrap_or_else(PoisonError::into_inner);
-        if MANUALS_OPEN_BROWSER && !request.ancestors.is_empty() {
-            let long = (proven != HelpRoute::Short).then_some(HelpRoute::Long);
-            return [HelpRoute::Short].into_iter().chain(long).collect();
+        if MANUALS_OPEN_BROWSER && !request.path.is_empty() {
+            return vec![self.only_route(request.path.len() != request.words.len())];
         }
         let mut routes = vec![HelpRoute::Long, HelpRoute::Short];
         if request.ancestors.is_empty() || request.has_help_command {
@@ -226,6 +234,22 @@ impl<'a> Asker<'a> {
             routes.truncate(1);
         }
         routes
+    }
+
+    /// The one way to ask a command where the wrong one may open a browser or, as the sandbox leaves
+    /// the network, act. It is `-h` if the program's first page offers that.
+    fn only_route(&self, has_fixed_path: bool) -> HelpRoute {
+        *self.only_route.get_or_init(|| {
+            let root = self.after(if has_fixed_path { 0 } else { self.fixed });
+            let text =
+                root.text(&help_args(HelpRoute::Long, &[]), ProbeTimeout::Long).unwrap_or_default();
+            let words = Vec::from_iter(
+                text.split([' ', '\t', '\r', '\n', ',', '|', '[', ']']).filter(|it| !it.is_empty()),
+            );
+            let offers_short =
+                words.windows(2).any(|pair| matches!(pair, ["-h", "--help"] | ["--help", "-h"]));
+            if offers_short { HelpRoute::Short } else { HelpRoute::Long }
+        })
     }
 
     fn follow_pointers(
@@ -314,19 +338,17 @@ impl<'a> Asker<'a> {
     ///
     /// # Errors
     /// As for [`text`](Self::text).
-    pub fn any_text(&self, path: &[String]) -> Result<String, Error> {
-        let is_short_first = MANUALS_OPEN_BROWSER && !path.is_empty() && self.may_experiment();
-        let [first, second] = match is_short_first {
-            true => [HelpRoute::Short, HelpRoute::Long],
-            false => [HelpRoute::Long, HelpRoute::Short],
-        };
+    pub fn any_text(&self, path: &[String], has_fixed_path: bool) -> Result<String, Error> {
         let ask = |route| self.text(&help_args(route, path), ProbeTimeout::Long);
+        if MANUALS_OPEN_BROWSER && (has_fixed_path || !path.is_empty()) && self.may_experiment() {
+            return ask(self.only_route(has_fixed_path));
+        }
         let reads_as_help = |text: &String| self.read(text, &HelpRequest::default()).is_help();
-        let text = ask(first)?;
-        if !(self.is_sandboxed() || is_short_first) || reads_as_help(&text) {
+        let text = ask(HelpRoute::Long)?;
+        if !self.is_sandboxed() || reads_as_help(&text) {
             return Ok(text);
         }
-        Ok(ask(second).ok().filter(reads_as_help).unwrap_or(text))
+        Ok(ask(HelpRoute::Short).ok().filter(reads_as_help).unwrap_or(text))
     }
 
     /// What the program prints for `args`, plain and free of secrets.

@@ -52,7 +52,7 @@ impl<'a> HelpWalk<'a> {
         }
         let text = match command.map(|command| &command.help_args).filter(|args| !args.is_empty()) {
             Some(args) => self.asker.text(args, ProbeTimeout::Long)?,
-            None => self.asker.any_text(path)?,
+            None => self.asker.any_text(path, program.fixed_path_len > 0)?,
         };
         if text.trim().is_empty() {
             Err(Error::new("the program printed no help"))

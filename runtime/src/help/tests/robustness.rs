@@ -8,6 +8,7 @@ use proptest::test_runner::{Config, RngSeed};
 
 use crate::discover::read_command;
 use crate::model::Command;
+use crate::text::CharBoundary;
 
 const PIECES: &[&str] = &[
     "[",
@@ -111,8 +112,8 @@ proptest! {
     ) {
         let mut text = page;
         for (place, length, piece) in edits {
-            let start = text.floor_char_boundary(place.index(text.len()));
-            text.replace_range(start..text.floor_char_boundary(start + length), piece);
+            let start = text.boundary_before(place.index(text.len()));
+            text.replace_range(start..text.boundary_before(start + length), piece);
         }
         check(&text);
     }

@@ -8,6 +8,7 @@ use regex_lite::{Regex, RegexBuilder};
 use super::super::flow::{Halt, Limits};
 use super::matcher::Engine;
 use super::pattern::Pattern;
+use crate::text::CharBoundary;
 
 pub(super) struct SmallEngine {
     first: Regex,
@@ -74,13 +75,13 @@ impl Engine for SmallEngine {
 
     /// The engine has no way to ask for this, so each end is tried.
     fn longest(&self, text: &Widened, found: Range<usize>, limits: &Limits) -> Result<usize, Halt> {
-        let start = text.text.floor_char_boundary(text.offset(found.start));
+        let start = text.text.boundary_before(text.offset(found.start));
         let length = text.line().len() - text.wide.len();
         for end in (found.end + 1..=length).rev() {
             limits.go_on()?;
             if self
                 .whole
-                .is_match(&text.text[start..text.text.ceil_char_boundary(text.offset(end) + 2)])
+                .is_match(&text.text[start..text.text.boundary_after(text.offset(end) + 2)])
             {
                 return Ok(end);
             }

@@ -58,6 +58,11 @@ impl Jq {
             std::env::current_exe()?
         };
         let mut command = Command::new(own);
+        // A multicall app goes by the name that it is called.
+        #[cfg(unix)]
+        if let Some(called) = std::env::args_os().next() {
+            std::os::unix::process::CommandExt::arg0(&mut command, called);
+        }
         command.args(&self.args).env_clear();
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn()
     }

@@ -5,6 +5,7 @@ use std::io::Write;
 
 use super::number::spell;
 use super::value::{Fault, Value, sorted};
+use crate::text::CharBoundary;
 
 #[derive(Default)]
 pub(super) struct Layout {
@@ -99,7 +100,7 @@ pub(super) fn describe(value: &Value) -> String {
     let mut text = value.to_string();
     if text.len() > MAX_BYTES {
         let end = if value.as_float().is_some() { "" } else { &text[text.len() - 1..] };
-        text = format!("{}...{end}", &text[..text.floor_char_boundary(MAX_BYTES - 3 - end.len())]);
+        text = format!("{}...{end}", &text[..text.boundary_before(MAX_BYTES - 3 - end.len())]);
     }
     format!("{} ({text})", value.kind())
 }

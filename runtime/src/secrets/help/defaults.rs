@@ -6,6 +6,7 @@ use std::sync::{Mutex, PoisonError};
 
 use super::squeezed::Squeezed;
 use crate::secrets::mask::{HELP_MASK, offset_in, replace_all};
+use crate::text::CharBoundary;
 
 /// How many bytes before its keyword the bracket of a note may open.
 const BRACKET_REACH: usize = 80;
@@ -90,11 +91,11 @@ fn after_keyword(lower: &str, help: &str, keyword: Range<usize>) -> Option<Range
         return None;
     }
     let start = lower.len() - rest.len();
-    let near = &before[before.floor_char_boundary(before.len().saturating_sub(BRACKET_REACH))..];
+    let near = &before[before.boundary_before(before.len().saturating_sub(BRACKET_REACH))..];
     let is_in_note = near.rfind(['[', '(']) > near.rfind([']', ')']);
     let opens_note = near.trim_end_matches([' ', '\n', '│']).ends_with(['[', '(']);
     // It ends with its line, or where the next one is announced.
-    let line = rest[..rest.floor_char_boundary(MAX_NOTE_BYTES)].lines().next().unwrap_or_default();
+    let line = rest[..rest.boundary_before(MAX_NOTE_BYTES)].lines().next().unwrap_or_default();
     let line = line.split(" default:").next().unwrap_or(line);
     let length = match is_in_note.then(|| note_length(rest)).flatten() {
         Some(length) if opens_note || lead.contains([':', '=']) => length,
@@ -120,7 +121,7 @@ fn after_keyword(lower: &str, help: &str, keyword: Range<usize>) -> Option<Range
 
 /// How far `text` runs until the bracket that closes its note, within its paragraph.
 fn note_length(text: &str) -> Option<usize> {
-    let paragraph = text[..text.floor_char_boundary(MAX_NOTE_BYTES)].split("\n\n").next()?;
+    let paragraph = text[..text.boundary_before(MAX_NOTE_BYTES)].split("\n\n").next()?;
     let mut depth = 0;
     let (end, _) = paragraph.char_indices().find(|(_, sign)| {
         depth += i32::from(matches!(sign, '[' | '(')) - i32::from(matches!(sign, ']' | ')'));

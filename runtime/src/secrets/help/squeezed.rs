@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use crate::text::CharBoundary;
+
 /// How many bytes before a value the word "default" is looked for.
 const DEFAULT_REACH: usize = 60;
 
@@ -26,8 +28,7 @@ impl Squeezed {
 
     /// Whether the text at `at` is in a note on a default, or follows a flag's `=`.
     pub fn is_default(&self, at: usize) -> bool {
-        let before =
-            &self.text[self.text.floor_char_boundary(at.saturating_sub(DEFAULT_REACH))..at];
+        let before = &self.text[self.text.boundary_before(at.saturating_sub(DEFAULT_REACH))..at];
         let clause = before.rsplit([')', ']']).next().unwrap_or(before).to_ascii_lowercase();
         let starts_word = at == 0
             || !before.ends_with(char::is_alphanumeric)

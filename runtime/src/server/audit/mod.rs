@@ -12,6 +12,7 @@ use serde_json::{Value, json};
 use crate::Error;
 use crate::config::ServerSettings;
 use crate::secrets::Redactor;
+use crate::text::CharBoundary;
 use crate::toolbox::{Arguments, Outcome};
 use pending::Pending;
 
@@ -95,7 +96,7 @@ fn shorten(value: &mut Value) {
         Value::String(text) if text.len() > MAX_TEXT_BYTES => {
             *text = format!(
                 "{}... ({} bytes)",
-                &text[..text.floor_char_boundary(MAX_TEXT_BYTES)],
+                &text[..text.boundary_before(MAX_TEXT_BYTES)],
                 text.len()
             );
         }

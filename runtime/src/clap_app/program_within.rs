@@ -1,0 +1,86 @@
+//! A subcommand that people know as a program of its own: a cargo plugin, or a multicall app's applet.
+
+use std::ffi::OsString;
+use std::path::Path;
+
+use clap::{Arg, Command};
+
+use super::definition::Definition;
+use super::metadata::Metadata;
+use crate::Error;
+use crate::model::Settings;
+use crate::process::Launcher;
+
+/// The app around such a subcommand.
+#[derive(Clone)]
+pub(super) struct Outer {
+    pub command: Command,
+    /// The subcommand's.
+    pub name: String,
+}
+
+impl Definition {
+    /// The name of the plugin or applet that `argv` starts, and `argv` from that name on.
+    pub fn program_started_by<'a>(&self, argv: &'a [OsString]) -> Option<(String, &'a [OsString])> {
+        let (root, stem) = (&self.command, Path::new(argv.first()?).file_stem()?);
+        if root.is_multicall_set() {
+            return Some((root.find_subcommand(stem)?.get_name().to_owned(), argv));
+        }
+        // Cargo runs `cargo-thing thing ...`.
+        let plugin = root.find_subcommand(argv.get(1)?)?;
+        let names = [root.get_bin_name(), Some(root.get_name()), stem.to_str()];
+        let is_of_cargo =
+            |name: &str| name == "cargo" || name.strip_prefix("cargo-") == Some(plugin.get_name());
+        let is_plugin = root.get_subcommands().count() == 1
+            && root.get_arguments().all(Arg::is_global_set)
+            && names.into_iter().flatten().any(is_of_cargo);
+        is_plugin.then(|| (plugin.get_name().to_owned(), &argv[1..]))
+    }
+
+    /// The subcommand as a whole app. It is built, so it has all that the root hands down.
+    pub fn narrowed_to(&self, name: &str) -> Self {
+        let mut built = self.command.clone();
+        built.build();
+        let command = built.find_subcommand(name).expect("the name is a subcommand's").clone();
+        let outer = Outer { command: self.command.clone(), name: name.to_owned() };
+        Self { command, outer: Some(outer), ..self.clone() }
+    }
+}
+
+impl Outer {
+    /// The subcommand's part of `whole`, the app's metadata.
+    pub fn own_metadata(&self, mut whole: Metadata) -> Metadata {
+        let found = whole.subcommands.into_iter().find(|(name, _)| *name == self.name);
+        let mut own = found.map(|(_, own)| own).unwrap_or_default();
+        whole.fields.retain(|(id, _)| own.find_field(id).is_none());
+        own.fields.append(&mut whole.fields);
+        own.derived_types.append(&mut whole.derived_types);
+        own.foreign_types.append(&mut whole.foreign_types);
+        own
+    }
+
+    /// Refuses settings on the root, which is not served.
+    pub fn check(&self, whole: &Metadata) -> Result<(), Error> {
+        let Metadata { settings, pins, output, handler, .. } = whole;
+        if *settings == Settings::default()
+            && pins.is_empty()
+            && output.is_none()
+            && handler.is_none()
+        {
+            return Ok(());
+        }
+        Err(Error::new(format!(
+            "only `{}` is served, so #[mcp] on the root cannot apply",
+            self.name
+        ))
+        .hint("move the settings to that variant"))
+    }
+
+    /// Makes `launcher`, which starts this executable, start the subcommand.
+    pub fn select(&self, launcher: &mut Launcher) {
+        match self.command.is_multicall_set() {
+            true => launcher.called = Some(self.name.clone()),
+            false => launcher.args.push(self.name.clone()),
+        }
+    }
+}

@@ -1,0 +1,134 @@
+//! `mycli-mcp`: the verbs, for a Python package whose `ClickMCP` has handed over to this program.
+
+use std::collections::BTreeMap;
+use std::ffi::OsString;
+use std::process::ExitCode;
+
+use clap::{Args, CommandFactory};
+use serde::Deserialize;
+
+use super::own_verbs::{self, Verb};
+use super::request::{Flags, Front, Request, program_name};
+use super::served::Served;
+use super::wrap::served_program;
+use crate::Error;
+use crate::config::{CommandSettings, Options, WrapOptions};
+use crate::install::Identity;
+use crate::process::join_launcher;
+use crate::server_config::ServerConfig;
+use crate::tools::ServedProgram;
+
+/// Holds an [`Adapter`] as JSON. Other users could read it in an argument.
+const VARIABLE: &str = "CLI2MCP_ADAPTER";
+
+/// What the package's author wrote, and what Python found out.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Adapter {
+    app: String,
+    version: String,
+    launcher: Vec<String>,
+    env: BTreeMap<String, String>,
+    exclude: Vec<String>,
+    escape_hatches: bool,
+    inherit_group_options: bool,
+    /// What starts the adapter itself.
+    command: String,
+    args: Vec<String>,
+}
+
+#[derive(Args)]
+struct AdapterFlags {
+    #[command(flatten)]
+    wrap: WrapOptions,
+    #[command(flatten)]
+    flags: Flags,
+}
+
+impl AsRef<Flags> for AdapterFlags {
+    fn as_ref(&self) -> &Flags {
+        &self.flags
+    }
+}
+
+impl Front for Adapter {
+    type Target = AdapterFlags;
+
+    fn request(&self, AdapterFlags { wrap, flags }: AdapterFlags) -> Result<Request, Error> {
+        let authors = ServerConfig {
+            program: Some(self.app.clone()),
+            wrap: WrapOptions {
+                launcher: Some(join_launcher(&self.launcher)?),
+                ..WrapOptions::default()
+            },
+            options: Options {
+                env: self.env.iter().map(|(name, value)| format!("{name}={value}")).collect(),
+                exclude: self.exclude.clone(),
+                no_escape_hatches: !self.escape_hatches,
+                no_inherit: !self.inherit_group_options,
+                ..Options::default()
+            },
+            ..ServerConfig::default()
+        };
+        let request = flags.request(ServerConfig { wrap, ..ServerConfig::default() })?;
+        Ok(Request { setup: authors.beneath(request.setup)?, ..request })
+    }
+
+    fn make(self, request: &mut Request, settings: &CommandSettings) -> Result<Served, Error> {
+        Ok(Served::Commands(ServedProgram {
+            version: self.version,
+            ..served_program(request, settings)?
+        }))
+    }
+
+    fn identity(&self, request: &Request) -> Result<Identity, Error> {
+        let name = request.setup.options.name.as_ref().unwrap_or(&self.app);
+        Ok(Identity {
+            command: Some(self.command.clone()),
+            ..Identity::new(name, vec!["serve".into()])
+        })
+    }
+
+    fn leading_args(&self) -> &[String] {
+        &self.args
+    }
+
+    fn command(&self) -> clap::Command {
+        let name = match self.args.last() {
+            Some(_) => format!("{}-mcp", self.app),
+            None => program_name(&self.command),
+        };
+        let about =
+            format!("Serve {} as MCP tools, or try them out. With no command, it serves", self.app);
+        Verb::<AdapterFlags>::command()
+            .name(&name)
+            .bin_name(name)
+            .version(&self.version)
+            .about(about)
+    }
+}
+
+/// Runs the adapter that started this process, if one did. Call it before any thread starts.
+pub(super) fn enter() -> Option<ExitCode> {
+    let text = std::env::var(VARIABLE).ok()?;
+    // SAFETY: there is no other thread yet. A `cli2mcp` that the program runs must not see it.
+    unsafe { std::env::remove_var(VARIABLE) };
+    let adapter: Adapter = match serde_json::from_str(&text) {
+        Ok(adapter) => adapter,
+        Err(error) => {
+            let error =
+                Error::new(format!("the Python module and this program do not match: {error}"));
+            return Some(error.hint("install click2mcp-rs again").report());
+        }
+    };
+    let mut args: Vec<OsString> = std::env::args_os().skip(1).collect();
+    let is_option_of_serve = |word: &OsString| {
+        word.as_encoded_bytes().starts_with(b"-")
+            && !["-h", "--help", "-V", "--version"].iter().any(|it| word == it)
+    };
+    if args.first().is_none_or(is_option_of_serve) {
+        args.insert(0, "serve".into());
+    }
+    let matches = adapter.command().no_binary_name(true).get_matches_from(args);
+    Some(own_verbs::run(adapter, &matches))
+}
