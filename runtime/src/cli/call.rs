@@ -9,7 +9,7 @@ use super::served::{Prepared, Ready};
 use crate::Error;
 use crate::refusal::RefusalKind;
 use crate::text::nearest;
-use crate::toolbox::{Arguments, KeyOrder};
+use crate::toolbox::{Arguments, AsSent};
 use crate::tools::ToolRequest;
 
 #[derive(Args, Debug)]
@@ -37,11 +37,11 @@ impl CallArgs {
             .tool
             .as_ref()
             .ok_or_else(|| Error::new("no tool is named").hint("`inspect` lists the tools"))?;
-        let (arguments, key_order) = self.read_arguments()?;
+        let (arguments, as_sent) = self.read_arguments()?;
         prepared.use_once(Some(ToolRequest { name: tool, arguments: &arguments }), async |ready| {
             let entry = ready.catalog().and_then(|catalog| catalog.entry(tool));
             let name = entry.map_or(tool, |entry| &entry.name);
-            ready.context.record().key_order = key_order;
+            ready.context.record().as_sent = as_sent;
             if self.mode.dry_run {
                 return dry_run(ready, name, &arguments).await;
             }
@@ -55,7 +55,7 @@ impl CallArgs {
         })
     }
 
-    fn read_arguments(&self) -> Result<(Arguments, KeyOrder), Error> {
+    fn read_arguments(&self) -> Result<(Arguments, AsSent), Error> {
         let text = match self.arguments.as_deref() {
             None => return Ok(Default::default()),
             Some("-") => std::io::read_to_string(std::io::stdin()).map_err(|error| {
@@ -68,7 +68,8 @@ impl CallArgs {
             Error::new(format!("the arguments are not a JSON object: {error}"))
                 .hint(r#"write them as '{"name": "value"}', and quote a command of several words"#)
         })?;
-        Ok((arguments, KeyOrder::of(text.as_bytes())))
+        let as_sent = AsSent::of(text, &arguments);
+        Ok((arguments, as_sent))
     }
 }
 

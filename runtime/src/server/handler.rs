@@ -25,7 +25,7 @@ use super::dispatcher::Dispatcher;
 use super::roots::RootsAsker;
 use crate::refusal::Refusal;
 use crate::text::did_you_mean;
-use crate::toolbox::{Content, Context, KeyOrder, Reply, Tool};
+use crate::toolbox::{AsSent, Content, Context, Reply, Tool};
 
 pub(super) struct Handler {
     dispatcher: Arc<Dispatcher>,
@@ -156,8 +156,7 @@ impl ServerHandler for Handler {
         let call_context =
             Context::new(client.clone(), cancellation.clone(), dispatcher.exiting.clone());
 
-        call_context.record().key_order =
-            key_order(&context.extensions).cloned().unwrap_or_default();
+        call_context.record().as_sent = as_sent(&context.extensions).cloned().unwrap_or_default();
         // A task of its own is polled to its end whatever becomes of this one, and contains a panic.
         let (name, arguments) = (request.name.clone(), request.arguments.unwrap_or_default());
         let mut call = self.dispatcher.calls.spawn(async move {
@@ -254,8 +253,8 @@ impl ServerHandler for Handler {
     }
 }
 
-/// What the transport noted of a call's keys.
-fn key_order(extensions: &Extensions) -> Option<&KeyOrder> {
+/// What the transport noted of a call's arguments.
+fn as_sent(extensions: &Extensions) -> Option<&AsSent> {
     #[cfg(feature = "http")]
     if let Some(head) = extensions.get::<axum::http::request::Parts>() {
         return head.extensions.get();

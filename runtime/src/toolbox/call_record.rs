@@ -1,13 +1,13 @@
 use std::sync::Arc;
 
 use super::aliases::Arguments;
-use super::key_order::KeyOrder;
+use super::as_sent::AsSent;
 
 /// What is known of a call beyond its arguments and its reply.
 #[derive(Default)]
 pub(crate) struct CallRecord {
-    /// The order in which its arguments were sent.
-    pub key_order: KeyOrder,
+    /// How its arguments were written.
+    pub as_sent: AsSent,
     /// The call's arguments without their secrets. Present only if they will be written down.
     pub arguments: Option<Arguments>,
     /// The words that the program was given, without their secrets.

@@ -88,6 +88,12 @@ impl Context {
         Self::new(Arc::new(Terminal), cancellation.clone(), cancellation)
     }
 
+    /// The call's arguments as the JSON text that was sent, if they hold a number that is not a
+    /// 64-bit integer. [`Arguments`](super::Arguments) has such a number as the nearest double.
+    pub fn exact_arguments(&self) -> Option<Arc<str>> {
+        self.record().as_sent.json.clone()
+    }
+
     /// Whether anyone receives [`progress`](Self::progress).
     pub fn wants_progress(&self) -> bool {
         self.caller.wants_progress()

@@ -4,10 +4,10 @@
 
 use serde::de::{Deserialize, Deserializer, Error, IgnoredAny, MapAccess, SeqAccess, Visitor};
 
-/// The members below which a call's arguments may lie.
-const WRAPPERS: [&str; 2] = ["params", "arguments"];
+/// The member below which the arguments of an inner call lie.
+const WRAPPER: &str = "arguments";
 
-/// The keys of one JSON object, each with those of its value if it is one of the [`WRAPPERS`].
+/// The keys of one JSON object, each with those of its value if it is the [`WRAPPER`].
 #[derive(Clone, Debug, Default)]
 pub(crate) struct KeyOrder(Vec<(String, KeyOrder)>);
 
@@ -50,7 +50,7 @@ impl<'de> Visitor<'de> for Keys {
     fn visit_map<M: MapAccess<'de>>(self, mut members: M) -> Result<KeyOrder, M::Error> {
         let mut keys = Vec::new();
         while let Some(key) = members.next_key::<String>()? {
-            let inner = if WRAPPERS.contains(&key.as_str()) {
+            let inner = if key == WRAPPER {
                 members.next_value()?
             } else {
                 members.next_value::<IgnoredAny>().map(|_| KeyOrder::default())?

@@ -1,6 +1,7 @@
 //! What the server serves: anything that can list and call tools.
 
 mod aliases;
+mod as_sent;
 mod call_record;
 mod context;
 mod key_order;
@@ -15,6 +16,7 @@ use tokio::sync::watch;
 use crate::Error;
 use crate::refusal::Refusal;
 pub use aliases::{Arguments, BoxFuture};
+pub(crate) use as_sent::AsSent;
 pub(crate) use call_record::{CallRecord, Lease, Outcome};
 pub(crate) use context::Caller;
 pub use context::{Approval, Context, Level};

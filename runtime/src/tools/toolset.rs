@@ -105,7 +105,7 @@ impl Toolset {
         context: &Context,
     ) -> Result<Plan, Refusal> {
         let catalog = &self.catalog;
-        let order = std::mem::take(&mut context.record().key_order);
+        let order = std::mem::take(&mut context.record().as_sent.key_order);
         match self.built_in(name) {
             Some(BuiltIn::Run) => run::plan(catalog, arguments, context),
             Some(tool) if tool.takes_command() => call_command::plan(

@@ -7,7 +7,7 @@ use http_body_util::BodyExt;
 
 use crate::server::incoming::{Collector, Decoded, Rejection};
 use crate::server::memory::InUse;
-use crate::toolbox::KeyOrder;
+use crate::toolbox::AsSent;
 
 const MAX_BODY_BYTES: usize = 4 << 20;
 /// How far a body that is too large is read for its id, which some clients write last.
@@ -18,7 +18,7 @@ pub(super) struct Checked {
     pub body: Body,
     pub refusal: Option<Response>,
     pub memory: InUse,
-    pub key_order: Option<KeyOrder>,
+    pub as_sent: Option<AsSent>,
 }
 
 pub(super) async fn check(mut body: Body) -> Result<Checked, axum::Error> {
@@ -31,8 +31,8 @@ pub(super) async fn check(mut body: Body) -> Result<Checked, axum::Error> {
     let incoming = collector.finish();
     let memory = InUse { bytes: incoming.size_bytes() };
     let decoded = incoming.decode();
-    let key_order =
-        if let Decoded::Message(message) = &decoded { incoming.key_order(message) } else { None };
+    let as_sent =
+        if let Decoded::Message(message) = &decoded { incoming.as_sent(message) } else { None };
     let (bytes, refusal) = match decoded {
         Decoded::Message(_) => (incoming.bytes, None),
         Decoded::Substitute(message) => {
@@ -46,7 +46,7 @@ pub(super) async fn check(mut body: Body) -> Result<Checked, axum::Error> {
             (Vec::new(), Some(response(status, &refusal)))
         }
     };
-    Ok(Checked { body: bytes.into(), refusal, memory, key_order })
+    Ok(Checked { body: bytes.into(), refusal, memory, as_sent })
 }
 
 fn response(status: StatusCode, refusal: &Rejection) -> Response {

@@ -92,10 +92,10 @@ impl Middleware {
 
     async fn post(&self, request: Request, open: TaskTrackerToken) -> Response {
         let (mut head, body) = request.into_parts();
-        let Ok(Checked { body, refusal, memory, key_order }) = body::check(body).await else {
+        let Ok(Checked { body, refusal, memory, as_sent }) = body::check(body).await else {
             return (StatusCode::BAD_REQUEST, "The request's body broke off.\n").into_response();
         };
-        head.extensions.insert(key_order.unwrap_or_default());
+        head.extensions.insert(as_sent.unwrap_or_default());
         let response = self.service.handle(Request::from_parts(head, body)).await;
         // rmcp's checks of the headers, such as `Origin`, come before any word about the body.
         if let Some(refusal) = refusal.filter(|_| response.status() == StatusCode::BAD_REQUEST) {

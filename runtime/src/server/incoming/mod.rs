@@ -9,7 +9,7 @@ use rmcp::model::{ClientJsonRpcMessage, ClientRequest, JsonRpcRequest, RequestId
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use crate::toolbox::KeyOrder;
+use crate::toolbox::AsSent;
 use envelope::{Envelope, Kind, Scanner};
 
 const BYTE_ORDER_MARK: &[u8] = b"\xef\xbb\xbf";
@@ -106,16 +106,16 @@ impl Incoming {
         }
     }
 
-    /// The order of the keys of its `arguments`, if it is a call.
-    pub fn key_order(&self, message: &ClientJsonRpcMessage) -> Option<KeyOrder> {
+    /// How its `arguments` were written, if it is a call that has some.
+    pub fn as_sent(&self, message: &ClientJsonRpcMessage) -> Option<AsSent> {
         let ClientJsonRpcMessage::Request(JsonRpcRequest {
-            request: ClientRequest::CallToolRequest(_),
+            request: ClientRequest::CallToolRequest(call),
             ..
         }) = message
         else {
             return None;
         };
-        Some(KeyOrder::of(&self.bytes).into_member("params").into_member("arguments"))
+        AsSent::in_request(&self.bytes, call.params.arguments.as_ref()?)
     }
 
     pub fn refuse(&self, mut error: ErrorData) -> Rejection {

@@ -110,10 +110,10 @@ impl StdioTransport {
                 return None;
             }
         };
-        if let (Some(order), JsonRpcMessage::Request(call)) =
-            (line.key_order(&message), &mut message)
+        if let (Some(as_sent), JsonRpcMessage::Request(call)) =
+            (line.as_sent(&message), &mut message)
         {
-            call.request.extensions_mut().insert(order);
+            call.request.extensions_mut().insert(as_sent);
         }
         match &message {
             // rmcp would run both, and answer one.
