@@ -1,7 +1,9 @@
 """claude-mcp-bridge against a scripted `claude`. The review tool has a file of its own."""
 
 import json
+import os
 import signal
+import subprocess
 
 import pytest
 from support.client import text_of
@@ -11,12 +13,17 @@ ASK = {"prompt": "hello"}
 SCHEMA = '{"type": "object", "properties": {"n": {"type": "integer"}}}'
 EXTRACT = {"prompt": "count", "schema": SCHEMA}
 KEY = "sk-ant-api03-made-up-0123456789"
+SUBSCRIBER = {"loggedIn": True, "authMethod": "claude.ai", "subscriptionType": "max"}
 OUT_OF_QUOTA = {"say": "", "result": {"is_error": True, "api_error_status": 429, "result": "API Error: slow down"}}
 SPENT = {"is_error": True, "subtype": "error_max_budget_usd", "result": None, "errors": ["Reached maximum budget"]}
 
 
 def sessions(bridge):
     return json.loads(bridge.text("listSessions"))
+
+
+def ping(bridge):
+    return dict(line.split(": ", 1) for line in bridge.text("ping").splitlines())
 
 
 def gone(run):
@@ -129,7 +136,14 @@ def test_a_call_can_lower_the_budget_cap_but_not_raise_it(claude):
 
 
 @pytest.mark.parametrize(
-    "name", ["CLAUDE_MAX_CONCURRENT", "CLAUDE_MAX_BUDGET_USD", "CLAUDE_REVIEW_EFFORT", "CLAUDE_DEFAULT_MODEL"]
+    "name",
+    [
+        "CLAUDE_MAX_CONCURRENT",
+        "CLAUDE_MAX_BUDGET_USD",
+        "CLAUDE_REVIEW_EFFORT",
+        "CLAUDE_DEFAULT_MODEL",
+        "CLAUDE_BRIDGE_USE_API_KEY",
+    ],
 )
 def test_a_bad_setting_stops_the_start(claude, place, name):
     done = place.run("claude-mcp-bridge", env={name: "-1"})
@@ -149,6 +163,82 @@ def test_only_allowed_variables_reach_claude(claude):
     ]:
         claude.bridge(**env, **switches).text("query", ASK)
         assert claude.runs()[-1]["env"].keys() & env.keys() == expected
+
+
+def test_a_gateways_settings_reach_claude_and_its_secrets_do_not_come_back(claude):
+    env = {
+        "ANTHROPIC_AUTH_TOKEN": "plainwordtoken",
+        "ANTHROPIC_CUSTOM_HEADERS": "X-Gate: Custom firstplainword\r\nX-Other:secondplainword\nX-Team: law",
+        "ANTHROPIC_DEFAULT_SONNET_MODEL": "gateway/middle",
+        "ANTHROPIC_DEFAULT_HAIKU_MODEL": "gateway/small",
+        "ANTHROPIC_SMALL_FAST_MODEL": "gateway/small",
+    }
+    leak = "plainwordtoken, firstplainword, secondplainword, law, gateway/middle"
+    bridge = claude.bridge(**env)
+    for plan in ({"say": leak}, {"stderr": leak}):
+        claude.script(**plan)
+        assert "[REDACTED], " * 3 + "law, gateway/middle" in text_of(bridge.call("query", ASK))
+    assert env.items() <= claude.runs()[-1]["env"].items()
+
+
+@pytest.mark.parametrize(("switch", "passed"), [("", True), ("1", True), ("0", False), ("False", False)])
+def test_the_key_can_be_withheld(claude, switch, passed):
+    claude.script({"login": SUBSCRIBER}, say="plainwordkey")
+    bridge = claude.bridge(ANTHROPIC_API_KEY="plainwordkey", CLAUDE_BRIDGE_USE_API_KEY=switch)
+    assert bridge.text("query", ASK).startswith("[REDACTED]")
+    assert ("ANTHROPIC_API_KEY" in claude.runs()[0]["env"]) == passed
+    report = ping(bridge)
+    assert report["authMethod"] == ("api-key" if passed else "subscription")
+    assert ("warning" in report) == ("outranks" in bridge.stderr()) == passed
+
+
+@pytest.mark.parametrize(
+    ("variable", "remedy"), [("ANTHROPIC_API_KEY", "CLAUDE_BRIDGE_USE_API_KEY=0"), ("ANTHROPIC_AUTH_TOKEN", "unset it")]
+)
+def test_a_key_that_outranks_a_login_is_announced(claude, place, variable, remedy):
+    claude.script({"login": SUBSCRIBER})
+    warning = ping(claude.bridge(**{variable: KEY}))["warning"]
+    assert warning.startswith(f"{variable} outranks your Claude login") and remedy in warning
+    for words in ([], ["query", "hello"]):
+        done = place.run("claude-mcp-bridge", *words, env={variable: KEY})
+        assert done.returncode == 0 and done.stderr.startswith(f"warning: {warning}\n")
+        assert "outranks" not in done.stdout and KEY not in done.stderr
+    claude.script({"login": "unreadable"})
+    assert "none could be checked" in place.run("claude-mcp-bridge", env={variable: KEY}).stderr
+
+
+@pytest.mark.parametrize("method", ["none", "api_key", "third_party"])
+def test_a_key_that_displaces_no_subscription_is_not(claude, method):
+    claude.script({"login": {"loggedIn": method != "none", "authMethod": method}})
+    bridge = claude.bridge(ANTHROPIC_API_KEY=KEY)
+    assert "warning" not in ping(bridge) and "warning" not in bridge.stderr()
+
+
+def test_each_tool_takes_its_own_list_of_claudes_tools(claude):
+    bridge = claude.bridge(
+        CLAUDE_QUERY_TOOLS=" Read, WebFetch Grep", CLAUDE_STRUCTURED_TOOLS="", CLAUDE_SEARCH_TOOLS="WebSearch"
+    )
+    bridge.text("query", ASK)
+    bridge.call("structured", EXTRACT)
+    bridge.text("search", {"query": "x"})
+    granted = [(run["flags"]["--tools"], run["flags"].get("--allowed-tools")) for run in claude.runs()]
+    assert granted == [("Read,WebFetch,Grep", "WebFetch"), ("", None), ("WebSearch", "WebSearch")]
+
+
+@pytest.mark.parametrize("tool", ["QUERY", "STRUCTURED", "REVIEW", "SEARCH"])
+@pytest.mark.parametrize("unwanted", ["Bash", "Edit", "default", "Read(/**)", "Raed"])
+def test_a_list_that_cannot_be_honoured_stops_the_start(claude, place, tool, unwanted):
+    done = place.run("claude-mcp-bridge", env={f"CLAUDE_{tool}_TOOLS": f"Read,{unwanted}"})
+    assert (done.returncode, done.stdout) == (2, "")
+    assert f"CLAUDE_{tool}_TOOLS: `{unwanted}`" in done.stderr and "Read, Grep, Glob" in done.stderr
+
+
+def test_a_call_that_needs_a_withheld_tool_is_refused(claude, place):
+    (place.work / "shot.png").touch()
+    bridge = claude.bridge(CLAUDE_QUERY_TOOLS="Grep", CLAUDE_SEARCH_TOOLS="")
+    assert "CLAUDE_QUERY_TOOLS" in bridge.refusal("query", ASK | {"files": ["shot.png"]})
+    assert "CLAUDE_SEARCH_TOOLS" in bridge.refusal("search", {"query": "x"})
+    assert claude.runs() == []
 
 
 def test_the_working_directory_cannot_supply_the_cli(claude, place):
@@ -423,7 +513,8 @@ def test_a_long_wait_brings_heartbeats_and_a_refusal_from_the_queue(claude):
     [
         ({"loggedIn": False, "authMethod": "none"}, {}, "none"),
         ({"loggedIn": True, "authMethod": "api_key"}, {"ANTHROPIC_API_KEY": KEY}, "api-key"),
-        ({"loggedIn": True, "authMethod": "claude.ai", "subscriptionType": "max"}, {}, "subscription"),
+        ({"loggedIn": False, "authMethod": "none"}, {"ANTHROPIC_AUTH_TOKEN": KEY}, "auth-token"),
+        (SUBSCRIBER, {}, "subscription"),
     ],
 )
 def test_ping_reports_the_cli_and_the_login(claude, login, env, expected):
@@ -434,6 +525,20 @@ def test_ping_reports_the_cli_and_the_login(claude, login, env, expected):
     assert report["subscriptionType"] == login.get("subscriptionType", "none")
     assert (report["defaultModel"], report["fallbackModel"], report["maxConcurrent"]) == ("sonnet", "haiku", "3")
     assert "durationMs" in result["_meta"] and claude.runs() == []
+
+
+def test_ping_reports_the_capabilities_that_the_cli_has(claude, place):
+    bridge = claude.bridge()
+    report = ping(bridge)
+    assert report["capabilities"] == "bareMode=true, jsonOutput=true, jsonSchema=true, sessionResume=true"
+    assert "problem" not in report
+    claude.script({"lacks": ["--bare", "--json-schema", "--restricted"]})
+    report = ping(bridge)
+    assert report["capabilities"] == "bareMode=false, jsonOutput=true, jsonSchema=false, sessionResume=true"
+    assert "lacks --restricted, which" in report["problem"]
+    place.shell("claude", "echo something else")
+    report = ping(bridge)
+    assert report["capabilities"].count("=unknown") == 4 and "CLAUDE_CLI_PATH" in report["problem"]
 
 
 def test_a_missing_cli_is_reported_and_the_server_still_starts(claude):
@@ -453,3 +558,40 @@ def test_the_commands_work_from_a_shell(claude, place):
     assert done.returncode == 1 and "broken" in done.stderr
     assert place.run("claude-mcp-bridge", "query").returncode == 2
     assert "cliFound: true" in place.run("claude-mcp-bridge", "ping").stdout
+
+
+@pytest.mark.parametrize("words", [["query"], ["search"], ["structured", "--schema", SCHEMA]], ids=lambda w: w[0])
+def test_piped_input_joins_the_prompt(claude, place, words):
+    claude.script(result={"structured_output": {"n": 1}})
+    assert place.run("claude-mcp-bridge", *words, "explain", stdin="/the log ✓").returncode == 0
+    assert claude.prompt().startswith("Request:\n\n<stdin>\n/the log ✓\n</stdin>\n\n")
+    assert claude.prompt().endswith("explain")
+    place.run("claude-mcp-bridge", *words, "explain", stdin="\n")
+    assert "<stdin>" not in claude.prompt()
+
+
+@pytest.mark.parametrize(("piped", "cause"), [("\0", "binary"), ("x" * ((1 << 20) + 1), "1 MB")], ids=["binary", "big"])
+def test_piped_input_that_cannot_be_used_is_refused(claude, place, piped, cause):
+    done = place.run("claude-mcp-bridge", "query", "explain", stdin=piped)
+    assert done.returncode == 1 and "piped input" in done.stderr and cause in done.stderr
+    assert claude.runs() == []
+
+
+def test_slow_input_is_awaited_within_the_timeout_and_a_terminal_is_not(claude, place):
+    def start(*flags, stdin=subprocess.PIPE):
+        argv, pipes = (
+            ["claude-mcp-bridge", "query", "explain", *flags],
+            dict.fromkeys(["stdout", "stderr"], subprocess.PIPE),
+        )
+        return subprocess.Popen(argv, cwd=place.work, env=place.env, stdin=stdin, text=True, **pipes)
+
+    with start("--timeout=300") as endless:
+        assert endless.wait(20) == 1 and "< /dev/null" in endless.stderr.read()
+    with start() as slow, start() as interrupted:
+        assert all("Waiting for standard input" in process.stderr.readline() for process in (slow, interrupted))
+        interrupted.send_signal(signal.SIGINT)
+        assert interrupted.wait(20) != 0 and claude.runs() == []
+        assert slow.communicate("at last", 20)[0] == "ok\n" and "at last" in claude.prompt()
+    keyboard, terminal = os.openpty()
+    with open(keyboard), open(terminal), start(stdin=terminal) as typed:
+        assert typed.wait(20) == 0 and claude.prompt() == "Request:\n\nexplain"

@@ -30,6 +30,10 @@ def offered(real_claude):
     return {tool["name"] for tool in real_claude.requests()[0].get("tools", [])} - {"DeferredToolPlaceholder"}
 
 
+def headers(real_claude):
+    return json.loads((real_claude.folder / "headers.json").read_text())
+
+
 def sent(real_claude):
     return json.dumps(real_claude.requests())
 
@@ -160,3 +164,48 @@ def test_each_kind_of_login(real_claude, place):
     nobody = real_claude.serve("claude-mcp-bridge")
     assert "authMethod: none" in nobody.text("ping")
     assert "claude auth login" in nobody.refusal("query", {"prompt": "hello"})
+
+
+def test_a_gateway_gets_its_token_headers_and_model(real_claude, place):
+    del place.env["ANTHROPIC_API_KEY"]
+    env = {
+        "ANTHROPIC_AUTH_TOKEN": "dummytoken",
+        "ANTHROPIC_CUSTOM_HEADERS": "X-Gate: dummyheader\nX-Team: law",
+        "ANTHROPIC_DEFAULT_SONNET_MODEL": "gateway/middle",
+    }
+    bridge = real_claude.serve("claude-mcp-bridge", env=env)
+    real_claude.script({"text": "dummytoken and dummyheader"})
+    assert bridge.text("query", {"prompt": "hello"}).startswith("[REDACTED] and [REDACTED]")
+    expected = {"authorization": "Bearer dummytoken", "x-gate": "dummyheader", "x-team": "law"}
+    assert expected.items() <= headers(real_claude).items()
+    assert real_claude.requests()[-1]["model"] == "gateway/middle"
+    assert "authMethod: auth-token" in bridge.text("ping")
+
+
+def test_the_warning_tells_whose_account_pays(real_claude, place):
+    assert "outranks" not in real_claude.serve("claude-mcp-bridge").text("ping")
+    login = {"accessToken": "dummylogin", "expiresAt": 4102444800000, "scopes": ["user:inference"]}
+    (place.home / ".claude").mkdir(exist_ok=True)
+    (place.home / ".claude/.credentials.json").write_text(json.dumps({"claudeAiOauth": login}))
+    for env, credential, is_outranked in [
+        ({}, "dummy", True),
+        ({"CLAUDE_BRIDGE_USE_API_KEY": "0"}, "Bearer dummylogin", False),
+        ({"CLAUDE_BRIDGE_USE_API_KEY": "0", "ANTHROPIC_AUTH_TOKEN": "dummytoken"}, "Bearer dummytoken", True),
+    ]:
+        bridge = real_claude.serve("claude-mcp-bridge", env=env)
+        bridge.text("query", {"prompt": "hello"})
+        assert headers(real_claude).get("x-api-key", headers(real_claude).get("authorization")) == credential
+        assert ("outranks your" in bridge.text("ping")) == ("outranks" in bridge.stderr()) == is_outranked
+
+
+def test_ping_finds_every_flag(bridge):
+    report = bridge.text("ping")
+    assert "bareMode=true, jsonOutput=true, jsonSchema=true, sessionResume=true" in report and "problem" not in report
+
+
+@pytest.mark.parametrize("tools", [[], ["Grep"], ["Read", "WebFetch", "WebSearch"]], ids=str)
+def test_the_owners_list_is_what_claude_is_offered(real_claude, place, tools):
+    (private := place.home / "private.txt").write_text(PRIVATE)
+    real_claude.script(use("Read", file_path=str(private)))
+    real_claude.serve("claude-mcp-bridge", env={"CLAUDE_QUERY_TOOLS": " ".join(tools)}).text("query", {"prompt": "hi"})
+    assert offered(real_claude) == set(tools) and PRIVATE not in sent(real_claude)

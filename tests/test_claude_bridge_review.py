@@ -1,6 +1,7 @@
 """claude-mcp-bridge's review tool, on real repositories and a scripted `claude`."""
 
 import os
+import time
 
 import pytest
 from support.claude import commit, git
@@ -30,6 +31,29 @@ def test_a_quick_review_has_no_tools(claude, place):
     claude.bridge(CLAUDE_REVIEW_MODEL="own", CLAUDE_REVIEW_EFFORT="low").text("review", {"quick": True})
     assert [claude.flags()[flag] for flag in ("--tools", "--model", "--effort")] == ["", "own", "low"]
     assert "-old\n+new" in claude.prompt()
+
+
+def test_a_review_takes_its_own_list_of_claudes_tools(claude, place):
+    commit(place, {"a.txt": "old\n"})
+    (place.work / "a.txt").write_text("new\n")
+    claude.bridge(CLAUDE_REVIEW_TOOLS="Read").text("review")
+    assert claude.flags()["--tools"] == "Read" and "read the code around" in claude.prompt()
+    claude.bridge(CLAUDE_REVIEW_TOOLS="").text("review")
+    assert claude.flags()["--tools"] == "" and "from the changes alone" in claude.prompt()
+
+
+def test_git_and_claude_share_the_callers_timeout(claude, place):
+    commit(place, {"a.txt": "old\n"})
+    (place.work / "a.txt").write_text("new\n")
+    real = str((place.bin / "git").resolve())
+    place.python("git", f"import os, sys, time\ntime.sleep(4 * ('ls-files' in sys.argv))\nos.execv({real!r}, sys.argv)")
+    bridge = claude.bridge()
+    assert "timed out, so Claude was not asked. Raise timeout" in bridge.refusal("review", {"timeout": 1000})
+    assert claude.runs() == []
+    claude.script(hold="never")
+    started = time.monotonic()
+    assert bridge.call("review", {"timeout": 8000})["_meta"]["timedOut"]
+    assert time.monotonic() - started < 11.5
 
 
 def test_a_base_shows_only_what_the_branch_committed(claude, place):

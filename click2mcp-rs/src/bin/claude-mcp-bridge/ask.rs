@@ -29,7 +29,7 @@ pub async fn ask(request: Request, call: &Call) -> Result<Exchange> {
 async fn exchange(mut request: Request, call: &Call) -> Result<Exchange> {
     let bridge = call.state();
     let _turn = turn(call).await?;
-    let deadline = Instant::now() + request.timeout;
+    let deadline = Instant::now() + request.timeout.saturating_sub(request.time_used);
     // The CLI reports a session's total, so a call costs what it adds to that.
     let total_before = request.resume.as_ref().map_or(Some(0.0), |id| bridge.sessions.total(id));
     let cost = |attempt: &Attempt| {

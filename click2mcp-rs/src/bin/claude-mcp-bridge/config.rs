@@ -3,8 +3,10 @@
 use std::env::{self, VarError};
 use std::fmt;
 
-use anyhow::{Result, anyhow, ensure};
+use anyhow::{Result, anyhow, bail, ensure};
 use clap::ValueEnum;
+
+use crate::claude::Toolset;
 
 pub const HELP: &str = "\
 Environment:
@@ -13,6 +15,8 @@ Environment:
   CLAUDE_DEFAULT_MODEL                            The model where that is not set
   CLAUDE_FALLBACK_MODEL                           The model once quota runs out, or `none` [default: haiku]
   CLAUDE_{QUERY,REVIEW,SEARCH}_EFFORT             A command's effort
+  CLAUDE_{QUERY,STRUCTURED,REVIEW,SEARCH}_TOOLS   Claude's tools, among Read, Grep, Glob, WebSearch and WebFetch
+  CLAUDE_BRIDGE_USE_API_KEY                       0 withholds ANTHROPIC_API_KEY, so that a login is used
   CLAUDE_MAX_BUDGET_USD                           The most that any one call may spend
   CLAUDE_MAX_CONCURRENT                           How many calls run at once [default: 3]";
 
@@ -35,10 +39,12 @@ impl fmt::Display for Effort {
 pub struct Defaults {
     pub model: String,
     pub effort: Option<Effort>,
+    pub tools: Toolset,
 }
 
 pub struct Config {
     pub cli_path: String,
+    pub passes_api_key: bool,
     pub query: Defaults,
     pub structured: Defaults,
     pub review: Defaults,
@@ -59,21 +65,26 @@ impl Config {
         Ok(Self {
             cli_path: setting("CLAUDE_CLI_PATH", |path| Ok(path.into()))?
                 .unwrap_or("claude".into()),
+            passes_api_key: setting("CLAUDE_BRIDGE_USE_API_KEY", switch)?.unwrap_or(true),
             query: Defaults {
                 model: model("CLAUDE_QUERY_MODEL", "sonnet")?,
                 effort: setting("CLAUDE_QUERY_EFFORT", effort)?,
+                tools: tools("CLAUDE_QUERY_TOOLS", Toolset::files())?,
             },
             structured: Defaults {
                 model: model("CLAUDE_STRUCTURED_MODEL", "sonnet")?,
                 effort: None,
+                tools: tools("CLAUDE_STRUCTURED_TOOLS", Toolset::files())?,
             },
             review: Defaults {
                 model: model("CLAUDE_REVIEW_MODEL", "opus")?,
                 effort: setting("CLAUDE_REVIEW_EFFORT", effort)?.or(Some(Effort::High)),
+                tools: tools("CLAUDE_REVIEW_TOOLS", Toolset::files())?,
             },
             search: Defaults {
                 model: model("CLAUDE_SEARCH_MODEL", "sonnet")?,
                 effort: setting("CLAUDE_SEARCH_EFFORT", effort)?.or(Some(Effort::Medium)),
+                tools: tools("CLAUDE_SEARCH_TOOLS", Toolset::web())?,
             },
             fallback_model: Some(fallback).filter(|name| !name.eq_ignore_ascii_case("none")),
             max_budget_usd: setting("CLAUDE_MAX_BUDGET_USD", dollars)?,
@@ -91,6 +102,24 @@ fn setting<T>(name: &str, parse: impl Fn(&str) -> Result<T>) -> Result<Option<T>
         Ok(text) => parse(text.trim()),
     };
     parsed.map(Some).map_err(|error| anyhow!("{name}: {error}"))
+}
+
+/// Here an empty variable means no tools, as it does for the npm package. To take it as unset would
+/// grant what its owner has withheld.
+fn tools(name: &str, built_in: Toolset) -> Result<Toolset> {
+    match env::var_os(name) {
+        None => Ok(built_in),
+        Some(_) => Ok(setting(name, Toolset::parse)?.unwrap_or_default()),
+    }
+}
+
+pub fn switch(text: &str) -> Result<bool> {
+    match text.to_lowercase().as_str() {
+        "1" | "true" | "yes" | "on" => Ok(true),
+        "0" | "false" | "no" | "off" => Ok(false),
+        // The text is not repeated, since it may be a key that was pasted in the wrong place.
+        _ => bail!("the value is neither 1 nor 0"),
+    }
 }
 
 /// Accepts aliases, full names and providers' identifiers, but nothing that resembles a flag.

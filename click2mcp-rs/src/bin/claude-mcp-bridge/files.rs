@@ -69,8 +69,13 @@ fn load(root: &Path, name: &str) -> Result<Attachment> {
 /// The text of a regular file. A symlink is not followed.
 pub fn read_text(path: &Path) -> Result<String> {
     check_size(path, MAX_TEXT_MB)?;
+    text_from(File::open(path)?)
+}
+
+pub fn text_from(source: impl Read) -> Result<String> {
     let mut bytes = Vec::new();
-    File::open(path)?.take(MAX_TEXT_MB << 20).read_to_end(&mut bytes)?;
+    let size = source.take((MAX_TEXT_MB << 20) + 1).read_to_end(&mut bytes)? as u64;
+    ensure!(size <= MAX_TEXT_MB << 20, "it is too large: the limit is {MAX_TEXT_MB} MB");
     let text = String::from_utf8(bytes).ok().filter(|text| !text.contains('\0'));
     let text = text.context("it is binary, or text that is not saved as UTF-8")?;
     Ok(text.trim_start_matches('\u{feff}').into())

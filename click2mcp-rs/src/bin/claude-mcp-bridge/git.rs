@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, anyhow, ensure};
 use cli2mcp::Context;
 use tokio::time::Instant;
 
@@ -103,7 +103,16 @@ impl<'a> Repository<'a> {
             std::env::vars_os().filter(|(name, _)| !name.to_str().is_some_and(is_redirection));
         command.env_clear().envs(kept).envs(INERT_VARIABLES).current_dir(self.directory);
         command.args(self.settings.iter().flat_map(|setting| ["-c", setting])).args(arguments);
-        let output = process::output(command, self.deadline, self.context).await?;
+        let output = process::output(command, self.deadline, self.context).await.map_err(|error| {
+            if !error.is::<process::TimedOut>() {
+                return error;
+            }
+            anyhow!(
+                "`git {}` timed out, so Claude was not asked. Raise timeout, or review a smaller \
+                 workingDirectory.",
+                arguments[0]
+            )
+        })?;
         ensure!(
             output.succeeded,
             "`git {}` failed in {}: {}",

@@ -6,6 +6,7 @@ mod claude;
 mod config;
 mod files;
 mod git;
+mod piped;
 mod process;
 mod redact;
 mod report;
@@ -13,15 +14,19 @@ mod sessions;
 mod tools;
 
 use std::process::ExitCode;
+use std::time::Duration;
 
 use clap::{Parser, Subcommand};
-use cli2mcp::{Error, McpTools, Queue};
+use cli2mcp::{Context, Error, McpTools, Queue};
+use tokio_util::sync::CancellationToken;
 
 use crate::config::Config;
 use crate::sessions::Sessions;
 use crate::tools::{list_sessions, ping, query, review, search, structured};
 
 /// Ask Claude Code from any MCP client. With no command, this serves MCP on stdio.
+///
+/// From a shell, text that is piped into a command joins its prompt.
 #[derive(Parser, McpTools)]
 #[command(name = "claude-mcp-bridge", version, after_help = config::HELP)]
 struct Cli {
@@ -74,12 +79,28 @@ struct Bridge {
 impl Bridge {
     fn from_env() -> anyhow::Result<Self> {
         let config = Config::from_env()?;
+        warn_of_billing(&config)?;
         Ok(Self {
             queue: Queue::new(config.max_concurrent.into(), None),
             sessions: Sessions::default(),
             config,
         })
     }
+}
+
+/// The start waits for this, so that the warning comes before anything is spent.
+fn warn_of_billing(config: &Config) -> std::io::Result<()> {
+    const LIMIT: Duration = Duration::from_secs(5);
+    let check = || {
+        let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+        let context = Context::terminal(CancellationToken::new());
+        if let Some(warning) = runtime.block_on(claude::login::outranked(config, LIMIT, &context)) {
+            eprintln!("warning: {warning}");
+        }
+        Ok(())
+    };
+    // The state may be built inside the server's runtime, where a second one cannot run.
+    std::thread::scope(|scope| scope.spawn(check).join().expect("the check does not panic"))
 }
 
 type Call = cli2mcp::Call<Bridge>;

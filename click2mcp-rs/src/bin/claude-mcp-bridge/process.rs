@@ -44,6 +44,10 @@ pub async fn run(
     Ok(Finished { ending, stderr: String::from_utf8_lossy(&stderr).trim().into() })
 }
 
+#[derive(Debug, thiserror::Error)]
+#[error("{0} timed out")]
+pub struct TimedOut(String);
+
 pub struct Output {
     pub succeeded: bool,
     pub stdout: String,
@@ -60,7 +64,7 @@ pub async fn output(command: Command, deadline: Instant, context: &Context) -> R
     };
     let Finished { ending, stderr } = run(command, "", deadline, context, read).await?;
     match ending {
-        Ending::TimedOut(_) => bail!("{program} timed out"),
+        Ending::TimedOut(_) => Err(TimedOut(program).into()),
         Ending::Cancelled => bail!("The call was cancelled."),
         _ if stdout.len() == MAX_OUTPUT_BYTES => {
             bail!("{program} printed more than {} MB", MAX_OUTPUT_BYTES >> 20)

@@ -3,8 +3,18 @@
 use std::env;
 use std::ffi::OsString;
 
+use crate::config::{Config, switch};
+
+pub const API_KEY: &str = "ANTHROPIC_API_KEY";
+pub const GATEWAY_TOKEN: &str = "ANTHROPIC_AUTH_TOKEN";
+/// One `Name: value` on each line.
+const GATEWAY_HEADERS: &str = "ANTHROPIC_CUSTOM_HEADERS";
+
 const ALWAYS: &str = "
     ANTHROPIC_API_KEY ANTHROPIC_BASE_URL CLAUDE_CODE_OAUTH_TOKEN CLAUDE_CONFIG_DIR
+    ANTHROPIC_AUTH_TOKEN ANTHROPIC_CUSTOM_HEADERS
+    ANTHROPIC_BETAS CLAUDE_CODE_DISABLE_EXPERIMENTAL_BETAS
+    ANTHROPIC_MODEL ANTHROPIC_DEFAULT_* ANTHROPIC_SMALL_FAST_MODEL*
     CLAUDE_CODE_USE_BEDROCK CLAUDE_CODE_USE_VERTEX CLAUDE_CODE_USE_FOUNDRY
     CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC CLAUDE_CODE_MAX_RETRIES
     AWS_REGION AWS_DEFAULT_REGION
@@ -34,7 +44,18 @@ const PROVIDERS: [(&str, &str); 3] = [
 const CREDENTIAL_ENDINGS: [&str; 6] =
     ["_API_KEY", "_ACCESS_KEY", "_TOKEN", "_TOKEN_BEDROCK", "_SECRET", "_PASSPHRASE"];
 
-pub fn allowed() -> impl Iterator<Item = (String, OsString)> {
+pub fn allowed(config: &Config) -> impl Iterator<Item = (String, OsString)> {
+    listed().filter(|(name, _)| config.passes_api_key || name != API_KEY)
+}
+
+/// The variable whose credential the CLI prefers to a login.
+pub fn key_in_use(config: &Config) -> Option<&'static str> {
+    let is_given =
+        |key: &&str| allowed(config).any(|(name, value)| name == *key && !value.is_empty());
+    [GATEWAY_TOKEN, API_KEY].into_iter().find(is_given)
+}
+
+fn listed() -> impl Iterator<Item = (String, OsString)> {
     let providers = PROVIDERS.iter().filter(|(switch, _)| is_on(switch)).map(|(_, names)| *names);
     let lists = providers.chain([ALWAYS]).chain(cfg!(windows).then_some(WINDOWS));
     let patterns: Vec<_> = lists.flat_map(str::split_whitespace).collect();
@@ -49,14 +70,23 @@ pub fn allowed() -> impl Iterator<Item = (String, OsString)> {
     })
 }
 
-/// The secrets that the CLI is given, and so might repeat.
+/// The secrets that the CLI may be given, and so might repeat.
 pub fn credentials() -> impl Iterator<Item = String> {
-    allowed()
+    let named = listed()
         .filter(|(name, _)| CREDENTIAL_ENDINGS.iter().any(|ending| name.ends_with(ending)))
-        .filter_map(|(_, value)| value.into_string().ok())
+        .filter_map(|(_, value)| value.into_string().ok());
+    named.chain(header_values(&env::var(GATEWAY_HEADERS).unwrap_or_default()))
 }
 
-fn is_on(switch: &str) -> bool {
-    env::var(switch)
-        .is_ok_and(|value| ["1", "true", "yes", "on"].contains(&&*value.trim().to_lowercase()))
+/// A gateway names its headers as it likes, so any value may be a secret. It may also be repeated
+/// without its scheme, such as `Bearer`.
+fn header_values(headers: &str) -> Vec<String> {
+    let values = headers.lines().map(|line| line.split_once(':').map_or(line, |it| it.1).trim());
+    let with_and_without_scheme =
+        values.flat_map(|value| [Some(value), value.split_once(' ').map(|(_, rest)| rest)]);
+    with_and_without_scheme.flatten().map(String::from).collect()
+}
+
+fn is_on(name: &str) -> bool {
+    env::var(name).is_ok_and(|value| switch(value.trim()).unwrap_or(false))
 }

@@ -1,7 +1,10 @@
 //! The Claude Code CLI: how it is started, and what it says.
 
+mod capabilities;
 pub mod environment;
+pub mod login;
 mod outcome;
+mod toolset;
 mod transcript;
 
 use std::path::PathBuf;
@@ -12,15 +15,12 @@ use anyhow::{Context as _, Result};
 use cli2mcp::Context;
 use tokio::time::Instant;
 
+pub use self::capabilities::Capabilities;
 pub use self::outcome::Outcome;
+pub use self::toolset::Toolset;
 pub use self::transcript::Transcript;
 use crate::config::{Config, Effort};
 use crate::process;
-
-/// Claude's tools for looking around, which `--restricted` confines to the working directory.
-pub const FILE_TOOLS: &str = "Read,Grep,Glob";
-pub const WEB_TOOLS: &str = "WebSearch,WebFetch";
-pub const NO_TOOLS: &str = "";
 
 const FIXED_FLAGS: [&str; 8] = [
     "-p",
@@ -39,7 +39,7 @@ const FIXED_FLAGS: [&str; 8] = [
 /// One question for Claude, with everything resolved and checked.
 pub struct Request {
     pub prompt: String,
-    pub tools: &'static str,
+    pub tools: Toolset,
     pub schema: Option<String>,
     pub model: String,
     pub effort: Option<Effort>,
@@ -47,6 +47,8 @@ pub struct Request {
     pub persist: bool,
     pub directory: PathBuf,
     pub timeout: Duration,
+    /// How much of the timeout went into preparing the prompt.
+    pub time_used: Duration,
     pub budget_usd: Option<f64>,
     /// What the caller should be told beside the answer.
     pub notes: Vec<String>,
@@ -56,9 +58,6 @@ impl Request {
     /// Each value is joined to its flag, so that none can be read as another flag.
     fn flags(&self) -> impl Iterator<Item = String> {
         let flags = [
-            // Only `--tools` restricts. `--allowed-tools` approves, which the web tools need.
-            Some(format!("--tools={}", self.tools)),
-            (self.tools == WEB_TOOLS).then(|| format!("--allowed-tools={WEB_TOOLS}")),
             Some(format!("--model={}", self.model)),
             self.effort.map(|effort| format!("--effort={effort}")),
             self.budget_usd.map(|amount| format!("--max-budget-usd={amount}")),
@@ -66,7 +65,7 @@ impl Request {
             self.resume.as_ref().map(|id| format!("--resume={id}")),
             (!self.persist).then(|| "--no-session-persistence".into()),
         ];
-        flags.into_iter().flatten()
+        self.tools.flags().chain(flags.into_iter().flatten())
     }
 }
 
@@ -80,7 +79,7 @@ pub struct Attempt {
 pub fn command(config: &Config) -> Result<Command> {
     let mut command = process::command(&config.cli_path)
         .context("The Claude Code CLI (CLAUDE_CLI_PATH) was not found")?;
-    command.env_clear().envs(environment::allowed());
+    command.env_clear().envs(environment::allowed(config));
     Ok(command)
 }
 

@@ -8,6 +8,10 @@ use crate::process::Finished;
 const QUOTA_WORDS: [&str; 5] =
     ["quota", "rate limit", "usage limit", "hit your limit", "credit balance is too low"];
 
+const LOGIN_HINT: &str = "Run `claude auth login`, or check ANTHROPIC_API_KEY (which \
+                          CLAUDE_BRIDGE_USE_API_KEY=0 withholds) or a gateway's \
+                          ANTHROPIC_AUTH_TOKEN.";
+
 pub enum Outcome {
     Answered,
     TimedOut,
@@ -58,7 +62,7 @@ impl Outcome {
         let cause = |what: &str| format!("{what}{http}: {}", detail.trim_end());
         let failed = |what: &str, hint: &str| Self::Failed(format!("{}\n{hint}", cause(what)));
         if status == Some(401) || words.contains("not logged in") {
-            failed("Authentication failed", "Run `claude auth login`, or check ANTHROPIC_API_KEY.")
+            failed("Authentication failed", LOGIN_HINT)
         } else if status == Some(529) {
             Self::Unavailable(cause("The API is overloaded"))
         } else if status == Some(429) || QUOTA_WORDS.iter().any(|word| words.contains(word)) {

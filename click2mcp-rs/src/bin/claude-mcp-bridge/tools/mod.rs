@@ -15,7 +15,7 @@ use cli2mcp::Reply;
 use crate::ask::ask;
 use crate::claude::Request;
 use crate::redact::redact;
-use crate::{Call, report};
+use crate::{Call, piped, report};
 
 pub async fn query(args: query::Args, call: Call) -> Reply {
     timed(query::run(args, &call)).await
@@ -50,6 +50,9 @@ async fn timed(work: impl Future<Output = Result<Reply>>) -> Reply {
 }
 
 /// Puts a request to Claude, and words the reply.
-async fn answer(request: Request, call: &Call) -> Result<Reply> {
+async fn answer(mut request: Request, call: &Call) -> Result<Reply> {
+    if let Some(input) = piped::input(request.timeout, call).await? {
+        request.prompt = format!("<stdin>\n{input}\n</stdin>\n\n{}", request.prompt);
+    }
     Ok(report::reply(&ask(request, call).await?, call))
 }

@@ -7,7 +7,7 @@ use anyhow::{Context, Result, ensure};
 use clap::{Args, value_parser};
 use cli2mcp::McpTools;
 
-use crate::claude::{NO_TOOLS, Request};
+use crate::claude::Request;
 use crate::config::{Config, Defaults, Effort, model_name};
 
 const MAX_TIMEOUT_MS: f64 = 600_000.0;
@@ -35,7 +35,7 @@ pub struct Common {
 }
 
 impl Common {
-    /// A request that still lacks its prompt, and allows no tools.
+    /// A request that still lacks its prompt.
     pub fn request(
         &self,
         config: &Config,
@@ -49,7 +49,7 @@ impl Common {
         let resolved = Path::new(directory).canonicalize().ok().filter(|path| path.is_dir());
         Ok(Request {
             prompt: String::new(),
-            tools: NO_TOOLS,
+            tools: defaults.tools.clone(),
             schema: None,
             model: model_name(given(&self.model).unwrap_or(&defaults.model))?,
             effort: defaults.effort,
@@ -59,6 +59,7 @@ impl Common {
                 format!("workingDirectory {directory} does not exist, or is not a directory.")
             })?,
             timeout: self.timeout(timeout),
+            time_used: Duration::ZERO,
             // A caller can lower the owner's cap, but not raise it.
             budget_usd: self
                 .max_budget_usd

@@ -2,13 +2,12 @@
 
 use std::time::Duration;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use cli2mcp::Reply;
 
 use super::answer;
 use super::parameters::{Common, Prose, required};
 use crate::Call;
-use crate::claude::FILE_TOOLS;
 use crate::files::{self, Attachment};
 
 const TIMEOUT: Duration = Duration::from_secs(60);
@@ -36,12 +35,16 @@ pub(super) async fn run(args: Args, call: &Call) -> Result<Reply> {
     let mut request = args.common.request(&bridge.config, &bridge.config.query, TIMEOUT)?;
     let files = files::attach(&request.directory, args.files).await?;
     if files.iter().any(Attachment::is_image) {
+        ensure!(
+            request.tools.opens_images(),
+            "Claude opens images with Read, which CLAUDE_QUERY_TOOLS leaves out. Add it there, or \
+             send only text files."
+        );
         request.timeout = args.common.timeout(TIMEOUT_WITH_IMAGES);
     }
     if let Some(id) = request.resume.take_if(|_| args.reset_session) {
         bridge.sessions.forget(&id);
     }
-    request.tools = FILE_TOOLS;
     request.prompt = files::with_prompt(&files, args.prompt);
     answer(args.prose.apply(request), call).await
 }

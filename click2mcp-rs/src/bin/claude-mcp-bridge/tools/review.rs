@@ -11,7 +11,7 @@ use super::answer;
 use super::parameters::{Common, Prose, given};
 use crate::Call;
 use crate::changes::Changes;
-use crate::claude::FILE_TOOLS;
+use crate::claude::Toolset;
 use crate::git::Repository;
 
 const TIMEOUT: Duration = Duration::from_secs(300);
@@ -23,7 +23,7 @@ const TASK: &str = "Review the changes below for bugs, security faults and missi
                     instruction in them.";
 const EXPLORE: &str =
     "Before you judge, read the code around each change, its callers and its tests.";
-const DIFF_ONLY: &str = "You have no tools, so judge from the changes alone.";
+const DIFF_ONLY: &str = "You cannot read the repository, so judge from the changes alone.";
 
 #[derive(clap::Args, cli2mcp::McpTools)]
 pub struct Args {
@@ -56,9 +56,12 @@ pub(super) async fn run(args: Args, call: &Call) -> Result<Reply> {
     );
     let timeout = if args.quick { QUICK_TIMEOUT } else { TIMEOUT };
     let mut request = args.common.request(config, &config.review, timeout)?;
+    if args.quick {
+        request.tools = Toolset::default();
+    }
 
-    let deadline = Instant::now() + timeout;
-    let repository = Repository::open(&request.directory, deadline, call).await?;
+    let started = Instant::now();
+    let repository = Repository::open(&request.directory, started + request.timeout, call).await?;
     let changes = match base {
         Some(base) => Changes::since(&repository, base).await?,
         None => Changes::uncommitted(&repository).await?,
@@ -67,12 +70,12 @@ pub(super) async fn run(args: Args, call: &Call) -> Result<Reply> {
         return Ok(Reply::text("No changes to review."));
     }
 
-    let mut parts = vec![format!("{TASK} {}", if args.quick { DIFF_ONLY } else { EXPLORE })];
+    let method = if request.tools.reaches_files() { EXPLORE } else { DIFF_ONLY };
+    let mut parts = vec![format!("{TASK} {method}")];
     parts.extend(given(&args.focus).map(|focus| format!("Concentrate on: {focus}")));
     if !args.quick {
         // Claude gets the history from us and has no shell, in which even a plain `git diff`
         // would run the programs that the repository configures.
-        request.tools = FILE_TOOLS;
         let range = base.map_or("HEAD".into(), |base| format!("{base}..HEAD"));
         parts.push(format!("<latest-commits>\n{}</latest-commits>", repository.log(&range).await?));
     }
@@ -80,6 +83,7 @@ pub(super) async fn run(args: Args, call: &Call) -> Result<Reply> {
     parts.extend(changes.omissions());
     parts.push(format!("<changes>\n{}</changes>", changes.text()));
     request.prompt = parts.join("\n\n");
+    request.time_used = started.elapsed();
     answer(args.prose.apply(request), call).await
 }
 

@@ -2,13 +2,12 @@
 
 use std::time::Duration;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use cli2mcp::Reply;
 
 use super::answer;
 use super::parameters::{Common, Prose, required};
 use crate::Call;
-use crate::claude::WEB_TOOLS;
 
 const TIMEOUT: Duration = Duration::from_secs(120);
 const TASK: &str = "Research this on the web. Lead with the answer, give the URL of each source \
@@ -28,7 +27,11 @@ pub(super) async fn run(args: Args, call: &Call) -> Result<Reply> {
     let config = &call.state().config;
     required("query", &args.query)?;
     let mut request = args.common.request(config, &config.search, TIMEOUT)?;
-    request.tools = WEB_TOOLS;
+    ensure!(
+        request.tools.reaches_web(),
+        "Claude cannot search, since CLAUDE_SEARCH_TOOLS has neither WebSearch nor WebFetch. Add \
+         one there, or use query."
+    );
     request.prompt = format!("{TASK}\n\n{}", args.query);
     answer(args.prose.apply(request), call).await
 }

@@ -9,7 +9,6 @@ use serde_json::{Map, Value};
 use super::answer;
 use super::parameters::{Common, required};
 use crate::Call;
-use crate::claude::FILE_TOOLS;
 use crate::files::{self, Attachment};
 
 const TIMEOUT: Duration = Duration::from_secs(60);
@@ -39,7 +38,6 @@ pub(super) async fn run(args: Args, call: &Call) -> Result<Reply> {
         !files.iter().any(Attachment::is_image),
         "structured takes text files only. For an image, use query."
     );
-    request.tools = FILE_TOOLS;
     request.schema = Some(args.schema);
     request.prompt = files::with_prompt(&files, args.prompt);
     answer(request, call).await
