@@ -66,6 +66,15 @@ def diagnostic(message, line=0, character=0, **fields):
     return {"message": message, "severity": "Error", "range": {"start": position, "end": position}} | fields
 
 
+def remote(path, machine="ssh-remote%2Bbox"):
+    return path.as_uri().replace("file://", f"vscode-remote://{machine}")
+
+
+def cell(notebook, number=0, machine="", scheme="file"):
+    code = base64.b64encode(scheme.encode()).decode().replace("=", "%3D")
+    return notebook.as_uri().replace("file://", f"vscode-notebook-cell:{machine}") + f"#W{number}s{code}"
+
+
 def start_diff(client, ide, **params):
     call = client.start_call("openDiff", DIFF, **params)
     assert eventually(lambda: ide.calls("openDiff"))
@@ -396,6 +405,8 @@ class TestConfinement:
             *(str(secret), secret.as_uri(), f"../{outside.name}/secret.txt", f"{inside}/%2e%2e/{outside.name}/x"),
             *("out/secret.txt", "out/new/file.txt", "dangling", "missing/../out/x", "out/../x", f"{inside}/out/x"),
             *("loop", "untitled:Untitled-1", f"{inside}/a.py#fragment"),
+            *(remote(secret), cell(secret), remote(place.work / "out" / "x"), f"{remote(place.work)}/%2e%2e/x"),
+            *("vscode-notebook-cell:Untitled-1.ipynb#W0s", cell(place.work / "a.ipynb", scheme="vscode-vfs")),
         ]
         for path in escapes:
             for tool in ("checkDocumentDirty", "saveDocument", "openFile"):
@@ -449,6 +460,46 @@ class TestConfinement:
         allowed = place.serve(BRIDGE, "--allow-outside-workspace")
         assert allowed.text("getOpenEditors").count("secret") == allowed.text("getDiagnostics").count("secret") == 2
         assert "Refused" in allowed.refusal("getDiagnostics", {"uri": uris[1]})
+
+    def test_cells_and_remote_files_count_by_where_they_are(self, place, ide, client, outside):
+        def spellings(path):
+            return [remote(path), cell(path), cell(path, machine="//wsl%2Bubuntu", scheme="vscode-remote")]
+
+        mine = place.work / "my notes.ipynb"
+        inside, others = spellings(mine), spellings(outside / "secret.txt") + spellings(place.work / "out" / "secret")
+        ide.answers["getOpenEditors"] = blocks({"tabs": [{"uri": uri} for uri in inside + others]})
+        assert [tab["uri"] for tab in json.loads(client.text("getOpenEditors"))["tabs"]] == inside
+        found = [{"uri": uri, "diagnostics": [diagnostic("Bad")]} for uri in inside + others]
+        ide.answers["getDiagnostics"] = blocks(found)
+        *lines, last = client.text("getDiagnostics").splitlines()
+        assert lines == [f"{name}:1:1: Error: Bad" for name in (mine, *inside[1:])] and "(files: 6)" in last
+        for uri in inside + others:
+            ide.answers["getCurrentSelection"] = blocks({"text": "chosen", "fileUrl": uri})
+            assert ("chosen" in client.text("getCurrentSelection")) == (uri in inside)
+        for uri in inside:
+            client.text("saveDocument", {"filePath": uri})
+        assert ide.calls("saveDocument") == [{"filePath": str(mine)}] * 3
+
+    def test_a_notebook_has_the_diagnostics_of_its_cells(self, place, ide, client):
+        notebook = place.work / "a.ipynb"
+        uris = [cell(notebook, 0), cell(notebook, 1), cell(place.work / "b.ipynb")]
+        found = [{"uri": uri, "diagnostics": [diagnostic("Bad")]} for uri in uris]
+        ide.answers["getDiagnostics"] = lambda given: blocks([] if given else found)
+        lines = [f"{uri}:1:1: Error: Bad" for uri in uris]
+        assert client.text("getDiagnostics", {"uri": "a.ipynb"}).splitlines() == lines[:2]
+        assert client.text("getDiagnostics", {"uri": uris[1].replace("%3D", "=")}) == lines[1]
+
+    def test_a_cells_text_cannot_replace_its_notebook(self, place, ide, client):
+        assert "not a cell" in client.refusal("openDiff", DIFF | {"new_file_path": cell(place.work / "a.ipynb")})
+        assert not ide.calls()
+
+    def test_a_folder_that_names_its_machine_holds_no_file_of_another(self, place, ide, client):
+        ide.announce(workspaceFolders=[remote(place.work, "wsl%2BUbuntu")])
+        path = place.work / "a.py"
+        for spelling in (str(path), remote(path, "wsl+ubuntu")):
+            client.text("checkDocumentDirty", {"filePath": spelling})
+        assert "outside the workspace" in client.refusal("checkDocumentDirty", {"filePath": remote(path, "wsl+debian")})
+        assert ide.calls("checkDocumentDirty") == [{"filePath": str(path)}] * 2
 
 
 @pytest.mark.outside

@@ -4,8 +4,9 @@ use cli2mcp::Reply;
 use serde_json::Value;
 
 use crate::answer::Answer;
+use crate::location::Location;
 use crate::privacy::HOW_TO_ALLOW;
-use crate::workspace::{self, Workspace};
+use crate::workspace::Workspace;
 
 /// One line for each diagnostic, leaving out the files that are outside `limit`.
 pub fn compact(Answer { reply, data }: Answer, limit: Option<&Workspace>) -> Reply {
@@ -17,7 +18,9 @@ pub fn compact(Answer { reply, data }: Answer, limit: Option<&Workspace>) -> Rep
             (_, Some(found)) if found.is_empty() => {}
             (Some(uri), _) if limit.is_some_and(|workspace| !workspace.holds(uri)) => withheld += 1,
             (Some(uri), Some(found)) => {
-                let path = workspace::parse(uri).unwrap_or_else(|_| uri.into());
+                // Lines count from the start of a cell, so a cell keeps its own URI.
+                let file = Location::parse(uri).ok().filter(|it| it.cell.is_none());
+                let path = file.map_or_else(|| uri.into(), |it| it.path);
                 lines.extend(found.iter().map(|it| format!("{}{}", path.display(), describe(it))));
             }
             _ => lines.push(file.to_string()),

@@ -4,6 +4,7 @@ mod answer;
 mod config;
 mod diagnostics;
 mod ide;
+mod location;
 mod lock;
 mod privacy;
 mod report;

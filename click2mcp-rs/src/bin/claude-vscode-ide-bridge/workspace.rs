@@ -3,9 +3,10 @@
 use std::path::{Component, Path, PathBuf};
 use std::{fmt, io};
 
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::{Context, Result};
 use unicode_normalization::UnicodeNormalization;
-use url::Url;
+
+use crate::location::Location;
 
 /// How many links to missing files one path may pass through.
 const MAX_DANGLING_LINKS: u32 = 40;
@@ -15,14 +16,17 @@ struct Folder {
     /// As the IDE spells it. It knows its documents by this name, links and all.
     spelled: PathBuf,
     real: PathBuf,
+    /// Known only if the IDE spells the folder as a remote URI.
+    remote: Option<String>,
 }
 
 impl Folder {
     /// The file system settles letter case and Unicode form, so that real paths compare exactly.
     fn find(text: &str) -> Option<Self> {
         [text.to_owned(), text.nfc().collect(), text.nfd().collect()].iter().find_map(|text| {
-            let spelled = parse(text).ok().filter(|path| path.is_absolute())?;
-            Some(Self { real: dunce::canonicalize(&spelled).ok()?, spelled })
+            let Location { path: spelled, remote, .. } =
+                Location::parse(text).ok().filter(|it| it.path.is_absolute())?;
+            Some(Self { real: dunce::canonicalize(&spelled).ok()?, spelled, remote })
         })
     }
 }
@@ -43,15 +47,19 @@ impl Workspace {
         holders.map(|folder| folder.real.components().count()).max()
     }
 
-    /// Checks a caller's path or `file:` URI. The result is absolute, and has no link or `..`
+    /// Checks a caller's path or URI. The result is absolute, and has no link or `..`
     /// below its workspace folder.
     pub fn confine(&self, text: &str) -> Result<PathBuf> {
         let first =
             self.folders.first().context("Refused: the IDE has no workspace folder open.")?;
-        let real = parse(text)
-            .and_then(|path| Ok(resolve(&first.real.join(path), &mut 0)?))
+        let (real, remote) = Location::parse(text)
+            .and_then(|it| Ok((resolve(&first.real.join(it.path), &mut 0)?, it.remote)))
             .with_context(|| format!("Refused {text:?}"))?;
-        let inside = self.folders.iter().find_map(|folder| {
+        // A window has one remote at most. Its extension runs there, and wrote our lock.
+        let is_here = |folder: &&Folder| {
+            remote.is_none() || folder.remote.is_none() || folder.remote == remote
+        };
+        let inside = self.folders.iter().filter(is_here).find_map(|folder| {
             let below = real.strip_prefix(&folder.real).ok()?;
             Some(folder.spelled.components().chain(below.components()).collect())
         });
@@ -60,10 +68,11 @@ impl Workspace {
         })
     }
 
-    /// Whether a location that the IDE reported is a file in the workspace.
+    /// Whether a location that the IDE reported is a file in the workspace, or a cell of one.
     pub fn holds(&self, location: &str) -> bool {
         // An unsaved buffer has a bare name, which must not pass as a relative path.
-        parse(location).is_ok_and(|path| path.is_absolute()) && self.confine(location).is_ok()
+        Location::parse(location).is_ok_and(|it| it.path.is_absolute())
+            && self.confine(location).is_ok()
     }
 }
 
@@ -73,21 +82,6 @@ impl fmt::Display for Workspace {
             self.folders.iter().map(|folder| folder.spelled.to_string_lossy()).collect();
         formatter.write_str(&names.join(", "))
     }
-}
-
-/// The path that a path or a `file:` URI names.
-pub fn parse(text: &str) -> Result<PathBuf> {
-    ensure!(!text.is_empty(), "the path is empty");
-    // A scheme of one letter is a Windows drive.
-    let Some(url) = Url::parse(text).ok().filter(|url| url.scheme().len() > 1) else {
-        return Ok(text.into());
-    };
-    ensure!(url.scheme() == "file", "only a path or a file: URI can be in the workspace");
-    ensure!(
-        url.query().is_none() && url.fragment().is_none(),
-        "a file: URI must spell ? as %3F and # as %23"
-    );
-    url.to_file_path().map_err(|()| anyhow!("the URI names a file outside the workspace's machine"))
 }
 
 /// Where an absolute path leads, or would lead once its missing parts were created.

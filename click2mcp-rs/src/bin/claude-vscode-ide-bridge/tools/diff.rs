@@ -3,13 +3,14 @@
 use std::path::Path;
 use std::time::Duration;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use clap::Args;
 use cli2mcp::{Call, McpTools, Reply};
 use serde_json::json;
 
 use super::{admit, unless_cancelled};
 use crate::ide::Ide;
+use crate::location::Location;
 
 const HEARTBEAT: Duration = Duration::from_secs(5);
 const TIME_TO_CLOSE_TAB: Duration = Duration::from_secs(1);
@@ -36,6 +37,11 @@ pub struct DiffArgs {
 
 pub async fn open(args: DiffArgs, call: Call<Ide>) -> Result<Reply> {
     let paths = [args.old_file_path.as_str(), &args.new_file_path];
+    // A cell stands for its notebook, all of which one cell's text would replace.
+    ensure!(
+        !paths.iter().any(|path| Location::parse(path).is_ok_and(|it| it.cell.is_some())),
+        "Refused: a diff covers a whole file, not a cell. Name the notebook, with all its contents."
+    );
     let (window, [old, new]) = admit(&call, "openDiff", paths).await?;
     let before = contents(&new).await;
     let arguments = json!({

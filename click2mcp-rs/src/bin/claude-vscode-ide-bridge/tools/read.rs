@@ -9,12 +9,13 @@ use url::Url;
 use super::{Document, admit, ask, forward};
 use crate::answer::Answer;
 use crate::ide::Ide;
+use crate::location::Location;
 use crate::workspace::Workspace;
 use crate::{diagnostics, privacy};
 
 #[derive(Args)]
 pub struct DiagnosticsArgs {
-    /// One file, as a file: URI or a path. Without it, every file
+    /// One file or notebook cell, as a URI or a path. Without it, every file
     uri: Option<String>,
 }
 
@@ -24,9 +25,23 @@ pub async fn diagnostics(args: DiagnosticsArgs, call: Call<Ide>) -> Result<Reply
         None => forward(&call, TOOL, json!({})).await?,
         Some(uri) => {
             let (window, [path]) = admit(&call, TOOL, [&uri]).await?;
-            let uri =
-                Url::from_file_path(path).map_err(|()| anyhow!("{uri:?} has no file: URI"))?;
-            let answer = ask(&call, &window, TOOL, json!({"uri": uri.as_str()})).await?;
+            let cell = Location::parse(&uri)?.cell;
+            // The IDE files a notebook's problems under its cells, and would call it clean.
+            let answer = if cell.is_some() || path.extension().is_some_and(|it| it == "ipynb") {
+                let mut answer = ask(&call, &window, TOOL, json!({})).await?;
+                let is_wanted = |uri: &str| {
+                    window.lock.workspace.confine(uri).is_ok_and(|file| file == path)
+                        && (cell.is_none() || Location::parse(uri).is_ok_and(|it| it.cell == cell))
+                };
+                if let Some(files) = answer.data.as_array_mut() {
+                    files.retain(|file| file["uri"].as_str().is_none_or(is_wanted));
+                }
+                answer
+            } else {
+                let uri =
+                    Url::from_file_path(path).map_err(|()| anyhow!("{uri:?} has no file: URI"))?;
+                ask(&call, &window, TOOL, json!({"uri": uri.as_str()})).await?
+            };
             (window, answer)
         }
     };
