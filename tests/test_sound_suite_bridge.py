@@ -7,13 +7,19 @@ import ssl
 import threading
 
 import pytest
-from sound_suite_server import HANG_UP, STALL, Raw, SoundSuite, entry, failure
+from sound_suite_server import FLOOD, HANG_UP, STALL, Raw, SoundSuite, entry, failure
 from support.client import LEGACY, MODERN, text_of
 from support.place import ROOT, eventually, need
+from support.web import Web, serve_http
 
 BRIDGE = "sound-suite-bridge"
 KEY = "key-9f2c1d7e"
 PROGRESS = {"progressToken": "p"}
+NUMBERS = [
+    *(str(number) for number in (2**64 - 1, 2**64, -(2**63) - 1, 10**30 + 1)),
+    *("0.1234567890123456789012345", "1.10", "1E2", "-0", "1e-400", "6.02e23"),
+]
+LONG_EVENT = "x" * (17 << 20)
 PAGE = Raw("<!DOCTYPE html><html><body>Compiling</body></html>", headers={"Content-Type": "text/html"})
 
 
@@ -41,6 +47,12 @@ def promoted(suite, **options):
     job = suite.job(**options)
     suite.answers["research_evidence"] = job.promotion
     return job
+
+
+def sent_params(suite):
+    """The arguments of the latest call, as text without spaces."""
+    body = suite.seen("POST", "/execute")[-1].body.decode().replace(" ", "")
+    return re.fullmatch(r'{"tool":"\w+","params":(.*),"profile":"local"}', body)[1]
 
 
 def listen_to_logs(client):
@@ -114,6 +126,57 @@ class TestCatalogue:
         ]
         assert list(tools["zeta"]["inputSchema"]["properties"]) == ["z", "a"]
 
+    def test_the_manuals_examples_are_the_api(self, suite, client):
+        manual = (ROOT / "docs" / "sound-suite-bridge.md").read_text().partition("## The API that")[2]
+        *catalogues, call, error = map(json.loads, re.findall(r"(?s)```json\n(.*?)```", manual))
+        assert len(catalogues) == 2
+        for catalogue in catalogues:
+            suite.pages = {None: catalogue}
+            assert list(client.tools()) == [call["tool"]] and "warning" not in client.stderr()
+        suite.answers[call["tool"]] = Raw(json.dumps(error), 400)
+        assert client.refusal(call["tool"], call["params"]) == "[INVALID_PARAMS] b is missing"
+        assert json.loads(suite.seen("POST", "/execute")[0].body) == call
+
+    def test_a_catalogue_in_mcps_own_shape_is_read_to_its_last_page(self, suite, client):
+        echo = {"name": "echo", "title": "Echo", "description": "Repeats", "inputSchema": {"type": "object"}}
+        echo |= {"annotations": {"readOnlyHint": True}, "_meta": {"team": "law"}}
+        suite.pages = {
+            None: {"tools": [echo | {"outputSchema": {"type": "object"}}], "nextCursor": "a b&c"},
+            "a b&c": {"tools": [{"name": "bare"}, {"name": "waiting", "ready": False}, entry("nested")]},
+        }
+        tools = client.tools()
+        assert list(tools) == ["echo", "bare", "nested"] and tools["echo"] == echo
+        assert client.text("echo") == "{}"
+
+    @pytest.mark.parametrize(
+        ("pages", "cause"),
+        [
+            ({None: {"tools": [{"function": {"name": "echo"}}, "echo"]}}, "Each entry needs a `name`"),
+            ({None: {"result": {"tools": []}}}, '{"tools": [...]}'),
+            (dict.fromkeys([None, "again"], {"tools": [], "nextCursor": "again"}), "more than 100 pages"),
+        ],
+    )
+    def test_a_catalogue_that_cannot_be_read_is_an_error(self, place, suite, pages, cause):
+        suite.pages = pages
+        client = place.serve(BRIDGE)
+        client.greet()
+        assert cause in client.start("tools/list").result(20)["error"]["message"]
+
+    def test_what_is_left_out_or_changed_is_said_once(self, place, suite):
+        entries = [
+            {"name": "long", "inputSchema": {"maxProperties": 10**30 + 1}},
+            {"title": "Nameless"},
+            {"name": "list", "inputSchema": {"type": "array"}},
+            {"name": "vast", "inputSchema": {"maxProperties": "VAST"}},
+        ]
+        suite.outage = Raw(json.dumps({"tools": entries}).replace('"VAST"', "1e400"))
+        client = place.serve(BRIDGE)
+        assert list(client.tools()) == list(client.tools()) == ["long"]
+        for said in (client.stderr(), place.run(BRIDGE, "probe").stdout, place.run(BRIDGE, "tools").stderr):
+            assert [said.count(words) for words in ("schema of long", "Entry 2", "Entry 3", "Entry 4")] == [1] * 4
+        suite.outage = {"tools": []}
+        assert not client.tools() and "no tool that is ready" in client.stderr()
+
     def test_each_listing_is_fresh_and_the_last_good_one_outlives_the_backend(self, suite, client):
         client.tools()
         suite.catalogue = [entry("new")]
@@ -165,12 +228,32 @@ class TestResults:
         assert result["content"] == [{"type": "text", "text": json.dumps(value, indent=2, ensure_ascii=False)}]
         assert json.dumps(result["structuredContent"]) == json.dumps(value)
 
-    def test_an_argument_that_would_arrive_rounded_is_refused(self, suite, client):
-        for number in (2**64, -(2**63) - 1, 123456789012345678901234567890):
-            assert "`ids` holds an integer" in client.refusal("echo", {"ids": [{"id": number}]})
+    @pytest.mark.parametrize("era", [LEGACY, MODERN])
+    def test_every_number_reaches_the_backend_as_it_was_written(self, place, suite, era):
+        client = place.serve(BRIDGE, era=era)
+        write = client.write
+        for number in NUMBERS:
+            client.write = lambda line, number=number: write(line.replace(b'"NUMBER"', number.encode()))
+            client.text("echo", {"z": "1.10", "ids": [{"id": "NUMBER"}]})
+            assert sent_params(suite) == f'{{"z":"1.10","ids":[{{"id":{number}}}]}}'
+
+    def test_a_number_beyond_a_doubles_range_is_refused(self, suite, client):
+        client.greet()
+        write = client.write
+        client.write = lambda line: write(line.replace(b'"NUMBER"', b"1e400"))
+        assert "out of range" in client.start_call("echo", {"n": "NUMBER"}).result(20)["error"]["message"]
         assert not suite.seen("POST", "/execute")
-        exact = {"ids": [2**64 - 1, -(2**63), 6.02e23, 1e300]}
-        assert json.loads(client.text("echo", exact)) == exact
+
+    def test_numbers_are_exact_from_a_shell_and_over_http(self, place, suite):
+        arguments = f'{{"n":[{",".join(NUMBERS)}]}}'
+        for words in (["call"], ["mcp", "call"]):
+            assert place.run(BRIDGE, *words, "echo", arguments).returncode == 0
+            assert sent_params(suite) == arguments
+        suite.requests.clear()
+        web = Web(serve_http(place, BRIDGE, "mcp", "serve")[1], era=LEGACY).greet()
+        call = {"jsonrpc": "2.0", "id": 9, "method": "tools/call", "params": {"name": "echo", "arguments": "THESE"}}
+        assert not web.send("POST", "/mcp", json.dumps(call).replace('"THESE"', arguments)).result["isError"]
+        assert sent_params(suite) == arguments
 
     def test_scores_keep_every_digit_in_both_directions(self, client):
         generator = random.Random(4)
@@ -199,6 +282,8 @@ class TestResults:
             (failure(200, "ODD", "Still a failure"), "[ODD] Still a failure"),
             (Raw("Bad gateway", 502), "HTTP 502: Bad gateway"),
             ({"error": "boom", "at": 1}, '{\n  "error": "boom",\n  "at": 1\n}'),
+            ({"content": [], "isError": True}, '{\n  "content": [],\n  "isError": true\n}'),
+            (Raw('{"error":{"at":1e400}}'), '{\n  "error": {\n    "at": 1e400\n  }\n}'),
         ],
     )
     def test_failures_name_their_cause(self, suite, client, answer, text):
@@ -230,6 +315,7 @@ class TestTrouble:
         [
             (STALL, "timed out"),
             (HANG_UP, "closed the connection"),
+            (FLOOD, "more than 256 MiB"),
             (PAGE, "HTTP 200 with an HTML page"),
             (Raw("<h1>Bad gateway</h1>", 502, PAGE.headers), "HTTP 502 with an HTML page"),
             (failure(503, "TOOL_NOT_READY", "Warming up"), "Warming up"),
@@ -295,7 +381,70 @@ class TestKey:
         assert not elsewhere.requests
 
 
+class TestHeaders:
+    def test_they_go_with_every_request(self, place, suite):
+        job = promoted(suite)
+        given = ["X-Team: law, tax", "X-Time:12:30", "X-Team: more", "mcp-session-id: mine"]
+        client = place.serve(BRIDGE, *(f"--header={header}" for header in given))
+        client.tools()
+        call = client.start_call("research_evidence")
+        assert eventually(lambda: suite.seen("GET", "/events"))
+        client.cancel(call)
+        assert eventually(lambda: job.ended)
+        for request in suite.requests:
+            sent = [request.headers.get_all(name) for name in ("X-Team", "X-Time", "mcp-session-id")]
+            assert sent == [["law, tax", "more"], ["12:30"], ["mine"]]
+
+    def test_none_is_lost_to_its_place_on_the_line(self, place, suite):
+        done = place.run(BRIDGE, "--header", "X-One: 1", "probe", "--header=X-Two: 2")
+        assert done.returncode == 2 and "one side" in done.stderr and not suite.requests
+        assert place.run(BRIDGE, "probe", "--header", "X-One: 1", "--header=X-Two: 2").returncode == 0
+        assert [suite.requests[0].headers[name] for name in ("X-One", "X-Two")] == ["1", "2"]
+
+    def test_the_variable_holds_several_and_their_values_are_never_shown(self, place, suite):
+        place.env["SOUND_SUITE_HEADERS"] = f"Authorization: Token {KEY}\r\n\nX-Team: law\n"
+        suite.outage = failure(401, "AUTH_FAILED", f"Refused {KEY} for law")
+        client = place.serve(BRIDGE)
+        assert "Refused [redacted] for law" in client.refusal("echo")
+        assert [suite.requests[-1].headers[name] for name in ("Authorization", "X-Team")] == [f"Token {KEY}", "law"]
+        shown = [place.run(BRIDGE, *words) for words in (["--help"], ["probe"], ["mcp", "inspect"])]
+        assert KEY not in str([client.lines, client.stderr(), *(done.stdout + done.stderr for done in shown)])
+
+    @pytest.mark.parametrize(
+        ("header", "cause"),
+        [
+            *((header, "header 2 of --header") for header in (KEY, f"X Key: {KEY}", f"X-Key: {KEY}\1", "X-Key:")),
+            ("Content-Length: 1", "content-length header itself"),
+            (f"Authorization: {KEY}", "both set Authorization"),
+        ],
+    )
+    def test_a_bad_one_stops_the_start_and_is_not_repeated(self, place, suite, header, cause):
+        done = place.run(BRIDGE, "--header", "X-Team: law", "--header", header, env={"MCP_API_KEY": "another"})
+        assert done.returncode == 2 and cause in done.stderr and KEY not in done.stderr and not suite.requests
+
+
 class TestJobs:
+    def test_an_event_that_is_too_long_is_skipped(self, suite, client):
+        job = promoted(suite)
+        job.emit("evidence", [LONG_EVENT])
+        job.emit("progress", {"phase": "after"})
+        job.emit("result", {"answer": 42})
+        assert client.call("research_evidence", _meta=PROGRESS)["structuredContent"] == {"answer": 42}
+        assert progress_of(client) == [(1, "after")] and "more than 16 MiB" in client.stderr()
+
+    def test_a_result_that_is_too_long_for_an_event_is_fetched(self, suite, client):
+        job = promoted(suite)
+        job.emit("result", [LONG_EVENT])
+        assert "job-1 sent an event of more than 16 MiB" in client.refusal("research_evidence")
+        job.stored_result = [LONG_EVENT]
+        assert json.loads(client.text("research_evidence")) == job.stored_result
+        assert len(suite.seen("GET", "/events")) == 2
+
+    def test_a_line_without_end_does_not_fill_the_memory(self, suite, client):
+        promoted(suite).write(FLOOD)
+        assert "more than 16 MiB" in client.refusal("research_evidence")
+        assert client.peak_mb() < 120
+
     def test_a_promoted_call_stays_open_and_returns_the_result(self, suite, client):
         job, logs = promoted(suite), listen_to_logs(client)
         call = client.start_call("research_evidence", _meta=PROGRESS)

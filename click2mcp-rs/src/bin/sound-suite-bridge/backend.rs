@@ -3,16 +3,19 @@
 use std::time::Duration;
 
 use cli2mcp::{Error, Redactor};
-use reqwest::header::{AUTHORIZATION, CONTENT_TYPE, HeaderMap, HeaderValue};
+use reqwest::header::{CONTENT_TYPE, HeaderMap};
 use reqwest::{Client, Method, RequestBuilder, Response, StatusCode};
 use serde::Serialize;
 use url::Url;
 
 use crate::body::Body;
 use crate::config::Config;
+use crate::headers::Headers;
 
 /// The limit for requests that do no real work.
 const QUICK: Duration = Duration::from_secs(10);
+/// The most that is read of one answer, so that an endless one cannot fill the memory.
+pub const MAX_ANSWER_BYTES: usize = 256 << 20;
 
 /// Why a request brought no usable answer.
 #[derive(Debug, thiserror::Error)]
@@ -30,6 +33,8 @@ pub enum Kind {
     Stalled,
     /// It may have arrived, and the connection broke.
     Cut,
+    /// It arrived, and the answer is more than the bridge reads.
+    TooLarge,
     /// A page or a redirect: whatever answered is not the API.
     NotTheApi,
     /// The API's own refusal.
@@ -38,6 +43,7 @@ pub enum Kind {
 
 pub struct Backend {
     client: Client,
+    headers: HeaderMap,
     base: Url,
     redactor: Redactor,
     pub profile: String,
@@ -47,22 +53,12 @@ pub struct Backend {
 impl Backend {
     pub fn new(config: &Config) -> Result<Self, Error> {
         let (profile, base) = (config.profile()?.to_owned(), config.url()?);
-        let session = format!("bridge-{profile}-{}", uuid::Uuid::new_v4());
-        let mut headers = HeaderMap::new();
-        headers.insert("mcp-session-id", session.parse().expect("a profile and a UUID are ASCII"));
-        if let Some(key) = config.key() {
-            let mut bearer = HeaderValue::try_from(format!("Bearer {key}")).map_err(|_| {
-                Error::new("MCP_API_KEY holds a control character").hint("copy the key again")
-            })?;
-            bearer.set_sensitive(true);
-            headers.insert(AUTHORIZATION, bearer);
-        }
+        let Headers { map: headers, secrets } = Headers::new(config)?;
 
         // This fails only if a provider is installed already.
         #[allow(deprecated, reason = "ring lacks post-quantum key exchange, but is quick to build")]
         let _ = rustls::crypto::ring::default_provider().install_default();
         let mut builder = Client::builder()
-            .default_headers(headers)
             .connect_timeout(QUICK)
             // A redirect or a proxy would take the key elsewhere, and a retry would run a tool twice.
             .redirect(reqwest::redirect::Policy::none())
@@ -79,20 +75,22 @@ impl Backend {
                 .hint("install the system's CA certificates, or set SSL_CERT_FILE")
         })?;
         let quick = config.timeout.map_or(QUICK, |timeout| timeout.min(QUICK));
-        Ok(Self { client, base, redactor: Redactor::new(config.key()), profile, quick })
+        Ok(Self { client, headers, base, redactor: Redactor::new(secrets), profile, quick })
     }
 
     pub fn address(&self) -> &str {
         self.base.as_str().trim_end_matches('/')
     }
 
-    /// Masks the key in text that is bound for a log or an error, in case the backend echoed it.
+    /// Masks the key and header values for a log or an error, in case the backend echoed them.
     pub fn redact(&self, text: &str) -> String {
         self.redactor.text(text)
     }
 
-    pub async fn tools(&self) -> Result<Body, Failure> {
-        let request = self.request(Method::GET, &["tools"]).query(&[("profile", &self.profile)]);
+    /// One page of the catalogue.
+    pub async fn tools(&self, cursor: Option<&str>) -> Result<Body, Failure> {
+        let query = [("profile", Some(self.profile.as_str())), ("cursor", cursor)];
+        let request = self.request(Method::GET, &["tools"]).query(&query);
         self.fetch(request, self.quick).await
     }
 
@@ -134,7 +132,7 @@ impl Backend {
             .expect("an http address has a path")
             .pop_if_empty()
             .extend(["api", "mcp"].iter().chain(route));
-        self.client.request(method, url)
+        self.client.request(method, url).headers(self.headers.clone())
     }
 
     /// Sends a request, and reads its whole answer.
@@ -165,18 +163,28 @@ impl Backend {
         let mut message =
             body.coded_error().unwrap_or_else(|| format!("HTTP {}: {}", status.as_u16(), body.0));
         if status == StatusCode::UNAUTHORIZED {
-            message += "\nHTTP 401: set MCP_API_KEY to a key that the backend accepts.";
+            message +=
+                "\nHTTP 401: set MCP_API_KEY, or --header, to a key that the backend accepts.";
         }
         Err(Failure { kind: Kind::Refused(status), message: self.redact(&message) })
     }
 
-    async fn read(&self, response: Response) -> Result<Body, Failure> {
+    async fn read(&self, mut response: Response) -> Result<Body, Failure> {
         let status = response.status();
         let labelled_html = response
             .headers()
             .get(CONTENT_TYPE)
             .is_some_and(|kind| kind.as_bytes().starts_with(b"text/html"));
-        let body = Body::new(&response.bytes().await.map_err(|error| self.broken(error))?);
+        let mut bytes = Vec::new();
+        while let Some(chunk) = response.chunk().await.map_err(|error| self.broken(error))? {
+            if bytes.len() + chunk.len() > MAX_ANSWER_BYTES {
+                let problem =
+                    format!("answered with more than {} MiB. Ask for less", MAX_ANSWER_BYTES >> 20);
+                return Err(self.failure(Kind::TooLarge, &problem));
+            }
+            bytes.extend_from_slice(&chunk);
+        }
+        let body = Body::new(&bytes);
         if body.starts_as_html() || (labelled_html && !body.is_json()) {
             let problem = format!(
                 "answered HTTP {} with an HTML page instead of JSON. \

@@ -33,19 +33,24 @@ impl Body {
 
     /// `[CODE] message`, if this is the API's error object. Any further details follow it.
     pub fn coded_error(&self) -> Option<String> {
-        let error: serde_json::Map<String, Value> = self.field("error")?;
-        let summary =
-            format!("[{}] {}", error.get("code")?.as_str()?, error.get("message")?.as_str()?);
+        let error: HashMap<String, &RawValue> = self.field("error")?;
+        let text = |name| serde_json::from_str::<String>(error.get(name)?.get()).ok();
+        let summary = format!("[{}] {}", text("code")?, text("message")?);
         Some(if error.len() > 2 { format!("{summary}\n{}", indent(&self.0)) } else { summary })
     }
 
     /// The text of a failure that came with a successful status. A job's status is not one: its
     /// `error` describes the job.
     pub fn reported_error(&self) -> Option<String> {
-        let error: Value = self.field("error")?;
-        let is_falsy = error.is_null() || error == false || error == 0 || error == "";
+        // A backend that lists its tools in MCP's shape may fail in that shape too.
+        if self.field("isError") == Some(true) && self.field::<Vec<&RawValue>>("content").is_some()
+        {
+            return Some(indent(&self.0));
+        }
+        let error = self.field::<&RawValue>("error")?.get();
+        let is_falsy = ["null", "false", "0", r#""""#].contains(&error);
         let has = |name| self.field::<String>(name).is_some();
-        let is_job_status = || error.is_string() && has("status") && (has("id") || has("jobId"));
+        let is_job_status = || has("error") && has("status") && (has("id") || has("jobId"));
         (!is_falsy && !is_job_status())
             .then(|| self.coded_error().unwrap_or_else(|| indent(&self.0)))
     }

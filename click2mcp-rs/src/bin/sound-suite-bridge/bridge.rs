@@ -7,7 +7,7 @@ use cli2mcp::toolbox::{About, Arguments, BoxFuture, Level, Tool};
 use cli2mcp::{Context, Error, Reply, Toolbox};
 use reqwest::StatusCode;
 use serde::Serialize;
-use serde_json::Value;
+use serde_json::value::RawValue;
 use tokio::sync::watch;
 use tokio::time::{Instant, sleep, sleep_until};
 
@@ -106,7 +106,7 @@ impl Bridge {
             Kind::Stalled => Reply::error(format!(
                 "{failure} {UNKNOWN} If the tool is just slow, raise SOUND_SUITE_TIMEOUT_SECS."
             )),
-            Kind::Cut => Reply::error(format!("{failure} {UNKNOWN}")),
+            Kind::Cut | Kind::TooLarge => Reply::error(format!("{failure} {UNKNOWN}")),
             Kind::Refused(
                 StatusCode::FORBIDDEN | StatusCode::NOT_FOUND | StatusCode::SERVICE_UNAVAILABLE,
             ) => {
@@ -120,19 +120,6 @@ impl Bridge {
 
 fn cancelled() -> Reply {
     Reply::error("The call was cancelled.")
-}
-
-/// An integer beyond 64 bits has been read as a double. One that uses all of a double's digits has
-/// lost some, whereas a number such as `6.02e23` is still as it was written.
-fn holds_rounded_integer(value: &Value) -> bool {
-    match value {
-        Value::Array(items) => items.iter().any(holds_rounded_integer),
-        Value::Object(fields) => fields.values().any(holds_rounded_integer),
-        _ => value.as_f64().is_some_and(|number| {
-            let digits = number.abs().to_string().trim_end_matches('0').len();
-            value.is_f64() && number.abs() >= i64::MAX as f64 && digits >= f64::DIGITS as usize
-        }),
-    }
 }
 
 /// Relays the events of a job whose call has been answered, when progress no longer counts.
@@ -168,12 +155,10 @@ impl Toolbox for Bridge {
         context: Context,
     ) -> BoxFuture<'a, Option<Reply>> {
         Box::pin(async move {
-            Some(match arguments.iter().find(|(_, value)| holds_rounded_integer(value)) {
-                Some((parameter, _)) => Reply::error(format!(
-                    "`{parameter}` holds an integer beyond 64 bits, which would arrive rounded. \
-                     Send its digits as a string."
-                )),
-                None => self.forward(name, &arguments, &context).await,
+            let exact = context.exact_arguments();
+            Some(match exact.as_deref().map(serde_json::from_str::<&RawValue>) {
+                Some(Ok(exact)) => self.forward(name, &exact, &context).await,
+                _ => self.forward(name, &arguments, &context).await,
             })
         })
     }

@@ -8,7 +8,7 @@ use url::Url;
 
 const DEFAULT_URL: &str = "http://127.0.0.1:3000";
 
-/// What was typed. The address, profile and key are checked by the methods below, not by clap,
+/// What was typed. The address, profile, key and headers are not checked by clap,
 /// whose messages would repeat a secret and would not name the variable.
 #[derive(Args)]
 #[command(next_help_heading = "Backend", about = None, long_about = None)]
@@ -23,6 +23,10 @@ pub struct Config {
     /// The bearer key. Prefer the variable, since other users can read a command line
     #[arg(long, global = true, env = "MCP_API_KEY", hide_env_values = true, value_name = "KEY")]
     api_key: Option<String>,
+    /// A header for every request; repeat it for more. The variable holds one on each line
+    #[arg(long = "header", global = true, env = "SOUND_SUITE_HEADERS", hide_env_values = true)]
+    #[arg(value_name = "NAME: VALUE")]
+    headers: Vec<String>,
     /// How long a call that became a job stays open, before its handle is returned
     #[arg(long, global = true, env = "SOUND_SUITE_HOLD_SECS", value_name = "SECS")]
     #[arg(default_value = "50", value_parser = seconds)]
@@ -62,6 +66,18 @@ impl Config {
                 .hint("give the address alone, and the key in MCP_API_KEY"));
         }
         Ok(url)
+    }
+
+    /// Each header's line.
+    pub fn headers(&self) -> Result<impl Iterator<Item = &str>, Error> {
+        // Given on both sides of a command, clap would keep the later ones and not say so.
+        let words = std::env::args_os().map(|word| word.to_string_lossy().into_owned());
+        let typed = words.filter(|word| word.split('=').next() == Some("--header")).count();
+        if typed > self.headers.len() {
+            return Err(Error::new("--header is given both before and after the command")
+                .hint("put them all on one side"));
+        }
+        Ok(self.headers.iter().flat_map(|text| text.lines()).filter(|line| !line.trim().is_empty()))
     }
 
     pub fn key(&self) -> Option<&str> {

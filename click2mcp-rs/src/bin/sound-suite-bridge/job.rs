@@ -7,14 +7,13 @@ use std::time::Duration;
 use futures_util::TryStreamExt;
 use reqwest::StatusCode;
 use serde::Deserialize;
-use serde_json::Value;
 use serde_json::value::RawValue;
-use tokio::io::AsyncBufReadExt;
 use tokio::time::{Instant, sleep, timeout};
 use tokio_util::io::StreamReader;
 
 use crate::backend::{Backend, Failure, Kind};
 use crate::body::Body;
+use crate::events::{Line, MAX_LINE_BYTES, next_line};
 
 /// Streams have no heartbeats, so a quiet one is opened again in case it is dead.
 const MAX_SILENCE: Duration = Duration::from_secs(20);
@@ -111,8 +110,27 @@ impl Job {
         let opening = self.backend.events(&self.kind, &self.id, self.next_seq);
         let Ok(response) = timeout(MAX_SILENCE, opening).await else { return Ok(None) };
         let bytes = response?.bytes_stream().map_err(std::io::Error::other);
-        let mut lines = StreamReader::new(bytes).split(b'\n');
-        while let Ok(Ok(Some(line))) = timeout(MAX_SILENCE, lines.next_segment()).await {
+        let (mut stream, mut dropped_last) = (StreamReader::new(bytes), false);
+        while let Ok(Ok(line)) = timeout(MAX_SILENCE, next_line(&mut stream)).await {
+            let line = match line {
+                Line::Whole(line) => line,
+                Line::TooLong => {
+                    eprintln!("warning: {}, which was skipped.", self.too_long());
+                    dropped_last = true;
+                    continue;
+                }
+                Line::EndOfStream if !dropped_last => break,
+                // The line may have been the result, and a new stream would only bring it again.
+                Line::EndOfStream | Line::Endless => {
+                    let kind = &self.kind;
+                    let lost = format!(
+                        "{}, and has no result to fetch. Ask {kind}_status.",
+                        self.too_long()
+                    );
+                    return Ok(Some(self.stored_outcome().await.unwrap_or(Err(lost))));
+                }
+            };
+            dropped_last = false;
             let Ok(event) = serde_json::from_slice::<Event>(&line) else { continue };
             if event.seq < self.next_seq {
                 continue;
@@ -123,6 +141,10 @@ impl Job {
             }
         }
         Ok(None)
+    }
+
+    fn too_long(&self) -> String {
+        format!("{self} sent an event of more than {} MiB", MAX_LINE_BYTES >> 20)
     }
 
     fn handle(&self, event: &Event, relay: &impl Fn(News)) -> Option<Outcome> {
@@ -152,7 +174,9 @@ impl Job {
     async fn stored_outcome(&self) -> Option<Outcome> {
         match self.backend.result(&self.kind, &self.id).await {
             Ok(answer) => answer.field::<&RawValue>("result").map(|result| Ok(result.into())),
-            Err(failure) if failure.kind == Kind::Refused(StatusCode::GONE) => {
+            Err(failure)
+                if matches!(failure.kind, Kind::Refused(StatusCode::GONE) | Kind::TooLarge) =>
+            {
                 Some(Err(format!("{failure} ({self})")))
             }
             Err(_) => None,
@@ -173,7 +197,8 @@ fn describe_progress(payload: &Body) -> String {
         .filter_map(|name| payload.field(name))
         .filter(|part: &String| !part.is_empty())
         .collect();
-    let number = |name| payload.field::<Value>(name).filter(Value::is_number);
+    let number =
+        |name| payload.field::<&RawValue>(name).filter(|json| json.get().parse::<f64>().is_ok());
     let round = match (number("rlmRound"), number("rlmMaxRounds")) {
         (Some(round), Some(rounds)) => format!(" (round {round}/{rounds})"),
         (Some(round), None) => format!(" (round {round})"),

@@ -5,7 +5,10 @@ mod body;
 mod bridge;
 mod catalogue;
 mod config;
+mod events;
+mod headers;
 mod job;
+mod listing;
 mod shell;
 
 use std::process::ExitCode;
@@ -16,7 +19,7 @@ use cli2mcp::McpTools;
 use crate::bridge::Bridge;
 use crate::config::Config;
 
-/// Serve the tools of a Sound Suite backend to MCP clients
+/// Serve the tools of Sound Suite, or of a backend with the same HTTP API, to MCP clients
 ///
 /// With no command it serves MCP on stdio.
 #[derive(Parser, McpTools)]

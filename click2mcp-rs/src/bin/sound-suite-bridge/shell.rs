@@ -5,7 +5,7 @@ use cli2mcp::{Call, Reply};
 use serde_json::value::RawValue;
 
 use crate::bridge::Bridge;
-use crate::catalogue::Listing;
+use crate::listing::Listing;
 
 #[derive(Args)]
 pub struct CallArgs {
@@ -28,6 +28,7 @@ pub async fn call(args: CallArgs, call: Call<Bridge>) -> Reply {
 
 pub async fn tools(call: Call<Bridge>) -> Result<String, String> {
     let listing = Listing::fetch(&call.state().backend).await?;
+    listing.warnings.iter().for_each(|warning| eprintln!("warning: {warning}"));
     serde_json::to_string_pretty(&listing.ready).map_err(|error| error.to_string())
 }
 
@@ -49,6 +50,9 @@ pub async fn probe(call: Call<Bridge>) -> Reply {
     for (name, reasons) in &listing.waiting {
         let why = if reasons.is_empty() { "no reason given".into() } else { reasons.join("; ") };
         report += &format!("\nnot ready: {name} ({why})");
+    }
+    for warning in &listing.warnings {
+        report += &format!("\nwarning: {warning}");
     }
     Reply { is_error, ..Reply::text(report) }
 }
