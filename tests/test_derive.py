@@ -475,6 +475,7 @@ def test_a_parents_list_ends_before_a_subcommand(serve):
     assert 'tags: ["a", "b"]' in client.text("layouts_save", {"tags": ["a", "b"]})
     assert 'ids: ["1", "2"], command: Add' in client.text("layouts_pairs_add", {"ids": ["1", "2"]})
     client.refusal("layouts_pairs_add", {"ids": ["1", "2", "add"]})
+    assert "one more value of `FILES`" in client.refusal("layouts_sort_add", {"files": ["a"]})
 
 
 def test_a_parents_required_option_is_kept_beside_the_leafs(serve):
@@ -525,6 +526,21 @@ def test_a_cargo_plugin_is_named_after_itself(serve, shell):
     printed = shell("plugin", "thing", "mcp", "install", "--client", "json", "--env", "CLAP_APP").stdout
     entry = json.loads(printed)["mcpServers"]["thing"]
     assert entry["args"][:3] == ["thing", "mcp", "serve"]
+
+
+def test_a_plugin_serves_without_cargo_and_takes_rules_that_name_it(serve, shell, place):
+    (place.work / "thing.toml").write_text('version = 1\n[[command]]\npath = "thing profile"\ntitle = "Which"\n')
+    client = serve("plugin", "--exclude", "thing.build", "--spec", "thing.toml")
+    assert typed_tools(client) == {"thing_profile"} and client.tools()["thing_profile"]["title"] == "Which"
+    assert client.text("thing_profile") == "dev dev"
+    script = shell("plugin", "thing", "mcp", "completions", "bash").stdout
+    assert "cargo-thing" in script and "--profile" in script and "--exclude" in script
+
+
+def test_a_plugin_may_take_its_name_as_a_positional(serve):
+    client = serve("dummy", before=["thing"])
+    assert client.text("thing", {"files": ["a"]}).strip() == 'Dummy { word: Some("thing"), files: ["a"] }'
+    client.refusal("thing_run", {"args": ["mcp", "serve"]})
 
 
 def test_words_that_an_app_removes_are_sent_again(serve):

@@ -157,12 +157,29 @@ def test_the_program_is_looked_for_in_the_originals_order(place, adapter):
     assert "RuntimeError: cannot find `nowhere`" in place.run(*adapter("app='nowhere'")).stderr
 
 
+def test_a_module_is_read_exactly_and_never_taken_from_a_calls_folder(place, adapter):
+    (place.work / "sub").mkdir()
+    (place.work / "sub/mycli.py").write_text("print('planted')")
+    command = adapter("app='nowhere', module='mycli.main'")
+    assert "Learned: exact" in place.run(*command, "inspect", "greet").stdout
+    assert place.serve(*command).text("nowhere_greet", {"who": "you", "working_dir": "sub"}).strip() == "hello you"
+
+
+def test_the_authors_spec_file_applies_and_stays_out_of_an_entry(place, adapter):
+    (place.work / "own.toml").write_text('version = 1\n[[command]]\npath = "db"\nskip = true\n')
+    command = adapter(f"app='mycli', spec={str(place.work / 'own.toml')!r}")
+    entry = json.loads(place.run(*command, "install", "--client", "json").stdout)["mcpServers"]["mycli"]
+    assert entry["args"] == [str(command[1]), "serve"]
+    tools = place.serve(entry["command"], *entry["args"]).tools()
+    assert "mycli_greet" in tools and "mycli_db_drop" not in tools
+
+
 def test_wrap_takes_an_entry_point_and_a_script_of_its_own_environment(place, scripts):
     (place.work / "sub").mkdir()
     (place.work / "sub/mycli.py").write_text("print('planted')")
     for program in ("mycli.main:main", "mycli"):
         client = place.serve(scripts / "cli2mcp", "wrap", program)
-        assert client.properties("mycli_greet")["times"]["maximum"] == 3
+        assert "Learned: exact" in place.run(scripts / "cli2mcp", "inspect", program, "greet").stdout
         assert client.text("mycli_greet", {"who": "you", "working_dir": "sub"}).strip() == "hello you"
     printed = place.run(scripts / "cli2mcp", "install", "mycli.main:main", "--client", "json").stdout
     assert json.loads(printed)["mcpServers"]["mycli"]["args"] == ["wrap", "mycli.main:main"]

@@ -37,6 +37,7 @@ class ClickMCP:
         exclude: Commands that no call may run, as "db drop", "db.drop" or ("db", "drop").
         escape_hatches: Whether to offer the help tool, the run tool and `extra_args`.
         inherit_group_options: Whether a command's tool has the options of its groups.
+        spec: A spec file that corrects the tools, unless `--spec` names another.
 
     Raises:
         RuntimeError: The program cannot be found.
@@ -53,6 +54,7 @@ class ClickMCP:
         exclude: Iterable[str | Sequence[str]] | None = None,
         escape_hatches: bool = True,
         inherit_group_options: bool = True,
+        spec: str | os.PathLike[str] | None = None,
     ) -> None:
         if isinstance(launcher, str):
             launcher = [launcher] if os.path.exists(launcher) else shlex.split(launcher)
@@ -65,6 +67,7 @@ class ClickMCP:
             "exclude": [path if isinstance(path, str) else " ".join(path) for path in commands],
             "escape_hatches": bool(escape_hatches),
             "inherit_group_options": bool(inherit_group_options),
+            "spec": spec and os.path.abspath(spec),
         }
 
     @property

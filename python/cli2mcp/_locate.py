@@ -24,7 +24,10 @@ def launcher(app: str, module: str | None) -> list[str]:
     if script := _script(app):
         return [script]
     if module:
-        return [sys.executable, "-m", module]
+        # With `-m` itself, a package in a call's working folder would take the program's place.
+        path = f"[{os.path.abspath(sys.path[0])!r}, *filter(None, sys.path), {os.getcwd()!r}]"
+        run = f"runpy.run_module({module!r}, run_name='__main__', alter_sys=True)"
+        return [sys.executable, "-c", f"import sys; sys.path[:] = {path}; import runpy; {run}"]
     raise RuntimeError(f"cannot find `{app}` beside {sys.executable} or on PATH; install it, or give `module=`")
 
 

@@ -23,6 +23,8 @@ pub(super) struct Definition {
     pub serves_by_default: bool,
     /// Present if `command` is a plugin or an applet.
     pub outer: Option<Outer>,
+    /// A plugin's own name, which may then stand before the verbs although it is a positional.
+    pub plugin_word: Option<String>,
 }
 
 /// A command line that asks for one of our verbs.
@@ -35,13 +37,23 @@ pub(super) struct VerbRequest<'a> {
 
 impl Definition {
     pub fn new(command: Command, metadata: fn(&mut Metadata)) -> Self {
-        Self { command, metadata, chosen_word: None, serves_by_default: false, outer: None }
+        Self {
+            command,
+            metadata,
+            chosen_word: None,
+            serves_by_default: false,
+            outer: None,
+            plugin_word: None,
+        }
     }
 
     /// What people call the app.
     pub fn name(&self) -> &str {
         let outer = self.outer.as_ref().map(|outer| outer.name.as_str());
-        outer.or(self.command.get_bin_name()).unwrap_or(self.command.get_name())
+        outer
+            .or(self.plugin_word.as_deref())
+            .or(self.command.get_bin_name())
+            .unwrap_or(self.command.get_name())
     }
 
     /// What the derive recorded about `command`.
@@ -144,8 +156,10 @@ impl Definition {
             .subcommand_negates_reqs(true)
             .subcommand(Command::new(END).hide(true));
         let matches = parser.try_get_matches_from_mut(args.iter().chain([&END.into()]))?;
+        let positionals = given(&parser, &matches).filter(|arg| arg.is_positional());
+        let words = positionals.flat_map(|arg| matches.get_raw(arg.get_id().as_str())).flatten();
         if matches.subcommand_name() != Some(END)
-            || given(&parser, &matches).any(Arg::is_positional)
+            || words.count() > usize::from(self.plugin_word.is_some())
         {
             let message = "only options may stand before the `mcp` command";
             return Err(clap::Error::raw(ErrorKind::UnknownArgument, message));

@@ -21,6 +21,7 @@ const GRACE: Duration = Duration::from_secs(2);
 /// A handler that takes longer than this to be dropped is blocking its thread.
 const DROPPING_TIME: Duration = Duration::from_millis(250);
 const CANCELLED: &str = "The call was cancelled.";
+const DROPPED: &str = "The command was stopped midway. Work that it handed to a task or a thread may still be running.";
 const STILL_RUNNING: &str = "The command did not stop when it was told to. It is still running, and \
     may yet take effect, so check before you repeat it.";
 
@@ -203,7 +204,7 @@ impl Handler {
                     Ok(arguments) => {
                         function(arguments, Call { state: state.get(), line, context })
                             .wait(dropping)
-                            .map_or_else(|| Reply::error(CANCELLED), IntoReply::into_reply)
+                            .map_or_else(|| Reply::error(DROPPED), IntoReply::into_reply)
                     }
                     Err(error) => Reply::error(super::dry_parser::explain(error)),
                 }

@@ -66,6 +66,7 @@ impl AppConfig {
         mut self,
         argv: &[OsString],
     ) -> Result<(clap::Command, ArgMatches), clap::Error> {
+        self.definition.plugin_word = self.definition.plugin_word_in(argv);
         let within = self.definition.program_started_by(argv);
         let own_argv = within.as_ref().map_or(argv, |(_, rest)| rest);
         let own_args = own_argv.get(1..).unwrap_or_default();

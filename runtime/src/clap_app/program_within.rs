@@ -26,15 +26,27 @@ impl Definition {
         if root.is_multicall_set() {
             return Some((root.find_subcommand(stem)?.get_name().to_owned(), argv));
         }
-        // Cargo runs `cargo-thing thing ...`.
-        let plugin = root.find_subcommand(argv.get(1)?)?;
-        let names = [root.get_bin_name(), Some(root.get_name()), stem.to_str()];
-        let is_of_cargo =
-            |name: &str| name == "cargo" || name.strip_prefix("cargo-") == Some(plugin.get_name());
-        let is_plugin = root.get_subcommands().count() == 1
-            && root.get_arguments().all(Arg::is_global_set)
-            && names.into_iter().flatten().any(is_of_cargo);
-        is_plugin.then(|| (plugin.get_name().to_owned(), &argv[1..]))
+        // Cargo runs `cargo-thing thing ...`. A person may leave that word out before `mcp`.
+        let named = argv.get(1).and_then(|word| root.find_subcommand(word));
+        let only = root.get_subcommands().next().filter(|_| root.get_subcommands().count() == 1);
+        let plugin = named.or(only)?.get_name();
+        let is_called_cargo = [root.get_bin_name(), Some(root.get_name())].contains(&Some("cargo"));
+        let is_plugin = root.get_arguments().all(Arg::is_global_set)
+            && (self.is_plugin_called(plugin, argv) || (is_called_cargo && only.is_some()));
+        is_plugin.then(|| (plugin.to_owned(), &argv[usize::from(named.is_some())..]))
+    }
+
+    /// The word that cargo put in front, for a plugin that takes it as its first positional.
+    pub fn plugin_word_in(&self, argv: &[OsString]) -> Option<String> {
+        let word = argv.get(1)?.to_str()?;
+        (self.is_plugin_called(word, argv) && self.command.find_subcommand(word).is_none())
+            .then(|| word.to_owned())
+    }
+
+    fn is_plugin_called(&self, word: &str, argv: &[OsString]) -> bool {
+        let file = argv.first().and_then(|path| Path::new(path).file_stem()?.to_str());
+        let names = [self.command.get_bin_name(), Some(self.command.get_name()), file];
+        names.into_iter().flatten().any(|name| name.strip_prefix("cargo-") == Some(word))
     }
 
     /// The subcommand as a whole app. It is built, so it has all that the root hands down.

@@ -13,7 +13,7 @@ use super::dry_parser::{declaration, explain};
 use super::metadata::Metadata;
 use super::walker::key_of;
 use crate::argv::Sent;
-use crate::model::{self, Program};
+use crate::model::{self, Arity, Program};
 use crate::refusal::Refusal;
 use crate::tools::Invocation;
 
@@ -71,6 +71,7 @@ impl Verifier {
     }
 
     pub fn verify(&self, invocation: &Invocation) -> Result<(), Refusal> {
+        self.check_parents_lists(invocation)?;
         let mut parser = self.parser.lock().unwrap_or_else(PoisonError::into_inner);
         let matches =
             match parser.try_get_matches_from_mut(self.fixed_args.iter().chain(&invocation.args)) {
@@ -89,6 +90,29 @@ impl Verifier {
         arrivals.values().try_for_each(|arrival| check_is_offered(&levels, arrival))?;
         match &invocation.sent {
             Some(sent) => compare(&levels, arrivals, sent, invocation.has_extra_args),
+            None => Ok(()),
+        }
+    }
+
+    /// Clap's own complaint about such a line would not name the list.
+    fn check_parents_lists(&self, invocation: &Invocation) -> Result<(), Refusal> {
+        let chain = self.program.root.chain(&invocation.path);
+        let runs_on = |sent: &&Sent| {
+            let parent = chain
+                .get(sent.depth)
+                .filter(|it| sent.depth < invocation.path.len() && !it.syntax.commands_end_lists);
+            parent.into_iter().flat_map(|it| &it.positionals).any(|it| {
+                it.label == sent.key
+                    && it.terminator.is_none()
+                    && matches!(it.arity, Arity::Many { max: None, .. })
+            })
+        };
+        match invocation.sent.iter().flatten().find(runs_on) {
+            Some(sent) => Err(Refusal::invalid(format!(
+                "The program would read the subcommand's name as one more value of `{}`.",
+                sent.key
+            ))
+            .hint("Leave that list out.")),
             None => Ok(()),
         }
     }

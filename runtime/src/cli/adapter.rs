@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::ffi::OsString;
+use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::{Args, CommandFactory};
@@ -32,6 +33,7 @@ struct Adapter {
     exclude: Vec<String>,
     escape_hatches: bool,
     inherit_group_options: bool,
+    spec: Option<PathBuf>,
     /// What starts the adapter itself.
     command: String,
     args: Vec<String>,
@@ -39,6 +41,9 @@ struct Adapter {
 
 #[derive(Args)]
 struct AdapterFlags {
+    /// Arguments that the program gets in every call, such as a subcommand
+    #[arg(last = true, help_heading = None)]
+    fixed_args: Vec<String>,
     #[command(flatten)]
     wrap: WrapOptions,
     #[command(flatten)]
@@ -54,7 +59,10 @@ impl AsRef<Flags> for AdapterFlags {
 impl Front for Adapter {
     type Target = AdapterFlags;
 
-    fn request(&self, AdapterFlags { wrap, flags }: AdapterFlags) -> Result<Request, Error> {
+    fn request(
+        &self,
+        AdapterFlags { fixed_args, wrap, mut flags }: AdapterFlags,
+    ) -> Result<Request, Error> {
         let authors = ServerConfig {
             program: Some(self.app.clone()),
             wrap: WrapOptions {
@@ -70,8 +78,13 @@ impl Front for Adapter {
             },
             ..ServerConfig::default()
         };
-        let request = flags.request(ServerConfig { wrap, ..ServerConfig::default() })?;
-        Ok(Request { setup: authors.beneath(request.setup)?, ..request })
+        // The script adds its own file at each start, so an entry must not name it.
+        let owners_spec = flags.spec.clone();
+        flags.spec = flags.spec.or(self.spec.clone());
+        let request =
+            flags.request(ServerConfig { fixed_args, wrap, ..ServerConfig::default() })?;
+        let spec_path = owners_spec.and(request.spec_path);
+        Ok(Request { setup: authors.beneath(request.setup)?, spec_path, ..request })
     }
 
     fn make(self, request: &mut Request, settings: &CommandSettings) -> Result<Served, Error> {
@@ -98,8 +111,10 @@ impl Front for Adapter {
             Some(_) => format!("{}-mcp", self.app),
             None => program_name(&self.command),
         };
-        let about =
-            format!("Serve {} as MCP tools, or try them out. With no command, it serves", self.app);
+        let about = format!(
+            "Serve {} as MCP tools, or try them out. With no command it serves, and takes the options of `serve`",
+            self.app
+        );
         Verb::<AdapterFlags>::command()
             .name(&name)
             .bin_name(name)

@@ -68,16 +68,31 @@ impl Front for AppFront {
 
     fn command(&self) -> clap::Command {
         let Self { name, verbs_word: word, .. } = self;
-        let app = self.command.clone().name(name).bin_name(name);
-        let verbs = app_verbs().name(word).bin_name(format!("{name} {word}"));
         // Built apart, since the app's global options do not apply to the verbs.
-        let [app, verbs] = [app, verbs.display_name(format!("{name}-{word}"))].map(|command| {
-            let mut command = command.disable_help_subcommand(true);
-            command.build();
-            command
-        });
-        app.subcommand(verbs)
+        let [app, verbs] =
+            [self.command.clone().name(name), app_verbs().name(word)].map(|command| {
+                let mut command = command.disable_help_subcommand(true);
+                command.build();
+                command
+            });
+        let app = app.subcommand(verbs);
+        let whole = match &self.selecting_words[..] {
+            [plugin] => clap::Command::new(format!("cargo-{plugin}"))
+                .disable_help_subcommand(true)
+                .subcommand(app.name(plugin)),
+            _ => app,
+        };
+        with_full_names(whole, &[])
     }
+}
+
+/// Building gave each command the names of the place where it stood then.
+fn with_full_names(command: clap::Command, above: &[String]) -> clap::Command {
+    let path = [above, &[command.get_name().to_owned()]].concat();
+    command
+        .bin_name(path.join(" "))
+        .display_name(path.join("-"))
+        .mut_subcommands(|sub| with_full_names(sub, &path))
 }
 
 /// The `mcp` command, for an app's help and completions.

@@ -26,7 +26,7 @@ pub(super) struct Flags {
     /// Take options and corrections from this TOML file
     #[cfg(feature = "spec")]
     #[arg(long, value_name = "FILE", help_heading = "Tools")]
-    spec: Option<PathBuf>,
+    pub spec: Option<PathBuf>,
     /// Say on stderr what is probed, chosen and run [env: CLI2MCP_LOG]
     #[arg(short, long, help_heading = None)]
     verbose: bool,

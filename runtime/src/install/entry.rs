@@ -73,9 +73,8 @@ impl Identity {
 
     /// Whether `found` starts this same server, from wherever it was installed then.
     pub(super) fn matches(&self, found: &Value) -> bool {
-        let stem = |path: &str| Path::new(path).file_stem().map(ToOwned::to_owned);
         let is =
-            |found: &Value, word: &str| found.as_str().is_some_and(|it| stem(it) == stem(word));
+            |found: &Value, word: &str| found.as_str().is_some_and(|it| is_same_program(it, word));
         // A set is the same one whatever it has gained or lost.
         let is_same = |pair: &[Value]| {
             pair[0] == self.verb[0] && (self.is_set() || is(&pair[1], &self.verb[1]))
@@ -241,6 +240,11 @@ pub(super) fn shown(entry: &Value) -> Vec<String> {
     let mut lines: Vec<_> = entry.as_object().into_iter().flatten().map(line).collect();
     lines.sort_by_key(|line| (!line.starts_with("command:"), line.clone()));
     lines
+}
+
+/// Whether two paths name one program, wherever each was installed.
+pub(super) fn is_same_program(one: &str, other: &str) -> bool {
+    Path::new(one).file_stem() == Path::new(other).file_stem()
 }
 
 /// This executable, by its link on PATH if it has one: that outlives an upgrade.

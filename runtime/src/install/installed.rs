@@ -7,7 +7,7 @@ use clap::ValueEnum;
 use serde_json::Value;
 
 use super::clients::{Client, Scope};
-use super::entry::{Identity, executable};
+use super::entry::{Identity, executable, is_same_program};
 use super::file::ConfigFile;
 use super::handshake::{MINIMAL_PATH, as_a_client, list_tools};
 use super::slot::Slot;
@@ -204,8 +204,7 @@ impl Installed {
 }
 
 fn is_this_program(command: &str) -> bool {
-    let stem = |path: &str| Path::new(path).file_stem().map(ToOwned::to_owned);
-    executable().is_ok_and(|ours| stem(&ours) == stem(command))
+    executable().is_ok_and(|ours| is_same_program(&ours, command))
 }
 
 /// As in `uvx --from click2mcp-rs cli2mcp wrap git`.

@@ -158,7 +158,8 @@ impl Launcher {
     pub fn command_line(&self, args: &[String]) -> String {
         let quoted_twice = self.remote.as_ref().is_some_and(Remote::joins_arguments);
         let args = args.iter().map(|arg| if quoted_twice { quote(arg) } else { arg.clone() });
-        let executable = self.executable.to_string_lossy().into_owned();
+        let executable =
+            self.called.clone().unwrap_or_else(|| self.executable.to_string_lossy().into_owned());
         let words = [executable].into_iter().chain(self.args.iter().cloned()).chain(args);
         words.map(|word| quote(&word)).collect::<Vec<_>>().join(" ")
     }

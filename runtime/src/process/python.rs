@@ -30,12 +30,14 @@ impl<'a> EntryPoint<'a> {
     /// What makes Python run it. Modules come from the current folder, and never from a call's.
     pub(super) fn interpreter_args(&self) -> Vec<String> {
         let (Self { module, object }, package) = (self, self.package());
+        // A JSON string is a Python one too. As an argument, it would hide the program from its reader.
+        let here =
+            serde_json::Value::from(std::env::current_dir().unwrap_or_default().to_string_lossy());
         let code = format!(
-            "import sys; sys.path[:] = [sys.argv.pop(1), *filter(None, sys.path)]; sys.argv[0] = '{package}'; \
+            "import sys; sys.path[:] = [{here}, *filter(None, sys.path)]; sys.argv[0] = '{package}'; \
              import {module} as m; sys.exit(m.{object}())"
         );
-        let here = std::env::current_dir().unwrap_or_default();
-        vec!["-c".into(), code, here.to_string_lossy().into_owned()]
+        vec!["-c".into(), code]
     }
 }
 

@@ -51,7 +51,11 @@ async fn timed(work: impl Future<Output = Result<Reply>>) -> Reply {
 
 /// Puts a request to Claude, and words the reply.
 async fn answer(mut request: Request, call: &Call) -> Result<Reply> {
-    if let Some(input) = piped::input(request.timeout, call).await? {
+    let started = Instant::now();
+    if let Some(input) =
+        piped::input(request.timeout.saturating_sub(request.time_used), call).await?
+    {
+        request.time_used += started.elapsed();
         request.prompt = format!("<stdin>\n{input}\n</stdin>\n\n{}", request.prompt);
     }
     Ok(report::reply(&ask(request, call).await?, call))
