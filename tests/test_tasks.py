@@ -184,10 +184,11 @@ def test_scripts_are_commands_below_run(place):
     assert server.tools()[build]["description"].startswith("Compile it")
     assert "built --fast" in server.text(build, {"args": ["--fast"]})
     assert "built" in server.text("npm_call_command", {"command": "run", "arguments": {"command": "build"}})
+    # Under a rule, a word that may be an alias waits for all of npm to be learned.
+    run = "npm_run_cli" if "npm_run_cli" in server.tools() else "npm_run"
+    server.call(run, {"args": ["t"]}, timeout=300)
     for args in (["run", "deploy"], ["run", "test"], ["test"], ["t"], ["run", "--silent", "deploy"]):
-        assert "[command:" not in server.refusal(
-            "npm_run_cli" if "npm_run_cli" in server.tools() else "npm_run", {"args": args}
-        )
+        assert "[command:" not in server.refusal(run, {"args": args})
     assert not (place.work / "deployed").exists()
 
 

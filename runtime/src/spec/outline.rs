@@ -3,8 +3,9 @@
 
 use super::command::Scope;
 use super::file::Spec;
+use super::format::CommandEntry;
 use super::places::Places;
-use crate::model::{PathSet, Program};
+use crate::model::{Command, PathSet, Program};
 
 /// Complete spec files, by the name of their profile.
 const OUTLINES: &[(&str, &str)] = &[
@@ -30,7 +31,11 @@ impl Outline {
         for entry in &spec.file.commands {
             let path = entry.words().unwrap_or_default();
             let chain = program.root.chain(&path);
-            if chain.len() < 2 || chain.last().is_some_and(|nearest| !nearest.unexplored) {
+            if chain.len() < 2 {
+                continue;
+            }
+            if chain.last().is_some_and(|nearest| !nearest.unexplored) {
+                program.root.find_mut(&path).into_iter().for_each(|read| mark_globals(read, entry));
                 continue;
             }
             if chain.len() <= path.len() {
@@ -42,6 +47,16 @@ impl Outline {
                 command.unexplored = false;
             }
             entry.apply_at(&mut program.root, &mut places, &path, &scope).ok();
+        }
+    }
+}
+
+/// A group's own page does not show that its commands take an option too.
+fn mark_globals(group: &mut Command, entry: &CommandEntry) {
+    let globals = entry.parameters.iter().filter(|it| it.global == Some(true));
+    for flag in globals.filter_map(|it| it.flag.as_ref()) {
+        for option in group.options.iter_mut().filter(|option| option.flags.contains(flag)) {
+            (option.global, option.local) = (true, false);
         }
     }
 }

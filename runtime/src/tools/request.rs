@@ -115,7 +115,9 @@ impl Target {
     pub fn may_escape_rules(&self, part: &Catalog) -> bool {
         let is_certain = match self {
             Self::Typed(path) => {
-                is_known_end(part.command(path)) && part.command(path).subcommands.is_empty()
+                // A command's own page may give it an alias, but a task has no page.
+                let command = part.command(path);
+                is_known_end(command) && command.subcommands.iter().all(|it| it.settings.is_task)
             }
             Self::Line { is_certain, .. } => *is_certain,
             Self::Nothing | Self::UnknownCommand(_) | Self::UnknownParameter(_) => true,
