@@ -36,7 +36,7 @@ pub(super) fn read(entry: &str) -> Vec<Row> {
     };
     // A /proc of another PID namespace would have us signal strangers.
     let us = std::process::id();
-    if !fs::read_link("/proc/self").is_ok_and(|link| link == *us.to_string()) {
+    if !fs::read_link("/proc/self").is_ok_and(|link| link.as_os_str() == &*us.to_string()) {
         return Vec::new();
     }
     let our_start = read_row(us.cast_signed()).map_or(0, |row| row.started);
