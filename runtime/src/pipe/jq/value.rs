@@ -1,5 +1,8 @@
 //! A JSON value, ordered as jq orders them.
 
+// Where std has no native thread-locals, clippy misses the `const` that is there.
+#![cfg_attr(windows, allow(clippy::missing_const_for_thread_local))]
+
 use std::cell::Cell;
 use std::cmp::Ordering;
 use std::rc::Rc;
