@@ -15,7 +15,7 @@ use crate::tools::ToolRequest;
 #[derive(Args, Debug)]
 pub(super) struct CallArgs {
     /// The tool's name, or the command, as `group name`
-    #[arg(required_unless_present = "spec")]
+    #[arg(required = true)]
     pub tool: Option<String>,
     /// The arguments as a JSON object, or `-` to read them from standard input
     #[arg(value_name = "JSON")]
