@@ -1,15 +1,11 @@
 """Probes are confined on a kernel without Landlock too, and calls are not claimed to be."""
 
-import shlex
-import sys
-
 import pytest
 import test_native
 import test_probing
 import test_sandbox
-from support.place import BUILT, FIXTURES, need
+from support.place import BUILT, KERNEL, need
 
-KERNEL = [sys.executable, str(FIXTURES / "programs/kernel.py")]
 KERNELS = {
     "listener": "no-landlock,no-ptrace,no-namespaces",
     "ptrace": "no-landlock,no-listener,no-namespaces,no-close-range",
@@ -19,7 +15,7 @@ KERNELS = {
 @pytest.fixture(params=KERNELS)
 def place(place, request):
     """A place whose `cli2mcp` runs on such a kernel."""
-    place.shell("cli2mcp", f'exec {shlex.join([*KERNEL, KERNELS[request.param], str(BUILT / "cli2mcp")])} "$@"')
+    place.start_cli2mcp_behind(*KERNEL, KERNELS[request.param])
     return place
 
 

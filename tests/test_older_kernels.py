@@ -1,16 +1,12 @@
 """Where Landlock is there but old, or the listener is taken, a limit works all the same or stops the start."""
 
-import shlex
 import subprocess
-import sys
 
 import pytest
 import test_reads
 import test_sandbox
-from support.place import BUILT, FIXTURES, need
+from support.place import BUILT, FIXTURES, KERNEL, need
 from support.scripted import Scripted
-
-KERNEL = [sys.executable, str(FIXTURES / "programs/kernel.py")]
 
 
 @pytest.fixture(params=["taken-listener", "landlock-1", "both"])
@@ -23,7 +19,7 @@ def place(place, request):
             [need("cc"), "-shared", "-fPIC", FIXTURES / "programs/first_landlock.c", "-o", library], check=True
         )
         front += ["env", f"LD_PRELOAD={library}"]
-    place.shell("cli2mcp", f'exec {shlex.join([*front, str(BUILT / "cli2mcp")])} "$@"')
+    place.start_cli2mcp_behind(*front)
     return place
 
 

@@ -1,6 +1,7 @@
 """A scratch home and working directory, and the programs under test."""
 
 import os
+import shlex
 import shutil
 import subprocess
 import sys
@@ -17,6 +18,8 @@ TARGET = Path(os.environ.get("CARGO_TARGET_DIR", ROOT / "target"))
 BUILT = Path(os.environ.get("CLI2MCP_BUILT", TARGET / "debug"))
 TOOLS = Path(os.environ.get("CLI2MCP_TEST_TOOLS", TARGET / "test-tools"))
 NODE_MODULES = TOOLS / "node_modules"
+# Runs a command on an imitated kernel.
+KERNEL = [sys.executable, str(FIXTURES / "programs/kernel.py")]
 WHO = {"NAME": "T", "EMAIL": "t@example.com", "DATE": "2020-01-01T00:00Z"}
 # With these, git makes the same commits each time.
 STEADY = {f"GIT_{role}_{fact}": value for role in ("AUTHOR", "COMMITTER") for fact, value in WHO.items()}
@@ -66,6 +69,9 @@ class Place:
 
     def shell(self, name, body):
         return self.script(name, f"#!/bin/sh\n{body}\n")
+
+    def start_cli2mcp_behind(self, *front):
+        self.shell("cli2mcp", f'exec {shlex.join([*front, str(BUILT / "cli2mcp")])} "$@"')
 
     def python(self, name, source):
         return self.script(name, f"#!{sys.executable}\n{source}")

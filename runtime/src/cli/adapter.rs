@@ -5,13 +5,13 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use clap::{Args, CommandFactory};
+use clap::CommandFactory;
 use serde::Deserialize;
 
 use super::own_verbs::{self, Verb};
-use super::request::{Flags, Front, Request, program_name};
+use super::request::{Front, Request, program_name};
 use super::served::Served;
-use super::wrap::served_program;
+use super::wrap::{How, served_program};
 use crate::Error;
 use crate::config::{CommandSettings, Options, WrapOptions};
 use crate::install::Identity;
@@ -39,30 +39,10 @@ struct Adapter {
     args: Vec<String>,
 }
 
-#[derive(Args)]
-struct AdapterFlags {
-    /// Arguments that the program gets in every call, such as a subcommand
-    #[arg(last = true, help_heading = None)]
-    fixed_args: Vec<String>,
-    #[command(flatten)]
-    wrap: WrapOptions,
-    #[command(flatten)]
-    flags: Flags,
-}
-
-impl AsRef<Flags> for AdapterFlags {
-    fn as_ref(&self) -> &Flags {
-        &self.flags
-    }
-}
-
 impl Front for Adapter {
-    type Target = AdapterFlags;
+    type Target = How;
 
-    fn request(
-        &self,
-        AdapterFlags { fixed_args, wrap, mut flags }: AdapterFlags,
-    ) -> Result<Request, Error> {
+    fn request(&self, mut how: How) -> Result<Request, Error> {
         let authors = ServerConfig {
             program: Some(self.app.clone()),
             wrap: WrapOptions {
@@ -79,10 +59,9 @@ impl Front for Adapter {
             ..ServerConfig::default()
         };
         // The script adds its own file at each start, so an entry must not name it.
-        let owners_spec = flags.spec.clone();
-        flags.spec = flags.spec.or(self.spec.clone());
-        let request =
-            flags.request(ServerConfig { fixed_args, wrap, ..ServerConfig::default() })?;
+        let owners_spec = how.flags.spec.clone();
+        how.flags.spec = how.flags.spec.or(self.spec.clone());
+        let request = how.for_one(None)?;
         let spec_path = owners_spec.and(request.spec_path);
         Ok(Request { setup: authors.beneath(request.setup)?, spec_path, ..request })
     }
@@ -115,11 +94,7 @@ impl Front for Adapter {
             "Serve {} as MCP tools, or try them out. With no command it serves, and takes the options of `serve`",
             self.app
         );
-        Verb::<AdapterFlags>::command()
-            .name(&name)
-            .bin_name(name)
-            .version(&self.version)
-            .about(about)
+        Verb::<How>::command().name(&name).bin_name(name).version(&self.version).about(about)
     }
 }
 

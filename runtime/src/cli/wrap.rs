@@ -90,18 +90,24 @@ struct ProgramArgs {
 }
 
 #[derive(Args, Clone)]
-struct How {
+pub(super) struct How {
     /// Arguments that the program gets in every call, such as `-C /repo` or a subcommand
     #[arg(last = true, help_heading = None)]
     fixed_args: Vec<String>,
     #[command(flatten)]
     wrap: WrapOptions,
     #[command(flatten)]
-    flags: Flags,
+    pub flags: Flags,
+}
+
+impl AsRef<Flags> for How {
+    fn as_ref(&self) -> &Flags {
+        &self.flags
+    }
 }
 
 impl How {
-    fn for_one(self, program: Option<String>) -> Result<Request, Error> {
+    pub fn for_one(self, program: Option<String>) -> Result<Request, Error> {
         let Self { fixed_args, wrap, flags } = self;
         flags.request(ServerConfig { program, fixed_args, wrap, ..ServerConfig::default() })
     }

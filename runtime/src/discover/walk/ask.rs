@@ -216,7 +216,6 @@ impl<'a> Asker<'a> {
         if request.has_trailing_help && self.is_sandboxed() {
             return vec![HelpRoute::Trailing, HelpRoute::Long];
         }
-        let proven = *self.route.lock().unwrap_or_else(PoisonError::into_inner);
         if MANUALS_OPEN_BROWSER && !request.path.is_empty() {
             return vec![self.only_route(request.path.len() != request.words.len())];
         }
@@ -228,6 +227,7 @@ impl<'a> Asker<'a> {
         if request.ancestors.is_empty() && self.is_sandboxed() {
             routes.push(HelpRoute::Bare);
         }
+        let proven = *self.route.lock().unwrap_or_else(PoisonError::into_inner);
         routes.sort_by_key(|route| *route != proven);
         // By now the commands above have shown which way works.
         if request.timeout == ProbeTimeout::Brief && request.path.len() > 1 {
