@@ -547,6 +547,19 @@ def test_words_that_an_app_removes_are_sent_again(serve):
     assert 'Some("x")' in serve("skipping", before=["thing"]).text("thing", {"target": "x"})
 
 
+def test_only_a_plugins_completions_are_named_after_cargo(place):
+    (place.work / "cargo-thing").symlink_to(APPS)
+    words, env = ["thing", "mcp", "completions", "bash"], {"CLAP_APP": "skipping"}
+    assert "cargo-thing" in place.run(place.work / "cargo-thing", *words, env=env).stdout
+    other = place.run(APPS, *words, env=env).stdout
+    assert "thing" in other and "cargo" not in other
+
+
+def test_a_line_that_an_app_makes_up_removes_no_words(place):
+    client = place.serve(APPS, "agent", env={"CLAP_APP": "ownline"})
+    assert 'Some("x")' in client.text("thing", {"target": "x"})
+
+
 def test_a_multicall_app_serves_the_applet_that_it_is_called(place, shell):
     env = {"CLAP_APP": "multicall"}
     for name in ("hello", "toolbox"):

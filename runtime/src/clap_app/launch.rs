@@ -12,6 +12,7 @@ use super::handler::{Line, State, supervise};
 use super::handler_threads::HandlerThreads;
 use super::in_process::{Close, InProcessApp};
 use super::metadata::Metadata;
+use super::program_within::Selection;
 use super::verify::Verifier;
 use super::walker::{key_of, walk_built};
 use super::{declared, field_names, missing_derive};
@@ -75,7 +76,7 @@ impl AppConfig {
         if self.definition.may_be_request(own_args) {
             let own = narrowed(&self.definition);
             if let Some(request) = own.as_ref().unwrap_or(&self.definition).request(own_args) {
-                self.removed_words = removed_words(argv);
+                self.removed_words = self.definition.words_removed_from(argv);
                 self.definition = own.unwrap_or(self.definition);
                 exit(self.run_verb(request));
             }
@@ -137,26 +138,23 @@ impl AppConfig {
             })
         };
         let fixed_args = request.fixed_args.iter().map(as_text).collect::<Result<Vec<_>, _>>()?;
-        let mut launcher = Launcher {
-            args: self.removed_words.iter().map(as_text).collect::<Result<_, _>>()?,
-            ..Launcher::default()
-        };
-        self.definition.outer.iter().for_each(|outer| outer.select(&mut launcher));
+        let removed = self.removed_words.iter().map(as_text).collect::<Result<_, _>>()?;
+        let selection = self.definition.selection(removed);
         let entry = AppFront {
             name: self.definition.name().to_owned(),
             command: self.definition.command.clone(),
             verbs_word: self.definition.verbs_word().to_owned(),
-            leading_args: [&launcher.args[..], &fixed_args].concat(),
-            selecting_words: launcher.args.clone(),
-            make: Box::new(|settings| self.served(launcher, fixed_args, settings)),
+            leading_args: [&selection.words[..], &fixed_args].concat(),
+            selecting_words: selection.words.clone(),
+            is_plugin: selection.is_plugin,
+            make: Box::new(|settings| self.served(selection, fixed_args, settings)),
         };
         Ok(cli::run_app(entry, request.verb_args))
     }
 
-    /// `own` says how a copy of this executable is made to run the app.
     pub fn served(
         mut self,
-        own: Launcher,
+        selection: Selection,
         fixed_args: Vec<String>,
         settings: &CommandSettings,
     ) -> Result<Served, Error> {
@@ -176,8 +174,8 @@ impl AppConfig {
             definition.read_options(parser, &fixed).map_err(|error| Error::new(explain(error)))
         };
         let mut launcher = Launcher {
-            args: own.args,
-            called: own.called,
+            args: selection.words,
+            called: selection.applet,
             ..Launcher::current_exe(&settings.environment)?
         };
         launcher.env.push((SERVED_VARIABLE.into(), "1".into()));
@@ -310,12 +308,6 @@ impl AppConfig {
             root.subcommands.push(model::Command { hidden: true, ..model::Command::named(word) });
         }
     }
-}
-
-/// What the process was given in front of `argv`, as the `thing` of `cargo-thing thing`.
-fn removed_words(argv: &[OsString]) -> Vec<OsString> {
-    let given = Vec::from_iter(std::env::args_os().skip(1));
-    given.strip_suffix(argv.get(1..).unwrap_or_default()).unwrap_or_default().to_vec()
 }
 
 /// Hides what is skipped, and each group that can only run commands that are hidden.

@@ -9,7 +9,6 @@ use super::definition::Definition;
 use super::metadata::Metadata;
 use crate::Error;
 use crate::model::Settings;
-use crate::process::Launcher;
 
 /// The app around such a subcommand.
 #[derive(Clone)]
@@ -19,6 +18,16 @@ pub(super) struct Outer {
     pub name: String,
 }
 
+/// How a copy of this executable is made to run the app.
+#[derive(Default)]
+pub(super) struct Selection {
+    /// Its first arguments.
+    pub words: Vec<String>,
+    /// The name to call it by.
+    pub applet: Option<String>,
+    /// `words` is the one word that cargo puts in front.
+    pub is_plugin: bool,
+}
 impl Definition {
     /// The name of the plugin or applet that `argv` starts, and `argv` from that name on.
     pub fn program_started_by<'a>(&self, argv: &'a [OsString]) -> Option<(String, &'a [OsString])> {
@@ -43,6 +52,33 @@ impl Definition {
             .then(|| word.to_owned())
     }
 
+    /// What the process was given in front of `argv`, as the `thing` of `cargo-thing thing`.
+    pub fn words_removed_from(&self, argv: &[OsString]) -> Vec<OsString> {
+        let given = Vec::from_iter(std::env::args_os());
+        let (own, kept) = (given.get(1..).unwrap_or_default(), argv.get(1..).unwrap_or_default());
+        let removed = own.strip_suffix(kept).unwrap_or_default();
+        // An `argv` that the app made up has no words in common with the process's.
+        let is_cut_from_given = !kept.is_empty()
+            || removed.last() == argv.first()
+            || matches!(removed, [word] if self.is_plugin_called(&word.to_string_lossy(), &given));
+        if is_cut_from_given { removed.to_vec() } else { Vec::new() }
+    }
+
+    /// `removed` is what [`Self::words_removed_from`] found.
+    pub fn selection(&self, removed: Vec<String>) -> Selection {
+        let mut selection = Selection { words: removed, ..Selection::default() };
+        match &self.outer {
+            Some(outer) if outer.command.is_multicall_set() => {
+                selection.applet = Some(outer.name.clone())
+            }
+            Some(outer) => selection.words.push(outer.name.clone()),
+            None => {}
+        }
+        let program = Vec::from_iter(std::env::args_os().take(1));
+        selection.is_plugin = matches!(&selection.words[..], [word]
+            if self.outer.as_ref().is_some_and(|outer| outer.name == *word) || self.is_plugin_called(word, &program));
+        selection
+    }
     fn is_plugin_called(&self, word: &str, argv: &[OsString]) -> bool {
         let file = argv.first().and_then(|path| Path::new(path).file_stem()?.to_str());
         let names = [self.command.get_bin_name(), Some(self.command.get_name()), file];
@@ -86,13 +122,5 @@ impl Outer {
             self.name
         ))
         .hint("move the settings to that variant"))
-    }
-
-    /// Makes `launcher`, which starts this executable, start the subcommand.
-    pub fn select(&self, launcher: &mut Launcher) {
-        match self.command.is_multicall_set() {
-            true => launcher.called = Some(self.name.clone()),
-            false => launcher.args.push(self.name.clone()),
-        }
     }
 }

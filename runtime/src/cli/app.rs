@@ -28,6 +28,8 @@ pub(crate) struct AppFront {
     pub leading_args: Vec<String>,
     /// The first of them, which choose the app, as the `thing` of `cargo thing` does.
     pub selecting_words: Vec<String>,
+    /// They are the name of a cargo plugin.
+    pub is_plugin: bool,
     pub make: Make,
 }
 
@@ -77,7 +79,7 @@ impl Front for AppFront {
             });
         let app = app.subcommand(verbs);
         let whole = match &self.selecting_words[..] {
-            [plugin] => clap::Command::new(format!("cargo-{plugin}"))
+            [plugin] if self.is_plugin => clap::Command::new(format!("cargo-{plugin}"))
                 .disable_help_subcommand(true)
                 .subcommand(app.name(plugin)),
             _ => app,
