@@ -53,6 +53,12 @@ impl Redactor {
         Self { patterns, mask: MASK }
     }
 
+    /// The secrets that an HTTP header's value may be: all of it, and what follows a scheme such as
+    /// `Bearer`. Those under 8 bytes are left out, since they would match ordinary words.
+    pub fn secrets_in_header(value: &str) -> impl Iterator<Item = String> {
+        let parts = [value].into_iter().chain(value.split_once(' ').map(|(_, rest)| rest));
+        parts.filter(|part| part.len() >= MIN_LINE_BYTES).map(String::from)
+    }
     /// Writes `mask` in place of `[redacted]`, for a program whose users expect another.
     #[must_use]
     pub fn with_mask(self, mask: &'static str) -> Self {

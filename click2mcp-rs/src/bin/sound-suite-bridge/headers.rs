@@ -1,6 +1,6 @@
 //! The headers that go with every request, and the secrets in them.
 
-use cli2mcp::Error;
+use cli2mcp::{Error, Redactor};
 use reqwest::header::{
     ACCEPT_ENCODING, AUTHORIZATION, CONNECTION, CONTENT_ENCODING, CONTENT_LENGTH, CONTENT_TYPE,
     HeaderMap, HeaderName, HeaderValue, TRANSFER_ENCODING,
@@ -17,8 +17,6 @@ const RESERVED: [HeaderName; 6] = [
     CONTENT_TYPE,
     TRANSFER_ENCODING,
 ];
-/// A shorter value would match ordinary words.
-const MIN_SECRET_BYTES: usize = 8;
 
 pub struct Headers {
     pub map: HeaderMap,
@@ -39,10 +37,7 @@ impl Headers {
                 return Err(Error::new(format!("the bridge decides the {name} header itself"))
                     .hint("remove it from --header or SOUND_SUITE_HEADERS"));
             }
-            // A backend may repeat a credential without its scheme, such as `Bearer`.
-            let text = String::from_utf8_lossy(value.as_bytes());
-            let parts = [&*text].into_iter().chain(text.split_once(' ').map(|(_, rest)| rest));
-            secrets.extend(parts.filter(|part| part.len() >= MIN_SECRET_BYTES).map(String::from));
+            secrets.extend(Redactor::secrets_in_header(&String::from_utf8_lossy(value.as_bytes())));
             map.append(name, value);
         }
 

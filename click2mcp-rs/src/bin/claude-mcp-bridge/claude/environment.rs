@@ -3,6 +3,8 @@
 use std::env;
 use std::ffi::OsString;
 
+use cli2mcp::Redactor;
+
 use crate::config::{Config, switch};
 
 pub const API_KEY: &str = "ANTHROPIC_API_KEY";
@@ -78,13 +80,10 @@ pub fn credentials() -> impl Iterator<Item = String> {
     named.chain(header_values(&env::var(GATEWAY_HEADERS).unwrap_or_default()))
 }
 
-/// A gateway names its headers as it likes, so any value may be a secret. It may also be repeated
-/// without its scheme, such as `Bearer`.
+/// A gateway names its headers as it likes, so any value may be a secret.
 fn header_values(headers: &str) -> Vec<String> {
     let values = headers.lines().map(|line| line.split_once(':').map_or(line, |it| it.1).trim());
-    let with_and_without_scheme =
-        values.flat_map(|value| [Some(value), value.split_once(' ').map(|(_, rest)| rest)]);
-    with_and_without_scheme.flatten().map(String::from).collect()
+    values.flat_map(Redactor::secrets_in_header).collect()
 }
 
 fn is_on(name: &str) -> bool {
