@@ -131,8 +131,18 @@ def test_an_installed_entry_starts_the_script(place, scripts):
     assert done.returncode == 0, done.stderr
     entry = json.loads(file.read_text())["mcpServers"]["mycli"]
     assert [entry["command"], *entry["args"]] == [str(script), "serve", "--groups", "db"]
+    assert "`mycli` starts, and lists" in place.run(scripts / "cli2mcp", "doctor").stdout
     assert place.run(script, "uninstall", "--client", "cursor").returncode == 0
     assert not file.exists() or "mycli" not in file.read_text()
+
+
+def test_an_entry_belongs_to_its_app_however_that_was_started(place, scripts, adapter):
+    file, where = place.home / ".cursor/mcp.json", ["--client", "cursor", "--entry", "mycli"]
+    assert place.run(*adapter("app='mycli'"), "install", *where).returncode == 0
+    before = file.read_text()
+    other = place.run(*adapter("app='other', module='mycli.main'"), "uninstall", *where)
+    assert "some other server" in other.stderr and file.read_text() == before
+    assert "Removed" in place.run(scripts / "mycli-mcp", "uninstall", *where).stdout
 
 
 def test_the_authors_settings_hold(place, adapter):

@@ -14,7 +14,7 @@ use super::served::Served;
 use super::wrap::{How, served_program};
 use crate::Error;
 use crate::config::{CommandSettings, Options, WrapOptions};
-use crate::install::Identity;
+use crate::install::{Identity, Script};
 use crate::process::join_launcher;
 use crate::server_config::ServerConfig;
 use crate::tools::ServedProgram;
@@ -76,7 +76,7 @@ impl Front for Adapter {
     fn identity(&self, request: &Request) -> Result<Identity, Error> {
         let name = request.setup.options.name.as_ref().unwrap_or(&self.app);
         Ok(Identity {
-            command: Some(self.command.clone()),
+            script: Some(Script { app: self.app.clone(), command: self.command.clone() }),
             ..Identity::new(name, vec!["serve".into()])
         })
     }

@@ -7,11 +7,12 @@ use clap::Args;
 
 use super::request::{Front, Request, names_specs};
 use crate::Error;
-use crate::config::current_folder;
+use crate::config::{Environment, current_folder};
 use crate::install::{self, ClientEntry, Destination, Needs, Portable, portable_path};
 use crate::log::start_log;
 use crate::process::{EntryPoint, Launcher};
-use crate::secrets::{is_secret_variable, mask_words};
+use crate::secrets::{Redactor, holds_key, is_secret_variable, mask_words};
+use crate::server_config::ServerConfig;
 use crate::toolbox::with_home;
 
 #[derive(Args)]
@@ -33,59 +34,15 @@ impl InstallArgs {
         }
         let here = current_folder()?;
         let is_project = self.destination.is_project();
-        let assigned: Vec<_> = request
-            .typed
-            .options
-            .env
-            .iter()
-            .filter_map(|it| Some(it.split_once('=')?.0.to_owned()))
-            .collect();
-        let program = request.setup.program.clone();
+        let typed_program = request.setup.program.clone();
         request.fill_env()?;
         request.setup.anchor(&here);
         let settings = request.setup.options.resolve()?;
         start_log(request.verbose, &settings.server.redactor);
-        let mut env = BTreeMap::from_iter(request.setup.clone().take_env_values());
-        let mut names = BTreeSet::new();
-        let mut masked = request.setup.options.redact_env.clone();
-        for item in &mut request.items {
-            if !names.insert(item.name.clone()) {
-                return Err(Error::new(format!("two items are called `{}`", item.name))
-                    .hint("give one a `name` in its spec file's [options]"));
-            }
-            // One that is missing here was most likely mistyped.
-            let own =
-                item.request.as_mut().map_err(|why| Error::new(format!("{}: {why}", item.name)))?;
-            own.fill_env()?;
-            let program = own.setup.program.as_deref().unwrap_or_default();
-            Launcher::find(
-                program,
-                own.setup.wrap.launcher.as_deref(),
-                &own.setup.options.resolve()?.commands.environment,
-            )?;
-            env.extend(own.setup.take_env_values());
-            masked.extend_from_slice(&own.setup.options.redact_env);
-        }
-        let locate = |word: &str| -> Result<String, Error> {
-            let is_path = word.contains(std::path::is_separator) || names_specs(word);
-            let path = match (is_project, is_path) {
-                (true, true) => portable_path(Path::new(word), &here),
-                (true, false) => word.into(),
-                (false, false) if EntryPoint::read(word).is_some() => word.into(),
-                (false, true) => here.join(with_home(Path::new(word))).components().collect(),
-                (false, false) => {
-                    Launcher::find(word, None, &settings.commands.environment)?.executable
-                }
-            };
-            Ok(path.to_string_lossy().into_owned())
-        };
-        request.words = request.words.iter().map(|word| locate(word)).collect::<Result<_, _>>()?;
-        if let (Some(anchored), None) = (&request.setup.program, &request.setup.wrap.launcher) {
-            Launcher::find(anchored, None, &settings.commands.environment)?;
-            request.setup.program = program.as_deref().map(locate).transpose()?;
-        } else if is_project {
-            request.setup.program = program.as_deref().map(locate).transpose()?;
-        }
+        check_items(&mut request)?;
+        let locator =
+            Locator { here: &here, is_project, environment: &settings.commands.environment };
+        locator.locate_all(&mut request, typed_program.as_deref())?;
         #[cfg(feature = "wrap")]
         if (request.setup.program.is_some() || !request.words.is_empty())
             && !request.setup.wrap.trust_help
@@ -96,82 +53,170 @@ impl InstallArgs {
 
         let mut flags = request.typed.clone();
         flags.take_env_values();
-        // What a spec file assigns is read from there at each start.
-        env.retain(|name, _| {
-            flags.options.env.contains(name)
-                || request.specs().any(|spec| spec.needs_variable(name))
-        });
-        note_missing_variables(front, &request, &env);
         flags.wrap.refresh = false;
+        let carried = Carried::new(front, &request, &flags, &settings.server.redactor);
+        note_missing_variables(front, &request, &carried.env);
         let mut spec = request
             .spec_path
             .as_ref()
             .map(|path| here.join(path).components().collect::<PathBuf>());
-        let is_secret = |name: &String, value: &String| {
-            masked.contains(name) || is_secret_variable(name, value) || holds_key(value)
-        };
-        let words =
-            [front.leading_args(), &flags.fixed_args, flags.wrap.launcher.as_slice()].concat();
-        let has_secret_word = mask_words(&words) != words
-            || words.iter().any(|it| settings.server.redactor.text(it) != *it);
-        let holds_secret = !is_project
-            && (has_secret_word || env.iter().any(|(name, value)| is_secret(name, value)));
+        let identity = front.identity(&request)?;
         let portable = if is_project {
-            if has_secret_word {
-                return Err(Error::new(
-                    "an argument holds a secret, which a project's file must not",
-                )
-                .hint(
-                    "give the program that in a variable, with --env NAME, or use --scope user",
-                ));
+            let referenced = carried.referenced_in_project(&here)?;
+            for path in flags.options.paths_mut().chain(&mut spec) {
+                *path = portable_path(path, &here);
             }
-            let literals =
-                env.iter().filter(|(name, _)| assigned.contains(name)).map(|(_, value)| value);
-            if words.iter().chain(literals).any(|it| it.contains(&*here.to_string_lossy())) {
-                eprintln!(
-                    "note: a value names {}, which other clones lack; give a path from the project",
-                    here.display()
-                );
-            }
-            flags
-                .options
-                .paths_mut()
-                .chain(&mut spec)
-                .for_each(|path| *path = portable_path(path, &here));
-            let is_referenced = |(name, value): &(&String, &String)| {
-                !assigned.contains(name) || is_secret(name, value)
-            };
             Some(Portable {
-                command: portable_command(front.identity(&request)?.executable()?.into(), &here),
-                referenced: env
-                    .iter()
-                    .filter(is_referenced)
-                    .map(|(name, _)| name.clone())
-                    .collect(),
+                command: portable_command(identity.executable()?.into(), &here),
+                referenced,
             })
         } else {
             flags.anchor(&here);
             None
         };
         flags.program.clone_from(&request.setup.program);
-        let setups = [&request].into_iter().chain(request.items.iter().flat_map(|it| &it.request));
         let needs = Needs {
-            approvals: setups.into_iter().any(|it| !it.setup.options.confirm.is_empty())
+            approvals: request.with_items().any(|it| !it.setup.options.confirm.is_empty())
                 || request.specs().any(|spec| spec.confirms()),
             long_calls: settings.commands.jobs.detach_after.is_none_or(|wait| wait.as_secs() >= 60),
         };
         let entry = ClientEntry {
             needs,
-            identity: front.identity(&request)?,
+            identity,
             leading_args: front.leading_args().to_vec(),
             flags,
             spec,
-            env,
+            holds_secret: !is_project && carried.holds_secret(),
+            env: carried.env,
             has_directory: request.setup.options.directory.is_some(),
             portable,
-            holds_secret,
         };
         install::install(entry, &request.setup.fixed_args, &self.destination, !self.no_check)
+    }
+}
+
+/// Refuses a set that a server would start with a part missing, and fills in its items' variables.
+fn check_items(request: &mut Request) -> Result<(), Error> {
+    let mut names = BTreeSet::new();
+    for item in &mut request.items {
+        if !names.insert(item.name.clone()) {
+            return Err(Error::new(format!("two items are called `{}`", item.name))
+                .hint("give one a `name` in its spec file's [options]"));
+        }
+        // One that is missing here was most likely mistyped.
+        let own =
+            item.request.as_mut().map_err(|why| Error::new(format!("{}: {why}", item.name)))?;
+        own.fill_env()?;
+        Launcher::find(
+            own.setup.program.as_deref().unwrap_or_default(),
+            own.setup.wrap.launcher.as_deref(),
+            &own.setup.options.resolve()?.commands.environment,
+        )?;
+    }
+    Ok(())
+}
+
+/// Spells programs and spec files so that a client finds them.
+struct Locator<'a> {
+    here: &'a Path,
+    is_project: bool,
+    environment: &'a Environment,
+}
+
+impl Locator<'_> {
+    fn locate_all(&self, request: &mut Request, typed_program: Option<&str>) -> Result<(), Error> {
+        request.words =
+            request.words.iter().map(|word| self.locate(word)).collect::<Result<_, _>>()?;
+        let setup = &mut request.setup;
+        let local = setup.program.as_ref().filter(|_| setup.wrap.launcher.is_none());
+        if let Some(program) = local {
+            Launcher::find(program, None, self.environment)?;
+        }
+        if local.is_some() || self.is_project {
+            setup.program = typed_program.map(|word| self.locate(word)).transpose()?;
+        }
+        Ok(())
+    }
+
+    fn locate(&self, word: &str) -> Result<String, Error> {
+        let is_path = word.contains(std::path::is_separator) || names_specs(word);
+        let path = match (self.is_project, is_path) {
+            (true, true) => portable_path(Path::new(word), self.here),
+            (true, false) => word.into(),
+            (false, false) if EntryPoint::read(word).is_some() => word.into(),
+            (false, true) => self.here.join(with_home(Path::new(word))).components().collect(),
+            (false, false) => Launcher::find(word, None, self.environment)?.executable,
+        };
+        Ok(path.to_string_lossy().into_owned())
+    }
+}
+
+/// The owner's own values that an entry holds.
+struct Carried {
+    env: BTreeMap<String, String>,
+    secret_variables: BTreeSet<String>,
+    /// The variables that were typed with a value.
+    assigned: BTreeSet<String>,
+    /// The app's options, the fixed arguments and the launcher.
+    words: Vec<String>,
+    has_secret_word: bool,
+}
+
+impl Carried {
+    fn new(
+        front: &impl Front,
+        request: &Request,
+        flags: &ServerConfig,
+        redactor: &Redactor,
+    ) -> Self {
+        // What a spec file assigns is read from there at each start.
+        let is_needed = |name: &String| {
+            flags.options.env.contains(name)
+                || request.specs().any(|spec| spec.needs_variable(name))
+        };
+        let all = request.with_items().flat_map(|it| it.setup.clone().take_env_values());
+        let env: BTreeMap<_, _> = all.filter(|(name, _)| is_needed(name)).collect();
+        let is_secret = |(name, value): &(&String, &String)| {
+            request.with_items().any(|it| it.setup.options.redact_env.contains(name))
+                || is_secret_variable(name, value)
+                || holds_key(value)
+        };
+        let typed = request.typed.options.env.iter();
+        let words =
+            [front.leading_args(), &flags.fixed_args, flags.wrap.launcher.as_slice()].concat();
+        Self {
+            secret_variables: env.iter().filter(is_secret).map(|(name, _)| name.clone()).collect(),
+            assigned: typed.filter_map(|it| Some(it.split_once('=')?.0.to_owned())).collect(),
+            has_secret_word: mask_words(&words) != words
+                || words.iter().any(|it| redactor.text(it) != *it),
+            env,
+            words,
+        }
+    }
+
+    fn holds_secret(&self) -> bool {
+        self.has_secret_word || !self.secret_variables.is_empty()
+    }
+
+    /// The variables that a file of the project in `here` names without their values.
+    fn referenced_in_project(&self, here: &Path) -> Result<BTreeSet<String>, Error> {
+        if self.has_secret_word {
+            return Err(Error::new("an argument holds a secret, which a project's file must not")
+                .hint(
+                    "give the program that in a variable, with --env NAME, or use --scope user",
+                ));
+        }
+        let literals = self.assigned.iter().filter_map(|name| self.env.get(name));
+        if self.words.iter().chain(literals).any(|it| it.contains(&*here.to_string_lossy())) {
+            eprintln!(
+                "note: a value names {}, which other clones lack; give a path from the project",
+                here.display()
+            );
+        }
+        let is_referenced = |name: &&String| {
+            !self.assigned.contains(*name) || self.secret_variables.contains(*name)
+        };
+        Ok(self.env.keys().filter(is_referenced).cloned().collect())
     }
 }
 
@@ -188,16 +233,9 @@ fn portable_command(path: PathBuf, project: &Path) -> String {
     name
 }
 
-/// Whether `value` has a long run of letters and digits, as a key in a webhook's URL is.
-fn holds_key(value: &str) -> bool {
-    const MIN_KEY_BYTES: usize = 20;
-    let mut runs = value.split(|c: char| !c.is_ascii_alphanumeric());
-    runs.any(|run| run.len() >= MIN_KEY_BYTES && run.contains(|c: char| c.is_ascii_digit()))
-}
-
 fn note_missing_variables(front: &impl Front, request: &Request, env: &BTreeMap<String, String>) {
     let mut read = variables(&front.command());
-    for own in [request].into_iter().chain(request.items.iter().flat_map(|it| &it.request)) {
+    for own in request.with_items() {
         read.extend(
             own.setup.options.pass_env.iter().chain(&own.setup.options.redact_env).cloned(),
         );

@@ -97,10 +97,15 @@ pub(super) trait Front: Sized {
 }
 
 impl Request {
+    /// This one, and that of each item which could be read.
+    #[cfg(feature = "install")]
+    pub fn with_items(&self) -> impl Iterator<Item = &Self> {
+        [self].into_iter().chain(self.items.iter().flat_map(|it| &it.request))
+    }
     /// The spec files of the program, or of the items.
     #[cfg(feature = "install")]
     pub fn specs(&self) -> impl Iterator<Item = &Arc<Spec>> {
-        self.spec.iter().chain(self.items.iter().flat_map(|it| &it.request).flat_map(|it| &it.spec))
+        self.with_items().flat_map(|it| &it.spec)
     }
 
     pub fn fill_env(&mut self) -> Result<(), Error> {

@@ -20,17 +20,27 @@ pub(super) const ALWAYS_CARRIED: [&str; 2] = ["PATH", "XDG_CACHE_HOME"];
 
 const SET_VERB: &str = "serve";
 
+/// Names the app in the entry of a Python package's own server, whose command does not tell.
+pub(super) const APP_VARIABLE: &str = "CLI2MCP_APP";
+
 /// Which server is meant, whatever its options.
 #[derive(Clone, Debug)]
 pub(crate) struct Identity {
     /// What its entry is usually called.
     pub name: String,
-    /// What a client starts, if not this executable.
-    pub command: Option<String>,
+    /// Present if a client starts that, and not this executable.
+    pub script: Option<Script>,
     /// The words that make it serve: `wrap PROGRAM`, `serve ITEM...`, `mcp serve` or `serve`.
     pub verb: Vec<String>,
 }
 
+/// A Python package's own server.
+#[derive(Clone, Debug)]
+pub(crate) struct Script {
+    pub app: String,
+    /// A console script, or an interpreter.
+    pub command: String,
+}
 /// A server that starts the same from any folder.
 #[derive(Clone, Debug)]
 pub(crate) struct ClientEntry {
@@ -56,7 +66,7 @@ impl Identity {
     pub fn new(name: &str, verb: Vec<String>) -> Self {
         let words =
             name.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
-        Self { name: words.collect::<Vec<_>>().join("-"), command: None, verb }
+        Self { name: words.collect::<Vec<_>>().join("-"), script: None, verb }
     }
 
     pub fn of_set(name: &str, items: &[String]) -> Self {
@@ -68,22 +78,23 @@ impl Identity {
     }
 
     pub fn executable(&self) -> Result<String, Error> {
-        self.command.clone().map_or_else(executable, Ok)
+        self.script.as_ref().map_or_else(executable, |script| Ok(script.command.clone()))
     }
 
     /// Whether `found` starts this same server, from wherever it was installed then.
     pub(super) fn matches(&self, found: &Value) -> bool {
         let is =
             |found: &Value, word: &str| found.as_str().is_some_and(|it| is_same_program(it, word));
+        if let Some(Script { app, .. }) = &self.script {
+            return found["env"][APP_VARIABLE] == **app
+                || is(&found["command"], &format!("{app}-mcp"));
+        }
         // A set is the same one whatever it has gained or lost.
         let is_same = |pair: &[Value]| {
             pair[0] == self.verb[0] && (self.is_set() || is(&pair[1], &self.verb[1]))
         };
-        let has_verb = match &self.verb[..] {
-            [only] => found["args"].as_array().is_some_and(|args| args.iter().any(|it| it == only)),
-            _ => argument_pairs(found).any(is_same),
-        };
-        has_verb && self.executable().is_ok_and(|ours| is(&found["command"], &ours))
+        argument_pairs(found).any(is_same)
+            && executable().is_ok_and(|ours| is(&found["command"], &ours))
     }
 }
 
@@ -171,6 +182,7 @@ impl ClientEntry {
             referenced.iter().filter_map(|name| Some((name.clone(), client.reference(name)?))),
         );
         written.extend(self.portable.iter().flat_map(|it| it.locating_variables(client)));
+        written.extend(self.identity.script.iter().map(|it| (APP_VARIABLE.into(), it.app.clone())));
         env.extend(written.into_iter().map(|(name, it)| (name, it.into())));
         if let Some(key) = client
             .passed_variables_key()
@@ -204,7 +216,7 @@ impl ClientEntry {
         let was_ours = |name: &str| {
             argument_pairs(old).any(|pair| pair[0] == "--env" && pair[1] == name)
                 || (was_local && ALWAYS_CARRIED.contains(&name))
-                || [PROJECT_VARIABLE, ENTRY_FILE_VARIABLE].contains(&name)
+                || [APP_VARIABLE, PROJECT_VARIABLE, ENTRY_FILE_VARIABLE].contains(&name)
         };
         for (name, value) in old["env"].as_object().into_iter().flatten() {
             if let Some(value) = value.as_str().filter(|_| !was_ours(name)) {
@@ -227,7 +239,7 @@ pub(super) fn shown(entry: &Value) -> Vec<String> {
                 (it.starts_with("${") || it.starts_with("{env:")) && it.ends_with('}')
             });
             let is_open = ALWAYS_CARRIED.contains(&name.as_str())
-                || name == ENTRY_FILE_VARIABLE
+                || [APP_VARIABLE, ENTRY_FILE_VARIABLE].contains(&name.as_str())
                 || is_reference;
             (name.clone(), if is_open { value.clone() } else { MASK.into() })
         };

@@ -7,7 +7,7 @@ use clap::ValueEnum;
 use serde_json::Value;
 
 use super::clients::{Client, Scope};
-use super::entry::{Identity, executable, is_same_program};
+use super::entry::{APP_VARIABLE, Identity, executable, is_same_program};
 use super::file::ConfigFile;
 use super::handshake::{MINIMAL_PATH, as_a_client, list_tools};
 use super::slot::Slot;
@@ -148,7 +148,7 @@ impl Installed {
         })
     }
 
-    /// It starts this program, or an app that holds this library. Other programs have `mcp serve` too.
+    /// It starts this program, or an app that is built on it. Other programs have `mcp serve` too.
     fn is_ours(&self) -> bool {
         let holds_library = || match self.executable() {
             Ok(file) => std::fs::read(file)
@@ -156,6 +156,7 @@ impl Installed {
             Err(_) => Path::new(&self.command).is_absolute(),
         };
         is_this_program(&self.command)
+            || self.env.contains_key(APP_VARIABLE)
             || is_behind_launcher(&self.args)
             || (self.args.windows(2).any(|pair| pair == ["mcp", "serve"]) && holds_library())
     }
@@ -165,7 +166,7 @@ impl Installed {
         let own_words = self.args.iter().skip(1).take_while(|word| !word.starts_with('-'));
         let is_named = |word: &String| Path::new(word).file_stem().is_some_and(|stem| stem == name);
         self.name == Identity::new(name, Vec::new()).name
-            || own_words.chain([&self.command]).any(is_named)
+            || own_words.chain([&self.command]).chain(self.env.get(APP_VARIABLE)).any(is_named)
     }
 
     /// # Errors

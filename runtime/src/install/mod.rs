@@ -26,7 +26,7 @@ use crate::config::current_folder;
 
 pub(crate) use clients::Needs;
 use clients::{Client, Scope};
-pub(crate) use entry::{ClientEntry, Identity};
+pub(crate) use entry::{ClientEntry, Identity, Script};
 use file::ConfigFile;
 #[cfg(feature = "wrap")]
 pub(crate) use installed::{Installed, installed};

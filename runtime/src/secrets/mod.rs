@@ -19,4 +19,4 @@ pub(crate) use names::{TOKEN_VARIABLE, may_name_a_secret};
 pub(crate) use parser::{PLACEHOLDER, is_ambient, items, text_of, without_withheld_defaults};
 pub(crate) use redactor::Masking;
 pub use redactor::Redactor;
-pub(crate) use text::{is_secret_variable, mask_text, mask_words};
+pub(crate) use text::{holds_key, is_secret_variable, mask_text, mask_words};

@@ -152,6 +152,13 @@ fn value_at(text: &str, start: usize) -> Range<usize> {
     start..start + rest.find(char::is_whitespace).unwrap_or(rest.len())
 }
 
+/// Whether `value` has a long run of letters and digits, as a key in a webhook's URL is.
+pub(crate) fn holds_key(value: &str) -> bool {
+    const MIN_KEY_BYTES: usize = 20;
+    let mut runs = value.split(|c: char| !c.is_ascii_alphanumeric());
+    runs.any(|run| run.len() >= MIN_KEY_BYTES && run.contains(|c: char| c.is_ascii_digit()))
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
