@@ -11,20 +11,33 @@ use rmcp::RoleServer;
 use rmcp::model::ClientCapabilities;
 use rmcp::service::Peer;
 use tokio::sync::Mutex;
+use tokio::task::JoinHandle;
+use tokio::time::timeout;
 
 use crate::toolbox::{Roots, Toolbox};
 
+/// How long a call waits for the answer.
 const PATIENCE: Duration = Duration::from_secs(2);
+/// How long a late answer still counts, for the calls that come after it.
+const MAX_DELAY: Duration = Duration::from_secs(60);
 
 #[derive(Default)]
-pub(super) struct RootsAsker(Mutex<State>);
+pub(super) struct RootsAsker(Mutex<Asking>);
+
+#[derive(Default)]
+struct Asking {
+    state: State,
+    has_answered: bool,
+    /// A question that outlasted our patience.
+    late: Option<JoinHandle<Option<Vec<PathBuf>>>>,
+}
 
 #[derive(Clone, Copy, Default, PartialEq)]
 enum State {
     /// A client of the 2026 era has no handshake, and no roots.
     #[default]
     Ungreeted,
-    /// The client has none, or did not answer.
+    /// The client has none, or has never answered.
     Absent,
     /// They are to be asked for. A client that `tells` of changes is then not asked until it does.
     Due {
@@ -35,36 +48,60 @@ enum State {
 
 impl RootsAsker {
     pub async fn greet(&self, capabilities: &ClientCapabilities, toolbox: &dyn Toolbox) {
+        let state = &mut self.0.lock().await.state;
         if let Some(roots) = capabilities.roots.as_ref().filter(|_| toolbox.wants_roots()) {
-            *self.0.lock().await = State::Due { tells: roots.list_changed == Some(true) };
+            *state = State::Due { tells: roots.list_changed == Some(true) };
             toolbox.set_roots(&Roots::Awaited);
         } else {
-            *self.0.lock().await = State::Absent;
+            *state = State::Absent;
             toolbox.set_roots(&Roots::Known(Vec::new()));
         }
     }
 
     pub async fn changed(&self) {
-        *self.0.lock().await = State::Due { tells: true };
+        let mut asking = self.0.lock().await;
+        (asking.state, asking.late) = (State::Due { tells: true }, None);
     }
 
-    /// Tells `toolbox` the roots, unless it knows them as they are.
+    /// Tells `toolbox` the roots, unless it knows them as they are. While an answer is missing, the
+    /// last one stands.
     pub async fn update(&self, peer: &Peer<RoleServer>, toolbox: &dyn Toolbox) {
-        let mut state = self.0.lock().await;
-        if *state == State::Ungreeted {
+        let mut asking = self.0.lock().await;
+        if let Some(late) = asking.late.take_if(|late| late.is_finished()) {
+            asking.take_answer(late.await.ok().flatten(), toolbox);
+        }
+        if matches!(asking.state, State::Due { .. }) && asking.late.is_none() {
+            let mut question = tokio::spawn(ask(peer.clone()));
+            match timeout(PATIENCE, &mut question).await {
+                Ok(answer) => asking.take_answer(answer.ok().flatten(), toolbox),
+                Err(_) => asking.late = Some(question),
+            }
+        }
+        if !asking.has_answered {
             toolbox.set_roots(&Roots::Known(Vec::new()));
         }
-        let State::Due { tells } = *state else { return };
-        let answer =
-            tokio::time::timeout(PATIENCE, peer.list_roots()).await.ok().and_then(Result::ok);
-        *state = match &answer {
-            None => State::Absent,
-            Some(_) if tells => State::Current,
-            Some(_) => *state,
-        };
-        let roots = answer.iter().flat_map(|answer| &answer.roots);
-        toolbox.set_roots(&Roots::Known(roots.filter_map(|root| path_of(&root.uri)).collect()));
     }
+}
+
+impl Asking {
+    fn take_answer(&mut self, answer: Option<Vec<PathBuf>>, toolbox: &dyn Toolbox) {
+        match answer {
+            Some(roots) => {
+                toolbox.set_roots(&Roots::Known(roots));
+                self.has_answered = true;
+                if self.state == (State::Due { tells: true }) {
+                    self.state = State::Current;
+                }
+            }
+            None if self.has_answered => {}
+            None => self.state = State::Absent,
+        }
+    }
+}
+
+async fn ask(peer: Peer<RoleServer>) -> Option<Vec<PathBuf>> {
+    let answer = timeout(MAX_DELAY, peer.list_roots()).await.ok()?.ok()?;
+    Some(answer.roots.iter().filter_map(|root| path_of(&root.uri)).collect())
 }
 
 /// The path of a `file:` URI on this machine.
