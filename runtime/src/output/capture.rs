@@ -49,15 +49,7 @@ impl Capture {
         if self.sample.as_ref().is_some_and(Vec::is_empty)
             && let Some((encoding, _)) = Encoding::for_bom(bytes)
         {
-            (self.sample, self.decoder) = (None, Some(encoding.new_decoder()));
-        }
-        #[cfg(feature = "wrap")]
-        if let Some(decoder) = &mut self.decoder {
-            let mut text = String::with_capacity(
-                decoder.max_utf8_buffer_length(bytes.len()).unwrap_or_default(),
-            );
-            let _ = decoder.decode_to_string(bytes, &mut text, false);
-            return self.write(text.as_bytes());
+            self.decoder = Some(encoding.new_decoder());
         }
         if let Some(sample) = &mut self.sample {
             // It counts as text meanwhile, so that a slow program's first lines can be shown.
@@ -81,7 +73,7 @@ impl Capture {
 
     /// The stream's media type, unless it is text.
     pub(super) fn binary_type(&self) -> Option<&'static str> {
-        self.binary_type.or_else(|| sniff::binary_type(self.sample.as_ref()?))
+        self.binary_type.or_else(|| self.sniff(self.sample.as_ref()?))
     }
 
     /// What is safe to show of the line that is still being written.
@@ -104,9 +96,22 @@ impl Capture {
         Some(line.chars().take(MAX_PROGRESS_CHARS).collect())
     }
 
+    /// Data may start as a byte order mark does, so the mark counts only if text follows it.
+    fn sniff(&self, sample: &[u8]) -> Option<&'static str> {
+        #[cfg(feature = "wrap")]
+        if self.decoder.is_some()
+            && let Some((encoding, _)) = Encoding::for_bom(sample)
+            && let (text, _) = encoding.decode_with_bom_removal(sample)
+            // The sample may end inside a character.
+            && !text.trim_end_matches('\u{fffd}').contains('\u{fffd}')
+        {
+            return sniff::binary_type(text.as_bytes());
+        }
+        sniff::binary_type(sample)
+    }
     fn decide(&mut self) {
         let Some(sample) = self.sample.take() else { return };
-        self.binary_type = sniff::binary_type(&sample);
+        self.binary_type = self.sniff(&sample);
         if self.binary_type.is_some() {
             self.spool.restart();
             self.copy = None;
@@ -119,6 +124,15 @@ impl Capture {
         if self.binary_type.is_some() {
             return self.mask_and_store(bytes, false);
         }
+        #[cfg(feature = "wrap")]
+        let decoded = self.decoder.as_mut().map(|decoder| {
+            let room = decoder.max_utf8_buffer_length(bytes.len()).unwrap_or_default();
+            let mut text = String::with_capacity(room);
+            let _ = decoder.decode_to_string(bytes, &mut text, false);
+            text
+        });
+        #[cfg(feature = "wrap")]
+        let bytes = decoded.as_ref().map_or(bytes, String::as_bytes);
         let mut text = Vec::with_capacity(bytes.len());
         self.cleaner.push(bytes, &mut text);
         self.mask_and_store(&text, false);

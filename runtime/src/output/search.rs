@@ -59,7 +59,10 @@ pub(super) fn search(
         // A margin on both sides holds the context, and a match that crosses the block's end.
         let floor = if !gap.is_empty() && offset >= gap.end { gap.end } else { 0 };
         let base = offset.saturating_sub(CONTEXT as u64).max(floor);
-        let block = spool.read(base, BLOCK + 2 * CONTEXT + needle.len());
+        let mut block = spool.read(base, BLOCK + 2 * CONTEXT + needle.len());
+        if base + block.len() as u64 == spool.len() {
+            block.extend(streams[stream].open_line());
+        }
         drop(streams);
         let mut at = (offset - base) as usize;
         let end = block.len().min(at + BLOCK);
