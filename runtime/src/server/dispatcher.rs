@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use tokio::sync::OnceCell;
+use tokio::sync::{OnceCell, watch};
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 
@@ -18,6 +18,8 @@ use crate::toolbox::{Arguments, Context, Reply, Toolbox};
 
 /// How long cancelled calls, and then the toolbox, each get to clean up.
 const CLEAN_UP: Duration = Duration::from_secs(3);
+/// How long a call waits while jobs hold every turn. A job may never end.
+const PATIENCE_WITH_JOBS: Duration = Duration::from_secs(5);
 
 pub(crate) struct Dispatcher {
     pub(crate) toolbox: Arc<dyn Toolbox>,
@@ -26,6 +28,9 @@ pub(crate) struct Dispatcher {
     /// The calls that have not ended.
     pub(super) calls: TaskTracker,
     queue: Queue,
+    max_calls: usize,
+    /// How many turns are held by calls that have been answered, and run on.
+    jobs: watch::Sender<usize>,
     audit: Option<Arc<Audit>>,
     checked: OnceCell<Result<(), Error>>,
     closed: OnceCell<()>,
@@ -42,6 +47,8 @@ impl Dispatcher {
             exiting: CancellationToken::new(),
             calls: TaskTracker::new(),
             queue: Queue::new(settings.max_calls, Some(settings.max_waiting)),
+            max_calls: settings.max_calls,
+            jobs: watch::Sender::new(0),
             audit: Audit::open(settings)?.map(Arc::new),
             checked: OnceCell::new(),
             closed: OnceCell::new(),
@@ -65,21 +72,42 @@ impl Dispatcher {
         };
         let answer = answer.await;
         lease.replied(&answer, sent.as_ref(), &context);
+        lease.count_as_job(&self.jobs);
         answer
     }
 
     async fn turn(&self, context: &Context) -> Result<Turn, Refusal> {
-        self.queue.turn(context).await.map_err(|why| {
-            context.record().withhold_arguments();
-            let (calls, waiting) = (self.queue.running(), self.queue.waiting());
-            match why {
-                NoTurn::Full => Refusal::unavailable(format!(
-                    "The server is busy: {calls} calls are running and {waiting} are waiting."
-                ))
-                .hint("Nothing ran; try again shortly."),
-                NoTurn::Cancelled => Refusal::unavailable("The call was cancelled before it ran."),
+        let turn = tokio::select! {
+            biased;
+            turn = self.queue.turn(context) => turn.map_err(|why| self.explain(why)),
+            () = self.held_by_jobs() => Err(Refusal::unavailable(format!(
+                "Jobs hold all {} of this server's turns, so nothing ran.", self.max_calls
+            ))
+            .hint("Wait for one, or stop it; the tool that reads output lists them.")),
+        };
+        turn.inspect_err(|_| drop(context.record().withhold_arguments()))
+    }
+
+    async fn held_by_jobs(&self) {
+        let mut jobs = self.jobs.subscribe();
+        loop {
+            jobs.wait_for(|count| *count >= self.max_calls).await.ok();
+            let freed = jobs.wait_for(|count| *count < self.max_calls);
+            if tokio::time::timeout(PATIENCE_WITH_JOBS, freed).await.is_err() {
+                return;
             }
-        })
+        }
+    }
+
+    fn explain(&self, why: NoTurn) -> Refusal {
+        let (calls, waiting) = (self.queue.running(), self.queue.waiting());
+        match why {
+            NoTurn::Full => Refusal::unavailable(format!(
+                "The server is busy: {calls} calls are running and {waiting} are waiting."
+            ))
+            .hint("Nothing ran; try again shortly."),
+            NoTurn::Cancelled => Refusal::unavailable("The call was cancelled before it ran."),
+        }
     }
 
     pub(super) async fn checked(&self) -> Result<(), Error> {

@@ -4,6 +4,8 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Instant;
 
+use tokio::sync::watch;
+
 use super::audit::{Audit, Record};
 use crate::jobs::Turn;
 use crate::log::log;
@@ -21,11 +23,20 @@ pub(super) struct CallLease {
 #[derive(Default)]
 struct State {
     turn: Option<Turn>,
+    /// Present once the call is answered, so whatever still holds the turn is a job.
+    job: Option<Counted>,
     record: Record,
     /// What the reply said, unless the work went on and has told its own end.
     outcome: Option<Outcome>,
 }
 
+struct Counted(watch::Sender<usize>);
+
+impl Drop for Counted {
+    fn drop(&mut self) {
+        self.0.send_modify(|count| *count -= 1);
+    }
+}
 impl CallLease {
     pub fn begin(
         audit: Option<Arc<Audit>>,
@@ -49,6 +60,15 @@ impl CallLease {
 
     pub fn hold(&self, turn: Turn) {
         self.state().turn = Some(turn);
+    }
+
+    /// Counts the turn among `jobs`, for as long as it is held from now on.
+    pub fn count_as_job(&self, jobs: &watch::Sender<usize>) {
+        let mut state = self.state();
+        if state.turn.is_some() {
+            jobs.send_modify(|count| *count += 1);
+            state.job = Some(Counted(jobs.clone()));
+        }
     }
 
     /// Notes the answer to a call that was sent `arguments`.

@@ -65,8 +65,15 @@ pub(super) struct Signals {
 impl Signals {
     pub fn listen() -> Self {
         use tokio::signal::unix::{SignalKind, signal};
-        let kinds = [SignalKind::interrupt(), SignalKind::terminate(), SignalKind::hangup()];
-        Self { streams: kinds.into_iter().filter_map(|kind| signal(kind).ok()).collect() }
+        // SAFETY: all zeroes is a valid `sigaction`, and the call only fills it in.
+        let is_under_nohup = unsafe {
+            let mut action: libc::sigaction = std::mem::zeroed();
+            libc::sigaction(libc::SIGHUP, std::ptr::null(), &raw mut action) == 0
+                && action.sa_sigaction == libc::SIG_IGN
+        };
+        let kinds = [SignalKind::interrupt(), SignalKind::terminate()].into_iter();
+        let kinds = kinds.chain((!is_under_nohup).then(SignalKind::hangup));
+        Self { streams: kinds.filter_map(|kind| signal(kind).ok()).collect() }
     }
 
     pub async fn next(&mut self) {
