@@ -13,7 +13,6 @@ const BASE: &str = r#"(version 1)
 (deny process-info* nvram*)
 (allow process-fork process-exec file-read* file-map-executable)
 (allow signal process-info* (target same-sandbox))
-(allow file-write-data file-ioctl (literal "/dev/null" "/dev/zero" "/dev/dtracehelper") (subpath "/dev/fd"))
 (allow sysctl-read)
 (deny sysctl-read (sysctl-name-prefix "kern.procargs"))
 (allow sysctl-write (sysctl-name "kern.grade_cputype"))
@@ -31,6 +30,9 @@ const NETWORK: &str = r#"(allow network* system-socket)
   "com.apple.dnssd.service" "com.apple.networkd" "com.apple.ocspd" "com.apple.SecurityServer"
   "com.apple.SystemConfiguration.configd" "com.apple.SystemConfiguration.DNSConfiguration"
   "com.apple.trustd" "com.apple.trustd.agent"))
+"#;
+/// They come after the rules that hide, since a read hides `/dev`.
+const DEVICES: &str = r#"(allow file-write-data file-ioctl (literal "/dev/null" "/dev/zero" "/dev/dtracehelper") (subpath "/dev/fd"))
 "#;
 const ONLY_LISTED_FILES: &str = r#"(deny file-read-data process-exec)
 (allow file-read-data (vnode-type DIRECTORY) (subpath "/dev" "/private/var/db/dyld" "/private/var/db/timezone"))
@@ -66,6 +68,7 @@ pub(super) fn arguments(rules: &Rules) -> Vec<OsString> {
     {
         profile.add("allow file-write*", "subpath", cache);
     }
+    profile.text += DEVICES;
     // Rules know a file by its path, which renaming a folder above it would change.
     let above: BTreeSet<_> =
         rules.hidden.iter().flat_map(|path| path.ancestors().skip(1)).collect();
@@ -124,6 +127,7 @@ mod tests {
                 [""] => true,
                 ["subpath (param ", name, _] => Path::new(path).starts_with(value(name).unwrap()),
                 ["literal (param ", name, _] => value(name) == Some(path),
+                ["literal ", ref literals @ ..] => !path.is_empty() && literals.contains(&path),
                 _ => false,
             };
             (matches && operations.split_whitespace().any(covers)).then_some(verdict == "allow")
@@ -161,6 +165,16 @@ mod tests {
         }
     }
 
+    #[test]
+    fn the_null_device_takes_writes_while_devices_are_hidden() {
+        let rules = Rules {
+            hidden: paths(&["/dev"]),
+            shown: paths(&["/dev/null"]),
+            ..Rules::new(Purpose::ReadOnly { network: false }, Vec::new())
+        };
+        assert!(allows(&rules, "file-write-data", "/dev/null"));
+        assert!(!allows(&rules, "file-write-data", "/dev/disk0"));
+    }
     #[test]
     fn files_are_read_and_written_as_the_rules_say() {
         let rules = Rules {
