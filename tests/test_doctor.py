@@ -2,6 +2,8 @@
 
 import json
 import shutil
+import signal
+import subprocess
 
 import pytest
 from support.place import BUILT
@@ -93,3 +95,49 @@ def test_an_entry_that_cannot_be_judged_here_is_no_fault(place):
     (place.home / ".cursor/mcp.json").write_text(json.dumps({"mcpServers": entries}))
     report = doctor(place)
     assert all(f"`{name}` was not started" in report for name in entries)
+
+
+def test_what_would_fail_after_the_start_is_a_fault(place):
+    other, logs = place.shell("other", SAY), place.work / "logs"
+    logs.mkdir()
+    install(place, "say", "other", "--no-check", "--audit", logs / "calls.jsonl", "--hide", "later")
+    assert "hides nothing yet" in doctor(place)
+    other.unlink()
+    assert "other is left out" in doctor(place, status=1)
+    logs.rmdir()
+    assert "cannot write its audit file" in doctor(place, status=1)
+
+
+def test_an_entry_that_install_cannot_reach_gets_its_own_remedy(place):
+    servers = {"mcpServers": {"gone": {"command": "cli2mcp", "args": ["wrap", "gone"]}}}
+    config(place, json.dumps({"projects": {str(place.work): servers}}), "claude-code")
+    assert "claude mcp remove gone" in doctor(place, status=1)
+
+
+def test_an_entry_gets_the_folder_and_variables_that_its_client_would_give(place, say):
+    shutil.copy(say, place.tmp / "local.sh")
+    entry = f'[mcp_servers.local]\ncommand = "cli2mcp"\nargs = ["wrap", "./local.sh"]\ncwd = "{place.tmp}"\n'
+    config(place, entry, "codex")
+    named = {"command": "cli2mcp", "args": ["wrap", "--env", "SETTING", "say"]}
+    filled = {**named, "env": {"SETTING": "${OTHER}"}}
+    config(place, json.dumps({"mcpServers": {"named": named, "filled": filled}}), "claude-code")
+    report = doctor(place, env={"SETTING": "1"})
+    assert "`local` starts" in report and "`named` starts" in report and "`filled` was not started" in report
+    assert "`named` starts" in doctor(place, "say", env={"SETTING": "1"})
+
+
+def test_an_entry_point_is_tried_as_wrap_would(place):
+    (place.work / "notes.py").write_text("import argparse\ndef main(): argparse.ArgumentParser().parse_args()\n")
+    done = place.run("cli2mcp", "doctor", "notes:main")
+    assert "started as a client would, it lists" in done.stdout, done.stdout
+
+
+def test_an_interruption_blames_no_entry(place):
+    for name in ("one", "two"):
+        place.shell(name, "sleep 600")
+        install(place, name, "--no-check")
+    argv = [BUILT / "cli2mcp", "doctor"]
+    with subprocess.Popen(argv, cwd=place.work, env=place.env, stdout=subprocess.PIPE, text=True) as running:
+        next(line for line in running.stdout if line.startswith("Cursor"))
+        running.send_signal(signal.SIGTERM)
+        assert "fault" not in running.stdout.read() and running.wait() == 130

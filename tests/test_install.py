@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import stat
 import sys
 import tomllib
@@ -425,3 +426,41 @@ def test_a_relative_root_is_never_taken_from_the_wrong_folder(place):
     place.work = place.home
     done = place.run("cli2mcp", *entry["args"], env=entry["env"])
     assert done.returncode == 2 and "--root starts from the project" in done.stderr
+
+
+@pytest.mark.parametrize(("one", "other"), [("./deploy.sh", "./deploy.py"), ("tool3.11", "tool3.12")])
+def test_programs_whose_names_start_alike_are_told_apart(place, say, one, other):
+    for name in (one, other):
+        shutil.copy(say, (place.work if "/" in name else place.bin) / name)
+    install(place, one, "--entry", "mine", "--no-check")
+    before = config(place).read_text()
+    for verb in (install, uninstall):
+        assert "some other server" in verb(place, other, "--entry", "mine", status=2)
+    assert config(place).read_text() == before
+    assert "Removed" in uninstall(place, one, "--entry", "mine")
+
+
+def test_a_secret_among_the_arguments_is_not_printed(place):
+    said = install(place, "say", "--no-check", "--", "--token", "open-sesame") + uninstall(place, "say")
+    assert said.count('"--token"') == 2 and "open-sesame" not in said
+
+
+@pytest.mark.parametrize(
+    ("client", "variable"),
+    [
+        *((client, None) for client in USER_FILES),
+        ("claude-code", "CLAUDE_CONFIG_DIR"),
+        ("codex", "CODEX_HOME"),
+        ("gemini", "GEMINI_CLI_HOME"),
+        ("copilot", "COPILOT_HOME"),
+        ("opencode", "XDG_CONFIG_HOME"),
+        *(("cline", name) for name in ("CLINE_DIR", "CLINE_DATA_DIR", "CLINE_MCP_SETTINGS_PATH")),
+    ],
+)
+def test_no_read_opens_a_file_that_install_wrote(place, client, variable):
+    env = {variable: str(place.home / "moved")} if variable else {}
+    said = install(place, "say", "--no-check", "--env", "API_TOKEN=open-sesame", client=client, env=env)
+    arguments = json.dumps({"file": said.splitlines()[0].split(" to ")[1]})
+    assert "open-sesame" in place.run("cli2mcp", "call", "say", "say", arguments, env=env).stdout
+    done = place.run("cli2mcp", "call", "--read-only", "say", "say", arguments, env=env)
+    assert "open-sesame" not in done.stdout and "Permission denied" in done.stdout + done.stderr

@@ -2,7 +2,10 @@
 
 import base64
 import json
+import random
 import re
+import shutil
+import signal
 import struct
 import time
 import zlib
@@ -200,3 +203,38 @@ def test_a_call_that_ended_at_a_question_says_how_to_answer(place):
     for script in ("printf 'total: '", "echo 'is it [y/n]?'", "echo why?; false"):
         assert "stdin_text" not in run(server, script), script
     assert "stdin_text" not in run(server, "rm -i f", stdin_text="y\n") and not (place.work / "f").exists()
+
+
+def test_a_call_is_refused_while_jobs_hold_every_turn(place):
+    server = place.wrap("tool", "--max-calls", "1")
+    job = run(server, "exec sleep 600", background=True)
+    assert "Jobs hold all 1" in run(server, "touch ran") and not (place.work / "ran").exists()
+    read(server, job, stop=True)
+    run(server, "sleep 0.5", background=True)
+    assert run(server, "echo next") == "next\n"
+
+
+def test_a_search_finds_a_line_that_has_no_end_yet(place):
+    server = place.wrap("tool")
+    job = run(server, "echo starting; printf 'ready on 80'; exec sleep 600", background=True)
+    assert text_of(read(server, job, search="ready", wait=50)).startswith("9: ready on 80\n")
+
+
+def test_data_that_starts_as_a_byte_order_mark_does_is_not_decoded(place):
+    (place.work / "data").write_bytes(b"\xff\xfe" + random.Random(1).randbytes(100_000))
+    server = place.wrap("tool")
+    handle = HANDLE.search(run(server, "cat data"))[0]
+    assert run(server, "cksum", stdin_from=handle) == run(server, "cksum < data")
+
+
+def test_a_removed_private_folder_is_made_again(place):
+    server = place.wrap("tool", "--read-only")
+    shutil.rmtree(run(server, 'printf %s "$TMPDIR"'))
+    assert run(server, 'echo x > "$TMPDIR/x" && cat "$TMPDIR/x"') == "x\n"
+
+
+def test_a_server_under_nohup_outlives_a_hangup(place):
+    server = place.serve("nohup", "cli2mcp", "wrap", "tool")
+    assert run(server, "echo one") == "one\n"
+    server.process.send_signal(signal.SIGHUP)
+    assert run(server, "sleep 0.3; echo two") == "two\n"

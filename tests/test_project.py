@@ -1,8 +1,10 @@
 """Calls run in the project, wherever a client starts the server."""
 
 import shutil
+import time
 
 import pytest
+from support.client import text_of
 from support.place import eventually
 
 WHERE = '[ "$1" = --help ] && echo "Usage: where [WORD]" || { pwd -P; printenv PWD; }'
@@ -70,3 +72,30 @@ def test_a_tilde_is_the_home_folder_in_every_path_of_ours(place, project):
     server = place.wrap("~/../bin/where", *flags)
     assert folder_of(server, working_dir="~/my project") == str(project)
     assert eventually((place.home / "log").exists) and "warning" not in server.stderr()
+
+
+def test_a_slow_answer_does_not_move_calls_out_of_the_project(place, project):
+    options, delays = with_roots([project], tells=False), []
+    answer = options["answer"]
+    options["answer"] = lambda question: time.sleep(delays.pop() if delays else 0) or answer(question)
+    server = place.wrap("where", **options)
+    assert folder_of(server) == str(project)
+    delays.append(2.5)
+    assert [folder_of(server), folder_of(server)] == [str(project)] * 2
+
+
+def test_a_late_first_answer_still_counts(place, project):
+    options = with_roots([project])
+    answer = options["answer"]
+    server = place.wrap("where", **{**options, "answer": lambda question: time.sleep(2.5) or answer(question)})
+    assert eventually(lambda: folder_of(server) == str(project))
+
+
+@pytest.mark.parametrize("verb", [["wrap", "show"], ["serve", "show", "where"]])
+def test_a_relative_hide_follows_the_project(place, project, verb):
+    place.shell("show", '[ "$1" = --help ] && echo "Usage: show FILE" || cat "$1"')
+    for name in (".env", "open"):
+        (project / name).write_text("sesame")
+    server = place.serve("cli2mcp", *verb, "--hide", ".env", **with_roots([project]))
+    assert server.text("show", {"file": "open"}) == "sesame"
+    assert "Permission denied" in text_of(server.call("show", {"file": ".env"}))

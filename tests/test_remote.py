@@ -123,3 +123,16 @@ def test_help_is_not_asked_for_without_trust(place):
     tool = Scripted(place, "--launcher", "docker exec box")
     assert "--trust-help" in tool.client.refusal("tool_help", {"path": ""})
     assert not (place.work / "asked").exists()
+
+
+def test_only_a_local_launchers_words_are_taken_for_files_here(place):
+    (place.work / "app.py").touch()
+    (place.work / "ssh").mkdir()
+    for name in ("docker", "uvx"):
+        place.shell(name, 'case "$*" in *--help) echo "Usage: app [WORD]";; *) echo "$@";; esac')
+    for launcher, words in [
+        ("docker run --rm box python app.py", "run --rm box python app.py"),
+        ("uvx --directory ./ssh app.py", f"--directory {place.work}/ssh {place.work}/app.py"),
+    ]:
+        server = place.wrap("app", "--trust-help", "--launcher", launcher)
+        assert server.text("app", {"word": "x"}) == f"{words} x\n"

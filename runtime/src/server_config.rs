@@ -7,8 +7,8 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use crate::Error;
-use crate::config::{Environment, Options, WrapOptions};
-use crate::process::{Launcher, join_launcher, split_launcher};
+use crate::config::{Options, WrapOptions};
+use crate::process::{anchor_arguments, join_launcher, split_launcher};
 use crate::toolbox::with_home;
 
 /// All that the flags, or the top of a spec file, can say.
@@ -47,7 +47,10 @@ impl ServerConfig {
             fixed_args: [self.fixed_args, flags.fixed_args].concat(),
             instructions: flags.instructions.or(self.instructions),
             wrap: overlay(&self.wrap, &flags.wrap)?,
-            options: overlay(&self.options, &flags.options)?,
+            options: Options {
+                relative_hide: flags.options.relative_hide.clone(),
+                ..overlay(&self.options, &flags.options)?
+            },
         })
     }
     /// Makes our own relative paths start from `folder`. Fixed arguments are the program's.
@@ -77,8 +80,9 @@ impl ServerConfig {
                 self.options.env.push(entry.clone());
             } else if given[index..].iter().any(assigns_it) {
                 continue;
-            } else if let Some(value) =
-                std::env::var(entry).ok().filter(|value| !is_reference(value, entry))
+            } else if let Ok(value) = std::env::var(entry)
+                // A client leaves its reference as it was, for want of a value.
+                && referenced_variable(&value) != Some(entry)
             {
                 self.options.env.push(format!("{entry}={value}"));
             } else {
@@ -122,15 +126,7 @@ fn anchor_launcher(folder: &Path, launcher: &mut String) {
     let Ok(written) = split_launcher(launcher) else { return };
     let mut words = written.clone();
     anchor_program(folder, &mut words[0]);
-    let found = Launcher::find("", Some(launcher), &Environment::default());
-    if !found.is_ok_and(|found| found.is_remote()) {
-        for word in words[1..].iter_mut().filter(|word| word.contains(['.', '/'])) {
-            let path = anchored(folder, Path::new(word));
-            if path.is_file() || (word.starts_with('.') && path.exists()) {
-                *word = path.to_string_lossy().into_owned();
-            }
-        }
-    }
+    anchor_arguments(folder, &mut words);
     if words != written
         && let Ok(joined) = join_launcher(&words)
     {
@@ -138,10 +134,8 @@ fn anchor_launcher(folder: &Path, launcher: &mut String) {
     }
 }
 
-/// Whether a client has left its reference to the variable as it was, for want of a value.
-fn is_reference(value: &str, name: &str) -> bool {
-    value
-        .strip_prefix("${")
-        .and_then(|it| it.strip_suffix('}'))
-        .is_some_and(|it| it.trim_start_matches("env:") == name)
+/// The variable that `value` stands for, if it is a client's reference to one.
+pub(crate) fn referenced_variable(value: &str) -> Option<&str> {
+    let mut openings = ["${env:", "${", "{env:"].into_iter();
+    openings.find_map(|opening| value.strip_prefix(opening))?.strip_suffix('}')
 }

@@ -9,13 +9,13 @@ use clap::CommandFactory;
 use serde::Deserialize;
 
 use super::own_verbs::{self, Verb};
-use super::request::{Front, Request, program_name};
+use super::request::{Front, Request};
 use super::served::Served;
 use super::wrap::{How, served_program};
 use crate::Error;
 use crate::config::{CommandSettings, Options, WrapOptions};
 use crate::install::{Identity, Script};
-use crate::process::join_launcher;
+use crate::process::{join_launcher, program_name};
 use crate::server_config::ServerConfig;
 use crate::tools::ServedProgram;
 

@@ -6,16 +6,16 @@ use std::process::ExitCode;
 use clap::Args;
 
 use super::print::print;
-use super::request::program_name;
 use crate::Error;
-use crate::config::{cache_folder, current_folder};
-use crate::discover::unconfined_notice;
-use crate::install::{Installed, installed};
+use crate::config::{Environment, cache_folder, current_folder};
+use crate::discover::{cache_usage, unconfined_notice};
+use crate::install::{Installed, Started, installed, is_writable};
 use crate::jobs::{obstacle, obstacle_to_roots};
-use crate::process::{self, Launcher, why_unconfined};
+use crate::process::{EntryPoint, Launcher, program_name, why_unconfined};
 use crate::sandbox::Sandbox;
 use crate::text::visible;
 use crate::toolbox::Context;
+use crate::tools::LEFT_OUT;
 
 #[derive(Args)]
 pub(super) struct DoctorArgs {
@@ -68,8 +68,9 @@ impl DoctorArgs {
                 check_program(report, program, scratch, &context).await;
             }
             self.check_clients(report, &here, scratch, &context).await;
-            report.faults
+            (!context.is_cancelled()).then_some(report.faults)
         });
+        let Some(faults) = faults else { return Ok(ExitCode::from(130)) };
         print(&match faults {
             0 => "\nNo faults.\n".into(),
             1 => "\n1 fault.\n".into(),
@@ -86,7 +87,7 @@ impl DoctorArgs {
         context: &Context,
     ) {
         let (name, mut is_empty) = (self.program.as_deref().map(program_name), true);
-        for file in installed(here) {
+        for file in installed(here).into_iter().take_while(|_| !context.is_cancelled()) {
             let entries = file.entries.map(|mut entries| {
                 entries.retain(|entry| name.as_ref().is_none_or(|name| entry.serves(name)));
                 entries
@@ -108,7 +109,7 @@ impl DoctorArgs {
                 ),
             }
         }
-        if is_empty {
+        if is_empty && !context.is_cancelled() {
             print("\nClients\n");
             let program = self.program.as_deref().unwrap_or("PROGRAM");
             report.limit(&format!(
@@ -124,7 +125,7 @@ impl DoctorArgs {
         scratch: &Path,
         context: &Context,
     ) {
-        let Installed { name, destination, doubt, .. } = entry;
+        let Installed { name, remedy, doubt, .. } = entry;
         if let Some(why) = doubt {
             return report.limit(&format!("`{name}` was not started, as {why}"));
         }
@@ -136,11 +137,19 @@ impl DoctorArgs {
             Err(why) => Err(why),
         };
         match outcome {
-            Ok(tools) => report.fine(&format!("`{name}` starts, and lists {tools} tools")),
-            Err(why) => report.fault(
-                &format!("`{name}` does not start: {why}"),
-                &format!("run `install` for it again with {destination}, or `uninstall`"),
-            ),
+            _ if context.is_cancelled() => {}
+            Ok(Started { tools, warnings }) => {
+                report.fine(&format!("`{name}` starts, and lists {} tools", tools.len()));
+                for warning in warnings {
+                    match warning.contains(LEFT_OUT) {
+                        true => {
+                            report.fault(&warning, &format!("bring that program back, or {remedy}"))
+                        }
+                        false => report.limit(&warning),
+                    }
+                }
+            }
+            Err(why) => report.fault(&format!("`{name}` does not start: {why}"), remedy),
         }
     }
 }
@@ -175,48 +184,38 @@ fn check_cache(report: &mut Report) {
         return report.fault("there is no home folder to keep one in", remedy);
     };
     let nearest = folder.ancestors().find(|it| it.exists()).unwrap_or(&folder);
-    if !is_writable_folder(nearest) {
+    if !(nearest.is_dir() && is_writable(nearest)) {
         return report.fault(
             &format!("{} is not a folder that you can write to", nearest.display()),
             remedy,
         );
     }
-    let files = |part: &str| folder.join(part).read_dir().into_iter().flatten().flatten();
-    let all = ["models", "unfinished", "listings"].into_iter().flat_map(files);
-    let bytes: u64 = all.flat_map(|file| file.metadata()).map(|it| it.len()).sum();
-    let (learned, megabytes) = (files("models").count(), bytes as f64 / 1e6);
+    let (learned, bytes) = cache_usage(&folder);
+    let megabytes = bytes as f64 / 1e6;
     report.fine(&format!(
         "{} holds {learned} learned programs in {megabytes:.1} MB, and is safe to delete",
         folder.display()
     ));
 }
 
-#[cfg(unix)]
-fn is_writable_folder(path: &Path) -> bool {
-    let name = std::ffi::CString::new(path.as_os_str().as_encoded_bytes());
-    // SAFETY: the name outlives the call.
-    path.is_dir()
-        && name
-            .is_ok_and(|name| unsafe { libc::access(name.as_ptr(), libc::W_OK | libc::X_OK) } == 0)
-}
-
-/// Only a write would tell more.
-#[cfg(not(unix))]
-fn is_writable_folder(path: &Path) -> bool {
-    path.is_dir()
-}
-
 async fn check_program(report: &mut Report, program: &str, scratch: &Path, context: &Context) {
     print(&format!("\n{}\n", visible(program)));
-    let path = match process::find(program) {
-        Ok(path) => path,
+    let path = match Launcher::find(program, None, &Environment::default()) {
+        Ok(launcher) => launcher.executable,
         Err(why) => return report.fault(&why.to_string(), "name it as you would in a shell here"),
     };
-    report.fine(&format!("it is {}", path.display()));
+    // An entry point is imported from here.
+    let (verb, entry) = match EntryPoint::read(program) {
+        Some(_) => ("runs under", Installed::plain(program.into(), Some(".".into()))),
+        None => ("is", Installed::plain(path.to_string_lossy().into_owned(), None)),
+    };
+    report.fine(&format!("it {verb} {}", path.display()));
     let inspect = format!("`cli2mcp inspect {program}`");
-    match async { Installed::plain(&path)?.start(scratch, context).await }.await {
-        Ok(tools) => report.fine(&format!(
-            "started as a client would, it lists {tools} tools; {inspect} shows them"
+    match async { entry?.start(scratch, context).await }.await {
+        _ if context.is_cancelled() => {}
+        Ok(Started { tools, .. }) => report.fine(&format!(
+            "started as a client would, it lists {} tools; {inspect} shows them",
+            tools.len()
         )),
         Err(why) => report.fault(
             &format!("it does not start as a client would start it: {why}"),

@@ -3,9 +3,10 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::request::{Item, Request, names_specs, program_name};
+use super::request::{Item, Request, names_specs};
 use crate::Error;
 use crate::config::Options;
+use crate::process::program_name;
 use crate::server_config::ServerConfig;
 use crate::spec::Spec;
 use crate::text::did_you_mean;

@@ -1,6 +1,6 @@
 //! What a verb was asked to work on: its flags, and the spec file that they name.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use clap::Args;
@@ -138,16 +138,18 @@ impl Flags {
     /// Starts in the client's project, for a server that a client starts.
     pub fn enter_project(&self) -> Result<(), Error> {
         let Options { http, root, hide, .. } = &self.options;
-        let is_relative = |path: &PathBuf| with_home(path).is_relative();
+
         let limit = [("--root", root), ("--hide", hide)]
             .into_iter()
-            .find(|(_, paths)| paths.iter().any(is_relative));
+            .find(|(_, paths)| paths.iter().any(|path| is_relative(path)));
         if http.is_some() { Ok(()) } else { project::enter(limit.map(|(flag, _)| flag)) }
     }
 
     /// Reads the spec file. `rest` is whatever else was typed.
     pub fn request(self, rest: ServerConfig) -> Result<Request, Error> {
-        let typed = ServerConfig { options: self.options, ..rest };
+        let relative_hide =
+            self.options.hide.iter().filter(|path| is_relative(path)).cloned().collect();
+        let typed = ServerConfig { options: Options { relative_hide, ..self.options }, ..rest };
         let request =
             Request { setup: typed.clone(), typed, verbose: self.verbose, ..Request::default() };
         #[cfg(feature = "spec")]
@@ -160,24 +162,13 @@ impl Flags {
     }
 }
 
-/// The file's name, without an ending that only says how it is run.
-#[cfg(feature = "wrap")]
-pub(super) fn program_name(program: &str) -> String {
-    const ENDINGS: [&str; 9] = ["exe", "cmd", "bat", "py", "js", "mjs", "cjs", "sh", "rb"];
-    if let Some(entry_point) = crate::process::EntryPoint::read(program) {
-        return entry_point.package().to_owned();
-    }
-    let path = std::path::Path::new(program);
-    let has_ending = path
-        .extension()
-        .is_some_and(|ending| ENDINGS.iter().any(|known| ending.eq_ignore_ascii_case(known)));
-    let name = if has_ending { path.file_stem() } else { path.file_name() };
-    name.map_or(program.into(), |name| name.to_string_lossy().into_owned())
+fn is_relative(path: &Path) -> bool {
+    with_home(path).is_relative()
 }
 
 /// Whether `word` names spec files, and so can be no program of `wrap`.
 pub(super) fn names_specs(word: &str) -> bool {
-    let path = with_home(std::path::Path::new(word));
+    let path = with_home(Path::new(word));
     // `git` is the program, even beside a folder of that name.
     word.ends_with(".toml")
         || (path.is_dir()

@@ -146,6 +146,10 @@ pub(crate) struct Options {
     #[arg(long, value_name = "PATH", help_heading = "Limits", hide = LACKS_SANDBOX)]
     #[serde(skip_serializing_if = "is_default")]
     pub hide: Vec<PathBuf>,
+    // Those of them that were typed as relative paths, as they were typed.
+    #[arg(skip)]
+    #[serde(skip)]
+    pub relative_hide: Vec<PathBuf>,
 
     /// Allow writes only in this folder
     #[arg(long, value_name = "DIR", help_heading = "Limits", hide = LACKS_SANDBOX)]

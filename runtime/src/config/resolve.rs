@@ -65,6 +65,7 @@ impl Options {
             confirm,
             reads,
             hide,
+            relative_hide,
             root,
             read_only,
             allow_network,
@@ -137,6 +138,7 @@ impl Options {
                 limits: KernelLimits {
                     roots: root,
                     hidden: hide,
+                    hidden_in_project: relative_hide,
                     read_only,
                     allow_network,
                     own_secrets,

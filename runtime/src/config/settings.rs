@@ -75,6 +75,8 @@ pub(crate) struct JobSettings {
 pub(crate) struct KernelLimits {
     pub roots: Vec<PathBuf>,
     pub hidden: Vec<PathBuf>,
+    /// These start from the project, which a client may move.
+    pub hidden_in_project: Vec<PathBuf>,
     pub read_only: bool,
     pub allow_network: bool,
     /// The files that hold the server's own secrets, which no read may open.

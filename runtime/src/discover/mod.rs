@@ -18,6 +18,7 @@ mod tasks;
 mod timeout;
 mod walk;
 
+pub(crate) use cache::cache_usage;
 pub(crate) use discovery::{Discovery, unconfined_notice};
 pub(crate) use tasks::TaskSource;
 pub use walk::read_command;

@@ -8,6 +8,7 @@ use serde_json::Value;
 
 use super::slot::Format;
 use crate::Error;
+use crate::text::between_percents;
 
 /// An MCP client whose configuration we can edit.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
@@ -140,13 +141,12 @@ impl Client {
         let has_braced = after_dollars().any(|rest| rest.starts_with('{') && rest.contains('}'));
         let has_bare = after_dollars()
             .any(|rest| rest.starts_with(|c: char| c.is_ascii_alphanumeric() || "_{".contains(c)));
-        let mut between_percents =
-            text.rsplit_once('%').into_iter().flat_map(|(front, _)| front.split('%').skip(1));
+
         let is_name =
             |it: &str| !it.is_empty() && it.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
         match self {
             Self::ClaudeDesktop | Self::Codex | Self::Zed | Self::Json => None,
-            Self::Gemini if on_windows && between_percents.any(is_name) => Some('%'),
+            Self::Gemini if on_windows && between_percents(text).any(is_name) => Some('%'),
             Self::Gemini | Self::Copilot => has_bare.then_some('$'),
             Self::OpenCode => (text.contains("{env:") || text.contains("{file:")).then_some('{'),
             _ => has_braced.then_some('$'),

@@ -3,16 +3,16 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 use super::clients::{Client, Needs};
 use super::portable::Portable;
 use crate::Error;
 use crate::config::{ENTRY_FILE_VARIABLE, Environment, PROJECT_VARIABLE};
-use crate::process::Launcher;
-use crate::secrets::MASK;
-use crate::server_config::ServerConfig;
+use crate::process::{Launcher, program_name};
+use crate::secrets::{MASK, mask_text, mask_words};
+use crate::server_config::{ServerConfig, referenced_variable};
 
 /// Variables that a desktop app lacks, without which the program's helpers and the warm cache
 /// would not be found. They hold no secrets.
@@ -235,9 +235,7 @@ fn argument_pairs(entry: &Value) -> impl Iterator<Item = &[Value]> {
 pub(super) fn shown(entry: &Value) -> Vec<String> {
     let masked = |secrets: &Map<String, Value>| {
         let mask = |(name, value): (&String, &Value)| {
-            let is_reference = value.as_str().is_some_and(|it| {
-                (it.starts_with("${") || it.starts_with("{env:")) && it.ends_with('}')
-            });
+            let is_reference = value.as_str().and_then(referenced_variable).is_some();
             let is_open = ALWAYS_CARRIED.contains(&name.as_str())
                 || [APP_VARIABLE, ENTRY_FILE_VARIABLE].contains(&name.as_str())
                 || is_reference;
@@ -247,16 +245,27 @@ pub(super) fn shown(entry: &Value) -> Vec<String> {
     };
     let line = |(key, value): (&String, &Value)| match value {
         Value::Object(secrets) => format!("{key}: {}", masked(secrets)),
-        _ => format!("{key}: {value}"),
+        _ => match Vec::<String>::deserialize(value) {
+            // The program's own options follow our `--`.
+            Ok(words) => format!(
+                "{key}: {}",
+                Value::from_iter(words.split_inclusive(|word| word == "--").flat_map(mask_words))
+            ),
+            Err(_) => format!("{key}: {}", mask_text(&value.to_string())),
+        },
     };
     let mut lines: Vec<_> = entry.as_object().into_iter().flatten().map(line).collect();
     lines.sort_by_key(|line| (!line.starts_with("command:"), line.clone()));
     lines
 }
 
-/// Whether two paths name one program, wherever each was installed.
+/// Whether two words name one program, wherever each was installed. One may be its short name.
 pub(super) fn is_same_program(one: &str, other: &str) -> bool {
-    Path::new(one).file_stem() == Path::new(other).file_stem()
+    let is_called = |word: &str, name: &str| {
+        let file = Path::new(word).file_name();
+        file == Path::new(name).file_name() || file == Some(program_name(name).as_ref())
+    };
+    is_called(one, other) || is_called(other, one)
 }
 
 /// This executable, by its link on PATH if it has one: that outlives an upgrade.

@@ -110,3 +110,18 @@ fn stage(target: &Path, text: &str) -> io::Result<tempfile::NamedTempFile> {
     staged.as_file().sync_all()?;
     Ok(staged)
 }
+
+/// Whether we may write to the file or folder at `path`, found out without writing.
+#[cfg(unix)]
+pub(crate) fn is_writable(path: &Path) -> bool {
+    let name = std::ffi::CString::new(path.as_os_str().as_encoded_bytes());
+    let wanted = if path.is_dir() { libc::W_OK | libc::X_OK } else { libc::W_OK };
+    // SAFETY: the name outlives the call.
+    name.is_ok_and(|name| unsafe { libc::access(name.as_ptr(), wanted) } == 0)
+}
+
+/// Only a write would tell more.
+#[cfg(not(unix))]
+pub(crate) fn is_writable(path: &Path) -> bool {
+    path.exists()
+}

@@ -49,8 +49,14 @@ pub(super) fn as_a_client(executable: &Path, has_own_path: bool) -> Command {
     command
 }
 
+/// What a server said as it started.
+pub(crate) struct Started {
+    pub tools: Vec<Value>,
+    pub warnings: Vec<String>,
+}
+
 /// Shakes hands, asks for the tools, and closes the server's input.
-pub(super) async fn list_tools(command: Command, context: &Context) -> Result<Vec<Value>, Error> {
+pub(super) async fn list_tools(command: Command, context: &Context) -> Result<Started, Error> {
     let server = Process::spawn_server(command, requests(), TIME_TO_LEAVE);
     let server = server.map_err(|error| Error::new(error.to_string()))?;
     let (mut unread, mut diagnostics, mut answer) = (Vec::new(), Vec::new(), None);
@@ -75,7 +81,10 @@ pub(super) async fn list_tools(command: Command, context: &Context) -> Result<Ve
             _ => "it exited without an answer".to_owned(),
         }))
     });
-    tools.map_err(|why| match String::from_utf8_lossy(&diagnostics).trim() {
+    let said = String::from_utf8_lossy(&diagnostics);
+    let warnings =
+        said.lines().filter_map(|line| Some(line.strip_prefix("warning: ")?.into())).collect();
+    tools.map(|tools| Started { tools, warnings }).map_err(|why| match said.trim() {
         "" => why,
         said => Error::new(said.strip_prefix("error: ").unwrap_or(said)),
     })

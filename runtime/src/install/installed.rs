@@ -1,6 +1,7 @@
 //! The entries of ours that clients have, and whether each still starts.
 
 use std::collections::{BTreeMap, HashSet};
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use clap::ValueEnum;
@@ -8,12 +9,13 @@ use serde_json::Value;
 
 use super::clients::{Client, Scope};
 use super::entry::{APP_VARIABLE, Identity, executable, is_same_program};
-use super::file::ConfigFile;
-use super::handshake::{MINIMAL_PATH, as_a_client, list_tools};
+use super::file::{ConfigFile, is_writable};
+use super::handshake::{MINIMAL_PATH, Started, as_a_client, list_tools};
 use super::slot::Slot;
 use crate::Error;
 use crate::config::PROJECT_VARIABLE;
-use crate::toolbox::Context;
+use crate::process::program_name;
+use crate::toolbox::{Context, with_home};
 
 /// One client's configuration file.
 pub(crate) struct ClientFile {
@@ -24,11 +26,12 @@ pub(crate) struct ClientFile {
 }
 
 /// A server as a client's entry starts it.
+#[derive(Default)]
 pub(crate) struct Installed {
     pub name: String,
     pub is_project: bool,
-    /// The options of `install` and `uninstall` that lead to it.
-    pub destination: String,
+    /// What to do if it does not start.
+    pub remedy: String,
     /// Why starting it here would tell nothing, if it would not.
     pub doubt: Option<&'static str>,
     /// Its client has the person's own search path, as all but some desktop apps do.
@@ -36,6 +39,8 @@ pub(crate) struct Installed {
     command: String,
     args: Vec<String>,
     env: BTreeMap<String, String>,
+    /// The folder that it starts in, if it names one.
+    folder: Option<PathBuf>,
 }
 
 /// Each file that exists, of the user and of the project in `here`.
@@ -70,41 +75,43 @@ fn entries(
     let file = ConfigFile::read(path.to_owned())?;
     let slot = Slot { format: client.format(), key: client.key(), name: "" };
     slot.get(file.text())?;
-    let mut all = slot.others(file.text());
-    if let Some(Value::Object(nested)) =
-        all.remove("servers").filter(|_| client == Client::OpenCode)
-    {
-        all.extend(nested);
-    }
-    let mut all = Vec::from_iter(all);
-    if (client, scope) == (Client::ClaudeCode, Scope::User) {
+    let mut usual = slot.others(file.text());
+    // These stand where `install` and `uninstall` do not look.
+    let elsewhere = match (client, scope) {
+        (Client::OpenCode, _) => usual.remove("servers"),
         // `claude mcp add` puts them here unless it is told otherwise.
-        let projects = Slot { key: "projects", ..slot }.others(file.text());
-        let own = projects.into_iter().find(|(folder, _)| Path::new(folder) == here);
-        all.extend(
-            own.and_then(|(_, project)| project["mcpServers"].as_object().cloned())
-                .into_iter()
-                .flatten(),
-        );
-    }
-    let entries = all
-        .into_iter()
-        .filter_map(|(name, entry)| Installed::read(client, scope, name, &client.to_usual(entry)));
-    Ok(entries.filter(Installed::is_ours).collect())
+        (Client::ClaudeCode, Scope::User) => {
+            let projects = Slot { key: "projects", ..slot }.others(file.text());
+            let own = projects.into_iter().find(|(folder, _)| Path::new(folder) == here);
+            own.and_then(|(_, project)| project.get("mcpServers").cloned())
+        }
+        _ => None,
+    };
+    let read = |(name, entry): (String, Value)| {
+        Installed::read(client, scope, name, &client.to_usual(entry))
+    };
+    let elsewhere = elsewhere.and_then(|it| it.as_object().cloned()).into_iter().flatten();
+    let elsewhere = elsewhere.filter_map(read).map(|entry| Installed {
+        remedy: match client {
+            Client::ClaudeCode => {
+                format!("run `claude mcp remove {}` here, and add it again", entry.name)
+            }
+            _ => "mend or remove it by hand, under `mcp.servers`".into(),
+        },
+        ..entry
+    });
+    Ok(usual.into_iter().filter_map(read).chain(elsewhere).filter(Installed::is_ours).collect())
 }
 
 impl Installed {
     /// What `install PROGRAM` would write, if it carried nothing but `PATH`.
-    pub fn plain(program: &Path) -> Result<Self, Error> {
+    pub fn plain(program: String, folder: Option<PathBuf>) -> Result<Self, Error> {
         Ok(Self {
-            name: String::new(),
-            is_project: false,
-            destination: String::new(),
-            doubt: None,
-            has_own_path: false,
+            folder,
             command: executable()?,
-            args: vec!["wrap".into(), program.to_string_lossy().into_owned()],
+            args: vec!["wrap".into(), program],
             env: std::env::var("PATH").map(|path| ("PATH".into(), path)).into_iter().collect(),
+            ..Self::default()
         })
     }
 
@@ -126,22 +133,26 @@ impl Installed {
         let mut env: BTreeMap<_, _> =
             entry["env"].as_object().into_iter().flatten().filter_map(variable).collect();
         let passed = client.passed_variables_key().and_then(|key| entry[key].as_array());
-        env.extend(
-            passed
-                .into_iter()
-                .flatten()
-                .filter_map(|it| Some((it.as_str()?.into(), std::env::var(it.as_str()?).ok()?))),
-        );
+        let passed = passed.into_iter().flatten().filter_map(Value::as_str);
+        // Claude Code hands on all of its variables.
+        let named =
+            args.windows(2).filter(|pair| client == Client::ClaudeCode && pair[0] == "--env");
+        for name in passed.chain(named.map(|pair| &*pair[1])) {
+            if let Ok(value) = std::env::var(name) {
+                env.entry(name.into()).or_insert(value);
+            }
+        }
         let scope_flag = if scope == Scope::Project { " --scope project" } else { "" };
         Some(Self {
-            destination: format!(
-                "--client {}{scope_flag} --entry {name}",
+            remedy: format!(
+                "run `install` for it again with --client {}{scope_flag} --entry {name}, or `uninstall`",
                 client.to_possible_value()?.get_name()
             ),
             name,
             is_project: scope == Scope::Project,
             has_own_path: client != Client::ClaudeDesktop,
-            doubt: doubt(entry, &command, &args),
+            doubt: doubt(client, entry, &command, &args, &env),
+            folder: entry["cwd"].as_str().map(|it| with_home(Path::new(it))),
             command,
             args,
             env,
@@ -163,8 +174,11 @@ impl Installed {
 
     /// Whether it serves the program called `name`, alone or among others.
     pub fn serves(&self, name: &str) -> bool {
-        let own_words = self.args.iter().skip(1).take_while(|word| !word.starts_with('-'));
-        let is_named = |word: &String| Path::new(word).file_stem().is_some_and(|stem| stem == name);
+        // The program may follow our options, and an option's value may be taken for it.
+        let own_words = self.args.iter().skip(1).take_while(|word| *word != "--");
+        let is_named = |word: &String| {
+            program_name(word) == name || program_name(word) == format!("{name}.toml")
+        };
         self.name == Identity::new(name, Vec::new()).name
             || own_words.chain([&self.command]).chain(self.env.get(APP_VARIABLE)).any(is_named)
     }
@@ -175,32 +189,56 @@ impl Installed {
         let own =
             || if self.has_own_path { std::env::var_os("PATH") } else { Some(MINIMAL_PATH.into()) };
         let search_path = self.env.get("PATH").map(Into::into).or_else(own);
-        which::which_in(&self.command, search_path, std::env::current_dir().unwrap_or_default())
-            .map_err(|_| {
-                Error::new(format!("the client cannot find its command, {}", self.command))
-            })
+        which::which_in(&self.command, search_path, self.folder()).map_err(|_| {
+            Error::new(format!("the client cannot find its command, {}", self.command))
+        })
     }
 
-    /// How many tools it lists. Its cache and its audit log go to `scratch`.
-    pub async fn start(&self, scratch: &Path, context: &Context) -> Result<usize, Error> {
-        let mut command = as_a_client(&self.executable()?, self.has_own_path);
+    fn folder(&self) -> PathBuf {
+        std::env::current_dir().unwrap_or_default().join(self.folder.clone().unwrap_or_default())
+    }
+
+    /// Its arguments with `stand_in` as the audit file, and the file that they named.
+    fn with_audit_file(&self, stand_in: &Path) -> (Vec<OsString>, Option<&str>) {
         let verb =
             self.args.iter().position(|word| word == "wrap" || word == "serve").unwrap_or_default();
         let end = self.args[verb..]
             .iter()
             .position(|word| word == "--")
             .map_or(self.args.len(), |at| verb + at);
-        let mut words = self.args[..end].iter();
+        let (mut words, mut args, mut own) = (self.args[..end].iter(), Vec::new(), None);
         while let Some(word) = words.next() {
-            match word.as_str() {
-                "--audit" => drop(words.next()),
-                _ if word.starts_with("--audit=") => {}
-                _ => drop(command.arg(word)),
+            match word.strip_prefix("--audit=") {
+                Some(file) => own = Some(file),
+                None if word == "--audit" => own = words.next().map(String::as_str),
+                None => args.push(word.into()),
             }
         }
-        command.arg("--audit").arg(scratch.join("audit")).args(&self.args[end..]);
-        command.envs(&self.env).env("XDG_CACHE_HOME", scratch);
-        Ok(list_tools(command, context).await?.len())
+        args.extend(["--audit".into(), stand_in.into()]);
+        args.extend(self.args[end..].iter().map(OsString::from));
+        (args, own)
+    }
+
+    /// Starts it, and asks for its tools. Its cache and its audit log go to `scratch`.
+    pub async fn start(&self, scratch: &Path, context: &Context) -> Result<Started, Error> {
+        let mut command = as_a_client(&self.executable()?, self.has_own_path);
+        if self.folder.is_some() {
+            command.current_dir(self.folder());
+        }
+        let (args, audit) = self.with_audit_file(&scratch.join("audit"));
+        if let Some(audit) = audit {
+            let start = command.get_current_dir().map_or_else(|| self.folder(), Path::to_owned);
+            let file = start.join(with_home(Path::new(audit)));
+            let folder = file.parent().filter(|it| it.is_dir() && !file.exists());
+            if !is_writable(folder.unwrap_or(&file)) {
+                return Err(Error::new(format!(
+                    "it cannot write its audit file, {}",
+                    file.display()
+                )));
+            }
+        }
+        command.args(args).envs(&self.env).env("XDG_CACHE_HOME", scratch);
+        list_tools(command, context).await
     }
 }
 
@@ -214,14 +252,24 @@ fn is_behind_launcher(args: &[String]) -> bool {
         .any(|pair| (pair[1] == "wrap" || pair[1] == "serve") && is_this_program(&pair[0]))
 }
 
-fn doubt(entry: &Value, command: &str, args: &[String]) -> Option<&'static str> {
+fn doubt(
+    client: Client,
+    entry: &Value,
+    command: &str,
+    args: &[String],
+    env: &BTreeMap<String, String>,
+) -> Option<&'static str> {
     // `install` writes `PATH` into every entry that has an absolute path.
     let may_be_anothers = Path::new(command).is_absolute()
         && !Path::new(command).exists()
         && entry["env"]["PATH"].is_null();
+    let texts = args.iter().chain(env.values()).map(String::as_str).chain([command]);
     if entry["disabled"] == true || entry["enabled"] == false {
         Some("it is turned off")
-    } else if args.iter().map(String::as_str).chain([command]).any(|word| word.contains("${")) {
+    } else if texts
+        .chain(entry["cwd"].as_str())
+        .any(|text| client.expands(text, cfg!(windows)).is_some())
+    {
         Some("it has variables that only its client fills in")
     } else if is_this_program(command) {
         None

@@ -29,6 +29,10 @@ use clients::{Client, Scope};
 pub(crate) use entry::{ClientEntry, Identity, Script};
 use file::ConfigFile;
 #[cfg(feature = "wrap")]
+pub(crate) use file::is_writable;
+#[cfg(feature = "wrap")]
+pub(crate) use handshake::Started;
+#[cfg(feature = "wrap")]
 pub(crate) use installed::{Installed, installed};
 use lock::Lock;
 pub(crate) use portable::{Portable, portable_path};

@@ -90,6 +90,6 @@ impl Trial<'_> {
         };
         command.args(entry.args()?).envs(&entry.env);
         command.envs(self.scratch_cache.map(|folder| ("XDG_CACHE_HOME", folder)));
-        list_tools(command, self.context).await
+        Ok(list_tools(command, self.context).await?.tools)
     }
 }

@@ -3,7 +3,7 @@
 use std::ffi::OsString;
 use std::io;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Mutex, PoisonError};
 
 use super::read_rules;
 use crate::Error;
@@ -28,7 +28,7 @@ pub(super) struct Confinement {
     /// Those of what was to be hidden at the start. A call may remove a link that led there.
     hidden: Vec<PathBuf>,
     /// The private `TMPDIR`, which all of this server's confined calls share.
-    scratch: OnceLock<Scratch>,
+    scratch: Mutex<Option<Scratch>>,
 }
 
 /// How one call is started.
@@ -103,7 +103,7 @@ impl Confinement {
             roots,
             hidden: real_places(&limits.hidden),
             limits: limits.clone(),
-            scratch: OnceLock::new(),
+            scratch: Mutex::default(),
         })
     }
 
@@ -125,10 +125,10 @@ impl Confinement {
         };
         if needs.is_some() || !self.roots.is_empty() {
             let scratch = self.scratch()?;
-            rules.writable.push(scratch.to_owned());
-            confined.env.extend(temporary_variables(scratch));
+            confined.env.extend(temporary_variables(&scratch));
+            rules.writable.push(scratch);
         }
-        let mut hidden = [self.hidden.clone(), real_places(&self.limits.hidden)].concat();
+        let mut hidden = [self.hidden.clone(), real_places(&self.hidden_now())].concat();
         if let Some(needs) = &needs {
             hidden.extend(real_places(&self.limits.own_secrets));
             confined.withheld = credentials::variables(&self.name, needs);
@@ -157,7 +157,7 @@ impl Confinement {
     ) -> Option<impl Fn(&Path) -> bool + use<>> {
         let (launcher, project, roots) =
             (launcher.clone(), self.project.clone(), self.roots.clone());
-        let hidden = [&self.hidden[..], &self.limits.hidden, &self.limits.own_secrets].concat();
+        let hidden = [&self.hidden[..], &self.hidden_now(), &self.limits.own_secrets].concat();
         let is_unshown = move |file: &Path| {
             let none_own = ReadNeeds { credentials: Some(Vec::new()), ..ReadNeeds::default() };
             let rules = read_rules::rules(&launcher, "", &project.folder(), &none_own);
@@ -168,17 +168,24 @@ impl Confinement {
         };
         self.granted(needs).is_none().then_some(is_unshown)
     }
+    /// What `--hide` names, both from where the server started and from the project as it is now.
+    fn hidden_now(&self) -> Vec<PathBuf> {
+        let KernelLimits { hidden, hidden_in_project, .. } = &self.limits;
+        let moved = hidden_in_project.iter().map(|path| self.project.folder().join(path));
+        hidden.iter().cloned().chain(moved.filter(|path| !hidden.contains(path))).collect()
+    }
     /// What a call gets under the owner's limits; `None` if it may write.
     fn granted(&self, needs: Option<&ReadNeeds>) -> Option<ReadNeeds> {
         let needs = needs.cloned().or_else(|| self.limits.read_only.then(ReadNeeds::default))?;
         Some(ReadNeeds { network: Some(self.limits.gives_network(needs.network)), ..needs })
     }
 
-    fn scratch(&self) -> io::Result<&Path> {
-        if self.scratch.get().is_none() {
-            self.scratch.set(Scratch::new()?).ok();
-        }
-        self.scratch.get().map(Scratch::path).ok_or_else(|| io::ErrorKind::NotFound.into())
+    /// A cleaner of old temporary files may have removed the last one.
+    fn scratch(&self) -> io::Result<PathBuf> {
+        let mut kept = self.scratch.lock().unwrap_or_else(PoisonError::into_inner);
+        let is_there = |it: &Scratch| it.path().symlink_metadata().is_ok_and(|it| it.is_dir());
+        let scratch = kept.take().filter(is_there).map_or_else(Scratch::new, Ok)?;
+        Ok(kept.insert(scratch).path().to_owned())
     }
 
     /// Says which limits are in force. A program words a refusal by the kernel as it likes. `instead`
@@ -204,7 +211,7 @@ impl Confinement {
         };
         let signs = &["Permission denied", "permission denied", "not permitted", "EACCES", "EPERM"];
         let hiding = (!self.limits.hidden.is_empty()).then(|| Advice {
-            text: format!("{owner} --hide, so it cannot read {}", listed(&self.limits.hidden)),
+            text: format!("{owner} --hide, so it cannot read {}", listed(&self.hidden_now())),
             occasion: Occasion::Signs(signs),
         });
         limit
@@ -248,9 +255,7 @@ impl Confinement {
     }
 
     pub(super) fn remove_scratch(&self) {
-        if let Some(scratch) = self.scratch.get() {
-            scratch.remove();
-        }
+        self.scratch.lock().unwrap_or_else(PoisonError::into_inner).take();
     }
 }
 

@@ -5,6 +5,8 @@ use std::path::Path;
 
 use glob::{MatchOptions, Pattern};
 
+use crate::text::between_percents;
+
 /// What it would put something else in place of, in a call that starts in `folder`.
 pub(super) fn expanded(
     word: &str,
@@ -19,13 +21,12 @@ pub(super) fn expanded(
             .next()
             .is_some_and(is_name),
     };
-    let mut between_percents =
-        word.rsplit_once('%').into_iter().flat_map(|(front, _)| front.split('%').skip(1));
+
     if word.starts_with('~') {
         Some("its `~`")
     } else if word.contains("%%") || word.contains("$$") {
         Some("a doubled `%` or `$`")
-    } else if between_percents.any(is_name) || word.split('$').skip(1).any(after_dollar) {
+    } else if between_percents(word).any(is_name) || word.split('$').skip(1).any(after_dollar) {
         Some("a variable's name")
     } else {
         (word.contains(['*', '?', '[']) && matches_file(word, folder))

@@ -53,9 +53,7 @@ impl OutputStore {
             }
             entries.push_back(Kept { transcript: Arc::clone(transcript), used: Instant::now() });
             // Over HTTP, a handle is all that keeps one caller's output from another.
-            let mut random = [0; 12];
-            getrandom::fill(&mut random).expect("the system supplies random bytes");
-            random.iter().map(|byte| format!("{byte:02x}")).collect()
+            crate::secrets::random_word::<12>()
         })
     }
 

@@ -15,6 +15,7 @@ use crate::config::Environment;
 use crate::sandbox::Sandbox;
 use crate::secrets::TOKEN_VARIABLE;
 use crate::text::quote;
+use crate::toolbox::with_home;
 
 /// Asks for plain output as it is written, with no pager.
 const PLAIN_OUTPUT: [(&str, &str); 7] = [
@@ -96,6 +97,7 @@ impl Launcher {
     ) -> Result<Self, Error> {
         let mut words = launcher.map_or_else(|| Ok(vec![program.to_owned()]), split_launcher)?;
         let mut found = Self::with_environment(environment)?;
+        anchor_arguments(&std::env::current_dir().unwrap_or_default(), &mut words);
         found.remote = Remote::recognise(&mut words, program)?;
         found.starts_container = remote::starts_container(&words);
         if let Some(remote) = &mut found.remote {
@@ -117,9 +119,7 @@ impl Launcher {
                 (Err(missing), _) => python::beside_us(&words[0]).ok_or(missing)?,
                 (Ok(executable), _) => executable,
             };
-        if found.remote.is_none() {
-            found.args.iter_mut().for_each(anchor_script);
-        }
+
         Ok(found)
     }
 
@@ -258,15 +258,19 @@ fn assigned(assignments: &[String]) -> Result<Vec<(OsString, OsString)>, Error> 
     assignments.iter().map(read).collect()
 }
 
-/// Makes the `app.py` of `python app.py` absolute, so that `working_dir` cannot select another.
-fn anchor_script(word: &mut String) {
-    let path = Path::new(word);
-    if word.contains(['.', '/'])
-        && path.is_file()
-        && let Ok(absolute) = std::path::absolute(path)
-        && let Some(absolute) = absolute.to_str()
-    {
-        *word = absolute.to_owned();
+/// Makes the `app.py` of `python app.py` start from `folder`, so that `working_dir` cannot select
+/// another. The words of a launcher that runs the program elsewhere name files there.
+pub(crate) fn anchor_arguments(folder: &Path, launcher: &mut [String]) {
+    if remote::runs_elsewhere(launcher) {
+        return;
+    }
+    for word in launcher[1..].iter_mut().filter(|word| word.contains(['.', '/'])) {
+        let path: PathBuf = folder.join(with_home(Path::new(word))).components().collect();
+        if (path.is_file() || (word.starts_with('.') && path.exists()))
+            && let Some(path) = path.to_str()
+        {
+            *word = path.to_owned();
+        }
     }
 }
 

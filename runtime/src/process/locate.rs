@@ -42,3 +42,17 @@ pub(super) fn locate(program: &str, search_path: Option<OsString>) -> Result<Pat
 pub fn find(program: &str) -> Result<PathBuf, Error> {
     locate(program, std::env::var_os("PATH"))
 }
+
+/// The file's name, without an ending that only says how it is run.
+pub(crate) fn program_name(program: &str) -> String {
+    const ENDINGS: [&str; 9] = ["exe", "cmd", "bat", "py", "js", "mjs", "cjs", "sh", "rb"];
+    if let Some(entry_point) = super::EntryPoint::read(program) {
+        return entry_point.package().to_owned();
+    }
+    let path = std::path::Path::new(program);
+    let has_ending = path
+        .extension()
+        .is_some_and(|ending| ENDINGS.iter().any(|known| ending.eq_ignore_ascii_case(known)));
+    let name = if has_ending { path.file_stem() } else { path.file_name() };
+    name.map_or(program.into(), |name| name.to_string_lossy().into_owned())
+}

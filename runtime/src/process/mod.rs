@@ -24,8 +24,9 @@ mod windows_variables;
 
 #[cfg(feature = "wrap")]
 pub(crate) use active_probes::{probes_stopped, stop_probes};
-pub(crate) use launcher::{Launcher, Start, join_launcher, split_launcher};
+pub(crate) use launcher::{Launcher, Start, anchor_arguments, join_launcher, split_launcher};
 pub use locate::find;
+pub(crate) use locate::program_name;
 #[cfg(feature = "wrap")]
 pub(crate) use probe::{Answer, Attempt, Probe, Prober, why_unconfined};
 pub(crate) use python::EntryPoint;

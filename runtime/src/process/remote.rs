@@ -104,14 +104,21 @@ enum Action {
 impl Action {
     fn of(words: &[String]) -> Option<Self> {
         // The client may stand behind a wrapper, as in `sudo docker exec`.
-        let (at, client) = words.iter().enumerate().find_map(|(at, word)| {
-            match Path::new(word).file_name()?.to_str()?.trim_end_matches(".exe") {
-                "ssh" => Some((at, "ssh")),
-                "docker" | "docker-compose" | "podman" | "nerdctl" => Some((at, "docker")),
-                "kubectl" | "oc" => Some((at, "kubectl")),
-                _ => None,
-            }
-        })?;
+        // No list of wrappers is whole, and taking `ssh` for local would hand values to a shell.
+        let is_folder = |at: usize| {
+            let is_value = at > 0
+                && (words[at].contains(std::path::is_separator) || words[at - 1].starts_with("--"));
+            is_value && Path::new(&words[at]).is_dir()
+        };
+        let (at, client) =
+            words.iter().enumerate().filter(|(at, _)| !is_folder(*at)).find_map(|(at, word)| {
+                match Path::new(word).file_name()?.to_str()?.trim_end_matches(".exe") {
+                    "ssh" => Some((at, "ssh")),
+                    "docker" | "docker-compose" | "podman" | "nerdctl" => Some((at, "docker")),
+                    "kubectl" | "oc" => Some((at, "kubectl")),
+                    _ => None,
+                }
+            })?;
         if client == "ssh" {
             return Some(Self::Enters { client, options_at: at + 1 });
         }
@@ -129,6 +136,10 @@ impl Action {
 /// sandbox reaches past it.
 pub(super) fn starts_container(words: &[String]) -> bool {
     matches!(Action::of(words), Some(Action::StartsContainer))
+}
+/// Whether these words run the program on another machine, or in a container.
+pub(super) fn runs_elsewhere(words: &[String]) -> bool {
+    Action::of(words).is_some()
 }
 /// The two halves of a remote launcher.
 #[derive(Clone, Debug, Default, Hash)]

@@ -20,18 +20,14 @@ impl Scratch {
     pub(crate) fn path(&self) -> &Path {
         &self.0
     }
-
-    pub(crate) fn remove(&self) {
-        if fs::remove_dir_all(&self.0).is_err() {
-            unlock(&self.0);
-            fs::remove_dir_all(&self.0).ok();
-        }
-    }
 }
 
 impl Drop for Scratch {
     fn drop(&mut self) {
-        self.remove();
+        if fs::remove_dir_all(&self.0).is_err() {
+            unlock(&self.0);
+            fs::remove_dir_all(&self.0).ok();
+        }
     }
 }
 

@@ -8,7 +8,7 @@ use std::hash::{BuildHasher, Hash, RandomState};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
-use super::random::random_word;
+use crate::secrets::random_word;
 
 const LIFETIME: Duration = Duration::from_secs(15 * 60);
 const MAX_TICKETS: usize = 1024;
@@ -32,7 +32,7 @@ impl Approvals {
     }
 
     pub fn issue(&self, subject: u64) -> String {
-        let word = random_word();
+        let word = random_word::<24>();
         let mut tickets = self.tickets();
         if tickets.len() == MAX_TICKETS {
             tickets.pop_front();

@@ -12,7 +12,6 @@ mod lease;
 mod memory;
 #[cfg(target_os = "linux")]
 mod orphans;
-mod random;
 mod roots;
 mod runtime;
 mod stdio;

@@ -13,5 +13,5 @@ pub use clean::clean;
 pub(crate) use clean::{Cleaner, continues_character};
 pub(crate) use pattern::is_matched;
 pub(crate) use prose::{append, shorten};
-pub(crate) use quoting::{quote, quoted, visible};
+pub(crate) use quoting::{between_percents, quote, quoted, visible};
 pub(crate) use suggest::{did_you_mean, nearest};

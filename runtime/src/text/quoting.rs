@@ -29,3 +29,8 @@ pub(crate) fn visible(text: &str) -> String {
         .map(|c| if hides(c) { c.escape_default().to_string() } else { c.to_string() })
         .collect()
 }
+
+/// Each part of `text` that stands between two `%`, as a variable's name does on Windows.
+pub(crate) fn between_percents(text: &str) -> impl Iterator<Item = &str> {
+    text.rsplit_once('%').into_iter().flat_map(|(front, _)| front.split('%').skip(1))
+}

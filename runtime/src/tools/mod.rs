@@ -29,5 +29,5 @@ pub(crate) use names::tool_name;
 pub(crate) use request::ToolRequest;
 pub(crate) use room::json_size;
 pub(crate) use served_program::{InProcess, Invocation, Membership, ServedProgram, Style};
-pub(crate) use set::{Absent, Member, ProgramSet, Programs};
+pub(crate) use set::{Absent, LEFT_OUT, Member, ProgramSet, Programs};
 pub(crate) use toolset::Toolset;

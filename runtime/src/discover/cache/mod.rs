@@ -30,6 +30,9 @@ pub(crate) use stamp::Stamp;
 pub(crate) use stored::StoredModel;
 pub(crate) use watched::{likely_imports, starting_files};
 
+const MODELS: &str = "models";
+const LISTINGS: &str = "listings";
+const JOURNALS: &str = "unfinished";
 /// What is kept of one program, started in one way: an entry for each working directory.
 #[derive(Clone)]
 pub(crate) struct Cache {
@@ -59,9 +62,9 @@ impl Cache {
     fn within(folder: &Path, key: &impl Hash, working_dir: &Path) -> Self {
         let prefix = format!("{:016x}-", digest(key));
         Self {
-            models: Folder(folder.join("models")),
-            listings: Folder(folder.join("listings")),
-            journals: Folder(folder.join("unfinished")),
+            models: Folder(folder.join(MODELS)),
+            listings: Folder(folder.join(LISTINGS)),
+            journals: Folder(folder.join(JOURNALS)),
             own: format!("{prefix}{:016x}", digest(&working_dir)),
             prefix,
         }
@@ -160,6 +163,13 @@ fn read(entry: &Path, early: &mut dyn FnMut(&Program)) -> Option<Hit> {
         let model = StoredModel::read(&text, text.len() - model.len())?;
         Some(Hit { model, stamp: check.join().ok()??, observations: observations.to_owned() })
     })
+}
+
+/// How many learned programs the cache in `folder` holds, and its size in bytes.
+pub(crate) fn cache_usage(folder: &Path) -> (usize, u64) {
+    let files = |part: &str| folder.join(part).read_dir().into_iter().flatten().flatten();
+    let all = [MODELS, LISTINGS, JOURNALS].into_iter().flat_map(files);
+    (files(MODELS).count(), all.flat_map(|file| file.metadata()).map(|it| it.len()).sum())
 }
 
 #[cfg(test)]

@@ -5,8 +5,7 @@ use std::path::Path;
 use subtle::ConstantTimeEq;
 
 use crate::Error;
-use crate::secrets::TOKEN_VARIABLE;
-use crate::server::random::random_word;
+use crate::secrets::{TOKEN_VARIABLE, random_word};
 
 pub(super) struct Token(String);
 
@@ -22,7 +21,7 @@ pub(super) fn choose(file: Option<&Path>) -> Result<Token, Error> {
         }
         (None, Some(text)) => (TOKEN_VARIABLE.to_owned(), text.to_string_lossy().into_owned()),
         (None, None) => {
-            let token = random_word();
+            let token = random_word::<24>();
             eprintln!(
                 "bearer token (shown once; set {TOKEN_VARIABLE} or --token-file to choose one): {token}"
             );

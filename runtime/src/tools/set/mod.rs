@@ -7,4 +7,4 @@ mod search;
 mod toolbox;
 
 pub(crate) use programs::{Absent, Member, Programs};
-pub(crate) use toolbox::ProgramSet;
+pub(crate) use toolbox::{LEFT_OUT, ProgramSet};

@@ -283,8 +283,10 @@ async fn each<'a, T: Send + 'static, F: Future<Output = T> + Send + 'static>(
     results.into_iter().map(|(_, result)| result).collect()
 }
 
+/// Stands between a program's name and the reason, in the warning that `doctor` looks for.
+pub(crate) const LEFT_OUT: &str = " is left out: ";
 fn report(Absent { name, why }: &Absent) {
-    eprintln!("warning: {name} is left out: {why}");
+    eprintln!("warning: {name}{LEFT_OUT}{why}");
 }
 
 fn none_serves() -> Error {

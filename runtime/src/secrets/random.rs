@@ -1,7 +1,8 @@
 //! Words that nobody can guess.
 
-pub(super) fn random_word() -> String {
-    let mut bytes = [0; 24];
+/// `BYTES` random bytes, in hexadecimal.
+pub(crate) fn random_word<const BYTES: usize>() -> String {
+    let mut bytes = [0; BYTES];
     getrandom::fill(&mut bytes).expect("the system has no source of randomness");
     bytes.iter().map(|byte| format!("{byte:02x}")).collect()
 }
