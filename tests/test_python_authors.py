@@ -195,3 +195,9 @@ def test_wrap_takes_an_entry_point_and_a_script_of_its_own_environment(place, sc
     assert json.loads(printed)["mcpServers"]["mycli"]["args"] == ["wrap", "mycli.main:main"]
     for mistaken, said in (("mycli.none:main", "No module named"), ("mycli.main:none", "no attribute")):
         assert said in place.run(scripts / "cli2mcp", "inspect", mistaken).stdout
+
+
+def test_an_adapter_loads_the_spec_file_that_it_wrote(place, adapter):
+    command = adapter("app='mycli', env={'GREETING': 'hi'}")
+    (place.work / "own.toml").write_text(place.run(*command, "spec").stdout)
+    assert place.run(*command, "call", "greet", '{"who": "you"}', "--spec", "own.toml").stdout.strip() == "hi you"

@@ -5,8 +5,8 @@ use serde_json::Value;
 use super::signature::Signature;
 use super::word::{Author, Word};
 use crate::argv;
-use crate::model::{Command, ParsedLine};
-use crate::secrets::{MASK, mask_arguments, mask_line, without_value};
+use crate::model::{Arity, Command, ParsedLine, Positional, TokenKind, tokens};
+use crate::secrets::{MASK, is_secret_positional, mask_arguments, mask_line, without_value};
 use crate::toolbox::Arguments;
 
 /// A whole line from `root` on, without its secrets.
@@ -19,7 +19,22 @@ pub(crate) fn line(root: &Command, words: &[Word]) -> Vec<String> {
             *text = MASK.into();
         }
     }
+    if let Some(open) = places_before_secret(parsed.command()) {
+        let start = parsed.starts[parsed.starts.len() - 1];
+        let operands =
+            tokens(&parsed.chain, &texts, start).filter(|it| matches!(it.kind, TokenKind::Operand));
+        for operand in operands.skip(open).filter(|it| words[it.at].author == Author::Caller) {
+            masked[operand.at] = MASK.into();
+        }
+    }
     masked
+}
+
+/// How many operands surely come before the first secret one, if `command` takes one.
+fn places_before_secret(command: &Command) -> Option<usize> {
+    let secret = command.positionals.iter().position(is_secret_positional)?;
+    let is_one_word = |it: &&Positional| it.required && it.arity == Arity::One;
+    Some(command.positionals[..secret].iter().take_while(is_one_word).count())
 }
 
 /// The same for a caller to read, who does not get to see the owner's values.

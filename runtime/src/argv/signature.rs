@@ -8,7 +8,7 @@ use super::parameter_names;
 use crate::model::{
     Arity, Command, MAX_INHERITED, Opt, Positional, Repeat, Rule, Sequence, ValueType,
 };
-use crate::secrets::{is_secret, is_secret_option};
+use crate::secrets::{is_secret_option, is_secret_positional};
 use crate::text::camel_case;
 
 /// No listing repeats more inherited options than this in each tool.
@@ -277,7 +277,7 @@ impl<'a> Parameter<'a> {
     pub fn is_secret(&self) -> bool {
         match self.target {
             Declared::Option(option) => is_secret_option(option),
-            Declared::Positional(it) => is_secret(std::slice::from_ref(&it.label), &it.value),
+            Declared::Positional(it) => is_secret_positional(it),
         }
     }
     pub fn key(&self) -> &'a str {

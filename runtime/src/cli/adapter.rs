@@ -63,7 +63,13 @@ impl Front for Adapter {
         how.flags.spec = how.flags.spec.or(self.spec.clone());
         let request = how.for_one(None)?;
         let spec_path = owners_spec.and(request.spec_path);
-        Ok(Request { setup: authors.beneath(request.setup)?, spec_path, ..request })
+        let mut setup = authors.beneath(request.setup)?;
+        // A file that `spec` wrote names the author's variables without their values.
+        setup
+            .options
+            .env
+            .retain(|name| !self.env.contains_key(name) || std::env::var_os(name).is_some());
+        Ok(Request { setup, spec_path, ..request })
     }
 
     fn make(self, request: &mut Request, settings: &CommandSettings) -> Result<Served, Error> {

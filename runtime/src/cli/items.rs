@@ -77,9 +77,12 @@ fn from_spec(path: &Path) -> Item {
         }
         Ok(Request { setup, spec: Some(Arc::new(spec)), ..Request::default() })
     });
-    let named = request.as_ref().ok().and_then(|it| {
-        it.setup.options.name.clone().or_else(|| Some(program_name(it.setup.program.as_ref()?)))
-    });
+    let named = match &request {
+        Ok(Request { setup, .. }) => {
+            setup.options.name.clone().or_else(|| setup.program.as_deref().map(program_name))
+        }
+        Err(_) => Spec::program_in_broken(path).as_deref().map(program_name),
+    };
     Item {
         name: named
             .unwrap_or_else(|| path.file_stem().unwrap_or_default().to_string_lossy().into_owned()),
@@ -155,7 +158,7 @@ fn with_flags(mut own: Request, name: &str, flags: &Request) -> Result<Request, 
     }
     own.setup = own.setup.beneath(ServerConfig { options: given.clone(), ..above })?;
     let merged = &mut own.setup.options;
-    merged.directory = item.directory.or(given.directory);
+    merged.directory = item.directory.clone().or(given.directory.clone());
     merged.timeout = item.timeout.into_iter().chain(given.timeout).reduce(f64::min);
     merged.max_output = item.max_output.into_iter().chain(given.max_output).min();
     merged.allow_network &=
@@ -163,6 +166,9 @@ fn with_flags(mut own: Request, name: &str, flags: &Request) -> Result<Request, 
             .iter()
             .all(|(read_only, allows)| !read_only || *allows)
             && (merged.read_only || !merged.reads.is_empty());
+    for limit in [&item, &given].into_iter().filter(|it| it.clear_env) {
+        merged.pass_env.retain(|name| limit.pass_env.contains(name));
+    }
     if !item.root.is_empty() && !given.root.is_empty() {
         merged.root = [within(&item.root, &given.root), within(&given.root, &item.root)].concat();
         if merged.root.is_empty() {

@@ -14,7 +14,7 @@ use super::request::{Flags, Front, Item, Request, names_specs};
 use super::served::Served;
 use crate::Error;
 use crate::config::{CommandSettings, WrapOptions};
-use crate::discover::{Discovery, TaskSource};
+use crate::discover::{Discovery, InProject, TaskSource};
 use crate::install::Identity;
 use crate::model::PathSet;
 use crate::process::{Launcher, program_name};
@@ -132,7 +132,8 @@ impl Front for Wrapper {
             return Ok(Served::Commands(served_program(request, settings)?));
         }
         let name = settings.tools.name.clone().unwrap_or_else(|| SET_NAME.to_owned());
-        let membership = Membership::new(&name);
+        let membership =
+            Membership::new(&name, request.items.iter().map(|it| it.name.clone()).collect());
         let mut programs = Programs { name, members: Vec::new(), absent: Vec::new() };
         for Item { name, request } in std::mem::take(&mut request.items) {
             match request.and_then(|request| member(request, settings, &membership)) {
@@ -193,6 +194,7 @@ pub(super) fn served_program(
     let launcher = Launcher {
         directory: settings.directory.clone(),
         hidden: settings.jobs.limits.hidden.clone(),
+        masked_variables: settings.jobs.masked_variables.clone(),
         ..Launcher::find(program, wrap.launcher.as_deref(), &settings.environment)?.direct()?
     };
     let name = program_name(program);
@@ -207,10 +209,11 @@ pub(super) fn served_program(
     let project = Arc::new(Project::new(settings.directory.as_deref()));
     let tasks = request.spec.as_ref().and_then(|spec| spec.tasks());
     let source = TaskSource::new(
-        Arc::new(discovery),
+        InProject::source(discovery, project.clone()),
         (&launcher, &name, fixed_args),
         project.clone(),
         tasks,
+        excluded.clone(),
     );
     let mut served = ServedProgram {
         name,
@@ -263,11 +266,22 @@ fn call(mut words: Vec<String>, mode: Mode, how: How) -> Result<ExitCode, Error>
     };
     let has_room = words.len() > needed;
     let arguments = words.pop_if(|word| has_room && is_json(word));
-    let tool = (words.len() >= needed).then(|| words.pop()).flatten();
+    let tool = match ends_in_command(&words) {
+        true => Some(words.split_off(1).join(" ")),
+        false => (words.len() >= needed).then(|| words.pop()).flatten(),
+    };
     let prepared = Wrapper.prepare_for(ProgramArgs { words, how })?;
     CallArgs { tool, arguments, mode }.run(prepared)
 }
 
+/// Whether `words` are one program and a command without quotes, as in `git stash push`. A set's tool
+/// would name its program.
+fn ends_in_command(words: &[String]) -> bool {
+    let [items @ .., last] = words else { return false };
+    items.len() > 1
+        && !last.contains(['_', ' ', '.'])
+        && !items.iter().any(|item| names_specs(item) || program_name(item) == *last)
+}
 /// Runs `cli2mcp` with the process's arguments.
 pub fn main() -> ExitCode {
     if let Some(code) = crate::pipe::jq::enter(&[], &Vec::from_iter(std::env::args_os().skip(1))) {

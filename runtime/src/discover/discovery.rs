@@ -1,6 +1,7 @@
 //! Serves a wrapped program's model from the cache, or learns it, and tells when it is out of date.
 
 use std::cell::LazyCell;
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant, SystemTime};
 use std::{env, mem, thread};
@@ -13,7 +14,7 @@ use super::observations::Observation;
 use super::pace::Pace;
 use super::parts::PartSource;
 use super::timeout::ProbeTimeout;
-use super::walk::HelpWalk;
+use super::walk::{HelpWalk, is_bound_to_folder};
 use crate::Error;
 use crate::config::{SourceChoice, WrapOptions};
 use crate::help::help_text;
@@ -49,6 +50,8 @@ impl Discovery {
         let learner = Learner {
             build: digest(&Stamp::of(env::current_exe().into_iter().collect())),
             files: starting_files(launcher, &fixed_args),
+            folder: (!launcher.is_remote() && is_bound_to_folder(launcher, &fixed_args))
+                .then(|| env::current_dir().unwrap_or_default()),
             launcher: launcher.clone(),
             name: name.into(),
             fixed_args,
@@ -67,6 +70,30 @@ impl Discovery {
         self
     }
 
+    /// Whether the folder that the program starts in may decide what runs.
+    pub(super) fn depends_on_folder(&self) -> bool {
+        self.learner.folder.is_some()
+    }
+
+    /// One that learns the same program as it is in `folder`.
+    pub(super) fn in_folder(&self, folder: PathBuf) -> Self {
+        let mut learner = self.learner.clone();
+        (learner.launcher.directory, learner.folder) = (Some(folder.clone()), Some(folder));
+        Self { learner, refresh: self.refresh, knowledge: Mutex::default() }
+    }
+
+    /// Makes the work that is still under way run out, and keeps it from the cache.
+    pub(super) fn abandon(&self) {
+        self.replace_knowledge(Arc::default());
+    }
+
+    /// Returns the earlier one, which is abandoned.
+    fn replace_knowledge(&self, next: Arc<Knowledge>) -> Arc<Knowledge> {
+        let earlier =
+            mem::replace(&mut *self.knowledge.lock().unwrap_or_else(PoisonError::into_inner), next);
+        earlier.abandon();
+        earlier
+    }
     fn knowledge(&self) -> Arc<Knowledge> {
         Arc::clone(&self.knowledge.lock().unwrap_or_else(PoisonError::into_inner))
     }
@@ -74,14 +101,15 @@ impl Discovery {
     /// Learns the program and, if the result is sound, stores it.
     fn learn_afresh(
         &self,
-        knowledge: &Arc<Knowledge>,
+        [knowledge, earlier]: [&Arc<Knowledge>; 2],
         cache: Option<&Cache>,
         demand: &Arc<Demand>,
         publish: &mut dyn FnMut(Learned<'_>),
     ) -> Program {
         let (learner, started, asked) = (&self.learner, SystemTime::now(), Some(Instant::now()));
         let with_own = |files| [files, learner.files.clone()].concat();
-        let likely = with_own(likely_imports(&learner.launcher, &learner.fixed_args));
+        let likely =
+            with_own(likely_imports(&learner.launcher, Some(&learner.name), &learner.fixed_args));
         knowledge.watch(Stamp::of(learner.files.clone()));
         // A brief server may never finish the walk, so what settled its listing is kept meanwhile.
         let outline = cache.and_then(|cache| cache.outlines().load(&mut |_| {})?.model.parse(None));
@@ -108,42 +136,48 @@ impl Discovery {
             publish(learned.map_or_else(|| Learned::OnDemand(foreknown.clone()), Learned::Partial))
         };
         let whole = Extent::Whole(demand);
-        let (mut program, files, is_answered) = match learner.read_parser(&prober, profile.as_ref())
-        {
-            Ok(model) => {
-                for (path, subject, digest) in model.subjects() {
-                    let (timeout, digest) = (ProbeTimeout::Long, Some(digest));
-                    let observed = Observation { subject, timeout, digest, asked };
-                    knowledge.observations.record(&path, vec![observed]);
+        let (mut program, files, is_answered) =
+            match learner.read_parser(&prober, profile.as_ref(), &knowledge.observations) {
+                Ok(model) => {
+                    for (path, subject, digest) in model.subjects() {
+                        let (timeout, digest) = (ProbeTimeout::Long, Some(digest));
+                        let observed = Observation { subject, timeout, digest, asked };
+                        knowledge.observations.record(&path, vec![observed]);
+                    }
+                    knowledge.watch_more(&model.files, started);
+                    let (program, files) = if model.parts.is_empty() {
+                        (model.program, model.files)
+                    } else {
+                        let source = Arc::new(PartSource::new(Arc::clone(&prober), answers, model));
+                        knowledge.set_parts_from(Some(PartsFrom::Parser(Arc::clone(&source))));
+                        show(None);
+                        let (program, files) =
+                            source.learn(learner, whole, &mut |so_far| show(Some(so_far)));
+                        knowledge.watch_more(&files, started);
+                        (program, files)
+                    };
+                    (program, with_own(files), true)
                 }
-                knowledge.watch(Stamp::of(model.files.clone()));
-                let (program, files) = if model.parts.is_empty() {
-                    (model.program, model.files)
-                } else {
-                    let source = Arc::new(PartSource::new(Arc::clone(&prober), answers, model));
-                    knowledge.set_parts_from(Some(PartsFrom::Parser(Arc::clone(&source))));
+                Err(reader_failure) => {
+                    knowledge.watch_more(&likely, started);
+                    // A fault in one of the modules that it had may be why no parser answers now.
+                    knowledge.watch_more(&earlier.files(), started);
+                    let printer = learner.printer(profile.as_ref(), Arc::clone(&answers));
+                    let source = Arc::new(HelpSource { printer, answers, reader_failure });
+                    knowledge.set_parts_from(Some(PartsFrom::Help(Arc::clone(&source))));
                     show(None);
-                    source.learn(learner, whole, &mut |so_far| show(Some(so_far)))
-                };
-                (program, with_own(files), true)
-            }
-            Err(reader_failure) => {
-                knowledge.watch(Stamp::of(likely.clone()));
-                let printer = learner.printer(profile.as_ref(), Arc::clone(&answers));
-                let source = Arc::new(HelpSource { printer, answers, reader_failure });
-                knowledge.set_parts_from(Some(PartsFrom::Help(Arc::clone(&source))));
-                show(None);
-                let (program, is_answered) = learner.read_help(
-                    (&source, profile.as_ref()),
-                    whole,
-                    &knowledge.observations,
-                    &mut |so_far| show(Some(so_far)),
-                );
-                (program, likely, is_answered)
-            }
-        };
+                    let (program, is_answered) = learner.read_help(
+                        (&source, profile.as_ref()),
+                        whole,
+                        &knowledge.observations,
+                        &mut |so_far| show(Some(so_far)),
+                    );
+                    (program, likely, is_answered)
+                }
+            };
         knowledge.set_parts_from(None);
         complete(&mut program, profile.as_ref(), &prober);
+        note_missing_path(&mut program, learner);
         let is_sound = is_answered && first.prober.failures() + prober.failures() == 0;
         let is_wanted = !probes_stopped()
             && !knowledge.is_refuted()
@@ -175,7 +209,9 @@ impl Discovery {
                 (program, Arc::clone(&source.printer.prober))
             }
             PartsFrom::Parser(source) => {
-                (source.learn(&self.learner, part, &mut |_| {}).0, Arc::clone(&source.prober))
+                let (program, files) = source.learn(&self.learner, part, &mut |_| {});
+                knowledge.watch_more(&files, source.started);
+                (program, Arc::clone(&source.prober))
             }
             PartsFrom::Cache(model) => return model.parse(part.focus()),
         };
@@ -194,11 +230,7 @@ impl Source for Discovery {
         publish: &mut dyn FnMut(Learned<'_>),
     ) -> Result<(), Error> {
         let knowledge = Arc::<Knowledge>::default();
-        let earlier = mem::replace(
-            &mut *self.knowledge.lock().unwrap_or_else(PoisonError::into_inner),
-            Arc::clone(&knowledge),
-        );
-        earlier.abandon();
+        let earlier = self.replace_knowledge(Arc::clone(&knowledge));
         let usual = Cache::open(&self.learner);
         // What is learned without a sandbox is poorer, and must not be served where there is one.
         let poorer = LazyCell::new(|| {
@@ -225,8 +257,12 @@ impl Source for Discovery {
                 return Ok(());
             }
         }
-        let program =
-            self.learn_afresh(&knowledge, poorer.as_ref().or(usual.as_ref()), demand, publish);
+        let program = self.learn_afresh(
+            [&knowledge, &earlier],
+            poorer.as_ref().or(usual.as_ref()),
+            demand,
+            publish,
+        );
         publish(Learned::Complete(Arc::new(program)));
         Ok(())
     }
@@ -337,6 +373,24 @@ fn complete(program: &mut Program, profile: Option<&Profile>, prober: &Prober) {
     }
 }
 
+/// Names a likely cause, if commands gave no help. The argument itself may be secret.
+fn note_missing_path(program: &mut Program, Learner { launcher, fixed_args, .. }: &Learner) {
+    let is_missing = |word: &String| {
+        let path = Path::new(word.split_once('=').map_or(&**word, |(_, value)| value));
+        (path.has_root() || path.starts_with(".") || path.starts_with("..")) && !path.exists()
+    };
+    let has_failed = |note: &Note| program.root.find(&note.path).is_some_and(|it| it.unexplored);
+    if let Some(at) = fixed_args.iter().position(is_missing)
+        && !launcher.is_remote()
+        && program.notes.iter().any(has_failed)
+    {
+        let message = format!(
+            "fixed argument {} is a path that does not exist, which may be why help is missing",
+            at + 1
+        );
+        program.notes.insert(0, Note { path: Vec::new(), message });
+    }
+}
 /// What to tell the owner of a system on which probes cannot be confined.
 pub(crate) fn unconfined_notice(why: &str) -> String {
     format!(

@@ -1,7 +1,10 @@
 //! What one learning of a program rests on, until the program changes.
 
+use std::collections::HashSet;
+use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::time::SystemTime;
 
 use super::cache::{Cache, Stamp, StoredModel};
 use super::learner::{HelpSource, Learner};
@@ -41,6 +44,18 @@ impl Knowledge {
         self.stamps.lock().unwrap_or_else(PoisonError::into_inner).push(stamp);
     }
 
+    /// Watches those of `files` that are not watched yet. They were read after `since`.
+    pub fn watch_more(&self, files: &[PathBuf], since: SystemTime) {
+        let mut stamps = self.stamps.lock().unwrap_or_else(PoisonError::into_inner);
+        let watched: HashSet<_> = stamps.iter().flat_map(Stamp::files).collect();
+        let new: Vec<_> = files.iter().filter(|file| !watched.contains(file)).cloned().collect();
+        stamps.extend((!new.is_empty()).then(|| Stamp::as_read(new, since)));
+    }
+
+    pub fn files(&self) -> Vec<PathBuf> {
+        let stamps = self.stamps.lock().unwrap_or_else(PoisonError::into_inner);
+        stamps.iter().flat_map(Stamp::files).cloned().collect()
+    }
     pub fn stored(&self) -> Option<(Cache, Stamp)> {
         self.stored.lock().unwrap_or_else(PoisonError::into_inner).clone()
     }

@@ -19,11 +19,13 @@ use crate::source::{Demand, Focus};
 use crate::spec::Profile;
 
 /// All that shapes a model, apart from the contents of the program's files. It is the cache's key.
-#[derive(Debug, Hash)]
+#[derive(Clone, Debug, Hash)]
 pub(super) struct Learner {
     /// Tells this build of cli2mcp from others.
     pub build: u64,
     pub launcher: Launcher,
+    /// Where it starts, if that may decide what runs. No other folder then shares its model.
+    pub folder: Option<PathBuf>,
     pub name: String,
     pub fixed_args: Vec<String>,
     pub excluded: PathSet,
@@ -101,6 +103,7 @@ impl Learner {
         &self,
         prober: &Arc<Prober>,
         profile: Option<&Profile>,
+        observations: &Observations,
     ) -> Result<ParserModel, Option<String>> {
         if self.help_only {
             log(|| "source: help alone, as --source says".into());
@@ -115,7 +118,7 @@ impl Learner {
                 let parser = model.program.root.origins[0].clone();
                 let Some(more) = self.what_help_adds(&model, profile) else {
                     log(|| format!("source: {parser}, whose objects answered"));
-                    self.explore_the_rest(prober, &mut model);
+                    self.explore_the_rest(prober, &mut model, observations);
                     return Ok(model);
                 };
                 Some(format!("it lists {more} that its {parser} lacks"))
@@ -193,19 +196,25 @@ impl Learner {
         subject: &Subject,
         timeout: ProbeTimeout,
     ) -> Option<u64> {
-        match subject {
+        let prober = self.prober(profile);
+        let digest = match subject {
             Subject::Help { fixed, args } => {
-                self.printer(profile, Arc::default()).observe((*fixed, args), timeout)
+                return self.printer(profile, Arc::default()).observe((*fixed, args), timeout);
             }
-            Subject::Report => readers::observe(&self.prober(profile), &self.fixed_args),
-            Subject::Branch(name) => {
-                readers::observe_branch(&self.prober(profile), &self.fixed_args, name)
-            }
-        }
+            Subject::Report => readers::observe(&prober, &self.fixed_args),
+            Subject::Branch(name) => readers::observe_branch(&prober, &self.fixed_args, name),
+        };
+        // A program that ran to its end and showed no parser has changed.
+        digest.or((prober.failures() == 0).then_some(0))
     }
 
     /// Asks for the help of the commands whose parser objects could not be read.
-    fn explore_the_rest(&self, prober: &Arc<Prober>, model: &mut ParserModel) {
+    fn explore_the_rest(
+        &self,
+        prober: &Arc<Prober>,
+        model: &mut ParserModel,
+        observations: &Observations,
+    ) {
         let ParserModel { program, parts, .. } = model;
         let mut paths: Vec<CommandPath> = Vec::new();
         program.root.visit(&mut |path, command| {
@@ -218,11 +227,11 @@ impl Learner {
         let walks = pool::map(&paths, |path| {
             let words = [&self.fixed_args[..], path].concat();
             let printer = Printer::new(Arc::clone(prober), words, Arc::default());
-            HelpWalk::new(&printer, &self.name, PathSet::default(), Pace::Full).learn(
-                None,
-                &Observations::default(),
-                &mut |_| {},
-            )
+            let own = Observations::default();
+            let walk = HelpWalk::new(&printer, &self.name, PathSet::default(), Pace::Full);
+            let learned = walk.learn(None, &own, &mut |_| {});
+            observations.record_below(path, self.fixed_args.len(), &own);
+            learned
         });
         for (path, walk) in paths.iter().zip(walks) {
             let is_reached =

@@ -4,6 +4,7 @@ mod cache;
 mod comparison;
 mod discovery;
 mod enrichment;
+mod in_project;
 mod installation;
 mod knowledge;
 mod learner;
@@ -20,5 +21,6 @@ mod walk;
 
 pub(crate) use cache::cache_usage;
 pub(crate) use discovery::{Discovery, unconfined_notice};
+pub(crate) use in_project::InProject;
 pub(crate) use tasks::TaskSource;
 pub use walk::read_command;

@@ -56,6 +56,18 @@ impl Observations {
         }
     }
 
+    /// Takes over those of a walk that had `path` as further fixed arguments, after `own_fixed` others.
+    pub fn record_below(&self, path: &CommandPath, own_fixed: usize, walk: &Self) {
+        for (below, mut observed) in std::mem::take(&mut walk.table().by_path) {
+            for observation in &mut observed {
+                if let Subject::Help { fixed, args } = &mut observation.subject {
+                    *args = [&path[..fixed.saturating_sub(own_fixed)], args].concat();
+                    *fixed = own_fixed.min(*fixed);
+                }
+            }
+            self.record(&path.then(&below), observed);
+        }
+    }
     pub fn to_json(&self) -> String {
         serde_json::to_string(&Vec::from_iter(&self.table().by_path)).unwrap_or_default()
     }

@@ -50,7 +50,7 @@ pub(super) fn installed_paths(launcher: &Launcher, fixed_args: &[String]) -> Vec
     let (home, here) = (env::home_dir(), env::current_dir().ok());
     let holds_user_files =
         |folder: &Path| home.iter().chain(&here).any(|user| user.starts_with(folder));
-    let mut paths = likely_imports(launcher, fixed_args);
+    let mut paths = likely_imports(launcher, None, fixed_args);
     paths.retain(|file| is_own_module(file));
     let started = starting_files(launcher, fixed_args);
     let mut folders: Vec<_> =

@@ -4,11 +4,11 @@ use std::collections::{BTreeSet, HashMap, VecDeque};
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::thread;
-use std::time::{Duration, Instant};
+use std::time::{Duration, Instant, SystemTime};
 
 use serde_json::Value;
 
-use super::answers::Answers;
+use super::answers::{Answers, Recalled};
 use super::cache::{Stamp, digest};
 use super::learner::{Extent, Learner};
 use super::pace::Pace;
@@ -26,6 +26,7 @@ const PARTS_PER_RUN: usize = 12;
 pub(super) struct PartSource {
     pub prober: Arc<Prober>,
     pub answers: Arc<Answers>,
+    pub started: SystemTime,
     root: ParserModel,
     /// Answers that an earlier process kept count only while the root and its files are the same.
     identity: u64,
@@ -34,7 +35,7 @@ pub(super) struct PartSource {
 impl PartSource {
     pub fn new(prober: Arc<Prober>, answers: Arc<Answers>, root: ParserModel) -> Self {
         let identity = digest(&(root.digest, Stamp::of(root.files.clone())));
-        Self { prober, answers, root, identity }
+        Self { prober, answers, started: SystemTime::now(), root, identity }
     }
 
     /// The model and the files that define it. It shows `progress` the model as it grows.
@@ -114,7 +115,7 @@ impl PartSource {
         };
         let mut at_hand: Option<HashMap<CommandPath, Part>> = None;
         let recall = |(index, path): (usize, &CommandPath)| {
-            let ask = || {
+            let mut ask = || {
                 let at_hand = at_hand.get_or_insert_with(|| {
                     let is_open = |other: &&CommandPath| !self.answers.has(&question(other));
                     let others = paths[index + 1..].iter().filter(is_open);
@@ -128,11 +129,26 @@ impl PartSource {
                 };
                 let part = part.ok_or_else(|| Error::new("the program no longer has it"))?;
                 // As text, it takes a tenth of the memory.
-                serde_json::to_string(&part).map(Value::from).map_err(malformed)
+                serde_json::to_string(&(state_of(&part), part)).map(Value::from).map_err(malformed)
             };
-            let recalled = self.answers.recall(&question(path), pace.demand(), |_| true, ask);
-            let part = recalled.answer.and_then(|answer| {
-                serde_json::from_str(answer.as_str().unwrap_or_default()).map_err(malformed)
+            let parsed = |recalled: Recalled| -> Result<(u64, Part), Error> {
+                serde_json::from_str(recalled.answer?.as_str().unwrap_or_default())
+                    .map_err(malformed)
+            };
+            let recalled = self.answers.recall(&question(path), pace.demand(), |_| true, &mut ask);
+            let is_inherited = recalled.asked.is_none();
+            let part = parsed(recalled).and_then(|(then, part)| {
+                // Its own files may have changed since another process read it.
+                match is_inherited.then(|| state_of(&part)).filter(|now| *now != then) {
+                    Some(now) => Ok(parsed(self.answers.recall(
+                        &(question(path), now),
+                        pace.demand(),
+                        |_| true,
+                        ask,
+                    ))?
+                    .1),
+                    None => Ok(part),
+                }
             });
             (path.clone(), part)
         };
@@ -140,6 +156,9 @@ impl PartSource {
     }
 }
 
+fn state_of(part: &Part) -> u64 {
+    digest(&Stamp::of(part.files.clone()))
+}
 fn malformed(error: serde_json::Error) -> Error {
     Error::new(format!("its description is malformed: {error}"))
 }

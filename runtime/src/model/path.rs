@@ -23,13 +23,29 @@ impl CommandPath {
     /// The names of the command below `root` that `written` selects. It may start with any end of
     /// `prefix`, the words that lead to that root.
     pub fn resolve(root: &Command, prefix: &[String], written: &str) -> Option<Self> {
+        Self::find_reading(root, prefix, written, |chain, words| chain.len() > words.len())
+    }
+
+    /// The same for the command at which `written` leaves what was learned, if that one was not read.
+    pub fn resolve_unread(root: &Command, prefix: &[String], written: &str) -> Option<Self> {
+        Self::find_reading(root, prefix, written, |chain, _| {
+            chain[1..].last().is_some_and(|it| it.unexplored)
+        })
+    }
+
+    fn find_reading(
+        root: &Command,
+        prefix: &[String],
+        written: &str,
+        fits: impl Fn(&[&Command], &[String]) -> bool,
+    ) -> Option<Self> {
         Self::readings(written).iter().find_map(|words| {
             let mut ends = (0..=prefix.len())
                 .rev()
                 .filter_map(|skipped| words.strip_prefix(&prefix[skipped..]));
             ends.find_map(|words| {
                 let chain = root.chain(words);
-                (chain.len() > words.len()).then(|| Self::of(&chain))
+                fits(&chain, words).then(|| Self::of(&chain))
             })
         })
     }

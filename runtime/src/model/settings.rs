@@ -74,6 +74,9 @@ pub struct Settings {
 }
 
 impl Settings {
+    pub(crate) fn is_destructive(&self) -> bool {
+        self.annotations.destructive == Some(true)
+    }
     /// Whether some or all of its uses are declared to be reads.
     pub(crate) fn may_read(&self) -> bool {
         self.annotations.read_only == Some(true) || self.read.can_read

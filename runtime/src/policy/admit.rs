@@ -37,6 +37,7 @@ pub(crate) struct Admitted {
     words: Vec<Word>,
     path: CommandPath,
     needs_approval: bool,
+    may_destroy: bool,
     read: Option<ReadNeeds>,
 }
 
@@ -64,6 +65,10 @@ impl Admitted {
     pub fn read(&self) -> Option<&ReadNeeds> {
         self.read.as_ref()
     }
+    /// Whether it may run a command that is declared destructive.
+    pub fn may_destroy(&self) -> bool {
+        self.may_destroy
+    }
     /// Whether the person must agree first.
     pub fn needs_approval(&self) -> bool {
         self.needs_approval
@@ -82,6 +87,13 @@ impl Policy {
         let free_from =
             words.iter().position(|word| word.author == Author::Caller).unwrap_or(words.len());
         let needs_approval = self.check_commands(&line, &args, route, free_from)?;
+        let (command, is_destructive) =
+            (line.command(), |it: &Command| it.settings.is_destructive());
+        let may_destroy = is_destructive(command)
+            || match line.doubt {
+                Some(doubt) => doubt >= free_from && any_below(command, &is_destructive),
+                None => command.default_command().is_some_and(is_destructive),
+            };
         let is_suspect = |index: usize| index >= free_from && words[index].author != Author::Owner;
         if free_from < args.len()
             && let Some((word, flag)) = self.denials.first_breach(&line, &args, is_suspect)
@@ -103,6 +115,7 @@ impl Policy {
             words,
             path,
             needs_approval,
+            may_destroy,
             read: None,
         })
     }

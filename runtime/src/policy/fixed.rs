@@ -2,7 +2,7 @@
 
 use super::denials::Denial;
 use crate::Error;
-use crate::argv::{LateArgs, check_lone_word};
+use crate::argv::{LateArgs, Word, check_lone_word, pinned_words};
 use crate::model::{
     Arity, Command, CommandPath, DoubleDash, Position, Rule, Token, TokenKind, read_tail, tokens,
 };
@@ -61,6 +61,19 @@ pub(super) fn split_late<'w>(
     (front, Some(LateArgs { position: position.clamp(Position::First, Position::Last), words }))
 }
 
+/// `front` with the root's pinned options before its `--`, if it has one, since no call can add them after it.
+pub(super) fn with_pins(root: &Command, front: &[String]) -> Result<Vec<String>, Error> {
+    let mut words = front.to_vec();
+    if let Some(end) = tokens(&[root], front, 0).find(|it| matches!(it.kind, TokenKind::Separator))
+    {
+        for option in root.options.iter().rev().filter(|option| option.pinned.is_some()) {
+            let pinned =
+                pinned_words(root, option).map_err(|refusal| Error::new(refusal.to_string()))?;
+            words.splice(end.at..end.at, Word::texts(&pinned));
+        }
+    }
+    Ok(words)
+}
 /// How many of `args` are leading options, or positionals that precede the options.
 pub(super) fn words_before_options(command: &Command, args: &[String]) -> usize {
     if !command.positionals.iter().any(|positional| positional.before_options) {

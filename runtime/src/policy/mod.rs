@@ -1,6 +1,7 @@
 //! Decides what may be put to the program: every line of a call, and every request for help.
 
 mod admit;
+mod callers;
 mod denials;
 mod fixed;
 mod help;

@@ -60,6 +60,8 @@ pub(crate) struct Launcher {
     pub(crate) directory: Option<PathBuf>,
     /// What it may not read, even when it is asked for help.
     pub(crate) hidden: Vec<PathBuf>,
+    /// The variables whose values its help must not show.
+    pub(crate) masked_variables: Vec<String>,
 }
 
 /// What differs between two starts of one program.

@@ -3,7 +3,9 @@
 use super::mask::MASK;
 use super::names::{may_name_a_secret, shows_a_secret};
 use super::text::{mask_text, mask_words};
-use crate::model::{Arity, Command, Kind, Opt, ValueType, is_flag, read_flag, takes_values};
+use crate::model::{
+    Arity, Command, Kind, Opt, Positional, ValueType, is_flag, read_flag, takes_values,
+};
 
 /// What is left of one of the owner's words once any value is taken out.
 pub(crate) fn without_value(word: &str) -> String {
@@ -79,8 +81,11 @@ pub(crate) fn is_secret_option(option: &Opt) -> bool {
     option.arity != Arity::Switch && is_secret(&option.flags, &option.value)
 }
 
+pub(crate) fn is_secret_positional(positional: &Positional) -> bool {
+    is_secret(std::slice::from_ref(&positional.label), &positional.value)
+}
 /// Whether a parameter's value must not be written down: by declaration, by its names or by its placeholder.
-pub(crate) fn is_secret(names: &[String], value: &ValueType) -> bool {
+fn is_secret(names: &[String], value: &ValueType) -> bool {
     let is_free_text = value.kind == Kind::String && value.choices.is_empty();
     value.secret
         || (is_free_text

@@ -14,7 +14,7 @@ mod text;
 
 pub(crate) use help::{HelpSecrets, OwnDefaults, find_defaults};
 pub(crate) use json::{mask_arguments, without_masked_values};
-pub(crate) use line::{is_secret, is_secret_option, mask_line, without_value};
+pub(crate) use line::{is_secret_option, is_secret_positional, mask_line, without_value};
 pub(crate) use mask::{HELP_MASK, MASK};
 pub(crate) use names::{TOKEN_VARIABLE, may_name_a_secret};
 pub(crate) use parser::{PLACEHOLDER, is_ambient, items, text_of, without_withheld_defaults};

@@ -91,7 +91,7 @@ pub(crate) trait Source: Send + Sync {
         false
     }
 
-    /// Whether the model rests on a project's files, which change while people work.
+    /// Whether a listing must be checked, as the project's files change while people work, or its folder has changed.
     fn follows_project(&self) -> bool {
         false
     }

@@ -50,6 +50,16 @@ impl Spec {
         Ok(Self { folder, ..Self::parse(&name, &text)? })
     }
 
+    /// The program that a file which cannot be loaded was meant for, if one of its lines tells.
+    #[cfg(feature = "wrap")]
+    pub fn program_in_broken(path: &Path) -> Option<String> {
+        let mut bytes = Vec::new();
+        std::fs::File::open(path).ok()?.take(MAX_FILE_MIB << 20).read_to_end(&mut bytes).ok()?;
+        let text = String::from_utf8_lossy(&bytes);
+        let mut lines = text.lines().filter(|line| line.contains("program"));
+        lines
+            .find_map(|line| Some(Document::parse(line).ok()?.get("program")?.as_str()?.to_owned()))
+    }
     pub(super) fn parse(name: &str, text: &str) -> Result<Self, Error> {
         let (mut file, document) = read::read(name, text)?;
         file.commands = file.commands.into_iter().enumerate().flat_map(for_each_path).collect();
@@ -194,10 +204,18 @@ impl Spec {
     ) -> Result<(), SpecError> {
         let root = &program.root;
         for written in self.file.everyday.iter().flatten() {
-            check_rule(root, prefix, "everyday", written)
+            check_rule(root, prefix, "everyday", written, &|_| true)
                 .map_err(|error| SpecError::at("everyday", error.to_string()))?;
         }
         for entry in &self.file.commands {
+            // A task may come and go, and a complete file repeats what a profile says of those.
+            let is_settled =
+                !self.file.complete && program.tasks.is_none() && self.file.tasks.is_none();
+            for written in entry.runs.iter().flatten().filter(|_| is_settled) {
+                check_rule(root, prefix, "runs", written, &|_| true).map_err(|error| {
+                    SpecError::at("runs", error.to_string()).in_element("command", entry.index)
+                })?;
+            }
             if let Some(read) = &entry.read
                 && let Some(path) = CommandPath::resolve(root, prefix, &entry.path)
             {

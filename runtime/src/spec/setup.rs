@@ -3,6 +3,7 @@
 use super::error::SpecError;
 use super::file::Spec;
 use crate::Error;
+use crate::model::ParsedLine;
 use crate::server_config::ServerConfig;
 
 impl Spec {
@@ -21,7 +22,28 @@ impl Spec {
         let mut own = self.own_setup();
         own.anchor(&self.folder);
         own.options.deny_option.extend(self.skipped_options());
-        own.beneath(flags)
+        let setup = own.beneath(flags)?;
+        self.check_added_args(&setup.fixed_args)?;
+        Ok(setup)
+    }
+
+    /// A complete file describes what follows its own fixed arguments, so no further one may be a command.
+    fn check_added_args(&self, fixed_args: &[String]) -> Result<(), Error> {
+        if !self.file.complete || fixed_args.len() == self.file.fixed_args.len() {
+            return Ok(());
+        }
+        let program = self.model()?;
+        let path = ParsedLine::of(&program.root, &fixed_args[program.fixed_path_len..]).path();
+        if path.is_empty() {
+            return Ok(());
+        }
+        Err(Error::new(format!(
+            "the fixed arguments name `{path}`, but {} is complete, and describes more than that",
+            self.name
+        ))
+        .hint(format!(
+            "use --groups '{path}', or write a file with `cli2mcp spec PROGRAM -- {path}`"
+        )))
     }
 
     /// Whether the file names this variable without giving its value.

@@ -172,7 +172,10 @@ impl SpecSource {
             ("deny-option", deny_option),
         ] {
             for (index, rule) in rules.iter().enumerate() {
-                check_rule(&program.root, &prefix, key, rule).map_err(|error| {
+                check_rule(&program.root, &prefix, key, rule, &|path| {
+                    self.excluded.covers(&program.root, path)
+                })
+                .map_err(|error| {
                     self.spec.report(&SpecError::in_option(key, index, error.to_string()))
                 })?;
             }

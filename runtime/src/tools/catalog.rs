@@ -92,8 +92,11 @@ impl Catalog {
                 .tool_name
                 .as_deref()
                 .map(|name| names::with_first_letter(&names::joined([name])));
-            let name = declared
-                .unwrap_or_else(|| tool_name(&self.serving.app, self.serving.served.style, &words));
+            let Serving { app, served, .. } = &*self.serving;
+            let programs = served.set.as_ref().map_or(&[][..], |set| &set.programs);
+            let name = declared.unwrap_or_else(|| {
+                names::apart_from(tool_name(app, served.style, &words), app, programs)
+            });
             (name, words.join(" "))
         };
         let names =
@@ -126,7 +129,7 @@ impl Catalog {
 
     /// Approving `call_command` must not cover a destructive command.
     pub(crate) fn is_destructive(&self, entry: &CommandTool) -> bool {
-        self.command_of(entry).settings.annotations.destructive == Some(true)
+        self.command_of(entry).settings.is_destructive()
     }
 
     pub(crate) fn command(&self, path: &[String]) -> &Command {
@@ -250,8 +253,12 @@ impl Catalog {
         let name = names::with_first_letter(written);
         self.entries.iter().find(|entry| entry.name == name).or_else(|| {
             let resolve = |written| CommandPath::resolve(&self.program.root, &self.prefix, written);
-            let path =
-                resolve(written).or_else(|| resolve(after_word(written, &self.serving.app)?))?;
+            let after_app = || resolve(after_word(written, &self.serving.app)?);
+            // In a set the first word is the program, even if it has a command of that name.
+            let path = match self.serving.served.set {
+                Some(_) => after_app().or_else(|| resolve(written)),
+                None => resolve(written).or_else(after_app),
+            }?;
             self.entries.iter().find(|entry| entry.path == path)
         })
     }

@@ -31,6 +31,24 @@ pub(crate) fn tool_name(app: &str, style: Style, path: &[String]) -> String {
     })
 }
 
+/// Whether `tool` starts as the names of the tools of `program` do.
+pub(super) fn is_named_after(tool: &str, program: &str) -> bool {
+    let name = with_first_letter(tool);
+    let rest = name.strip_prefix(&with_first_letter(&joined([program])));
+    rest.is_some_and(|rest| rest.is_empty() || rest.starts_with('_'))
+}
+
+/// The `name` of one of `app`'s tools, changed if it would be taken for that of another of `programs`:
+/// beside `docker-compose`, `docker compose up` is `docker__compose_up`.
+pub(super) fn apart_from(name: String, app: &str, programs: &[String]) -> String {
+    let own = with_first_letter(&joined([app]));
+    let is_taken =
+        programs.iter().any(|other| other.len() > app.len() && is_named_after(&name, other));
+    match name.strip_prefix(&own).filter(|_| is_taken) {
+        Some(rest) => format!("{own}_{rest}"),
+        None => name,
+    }
+}
 /// Makes each `(name, identity)` short enough and unique, and unlike those that are `taken`.
 ///
 /// Every party to a collision is changed, so that a name never passes to another command when the

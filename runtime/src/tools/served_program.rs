@@ -41,11 +41,13 @@ pub(crate) struct Membership {
     pub name: String,
     /// Kept output, so that one can read what another printed.
     pub store: Arc<OutputStore>,
+    /// What each of them is called.
+    pub programs: Vec<String>,
 }
 
 impl Membership {
-    pub fn new(name: &str) -> Self {
-        Self { name: name.to_owned(), store: Arc::default() }
+    pub fn new(name: &str, programs: Vec<String>) -> Self {
+        Self { name: name.to_owned(), programs, store: Arc::default() }
     }
 }
 

@@ -32,6 +32,17 @@ impl Stamp {
         settled.then(|| Self { identity: digest(&identities), files })
     }
 
+    /// Stamps files that were read after `since`. If one has changed since then, the stamp never holds.
+    pub(crate) fn as_read(files: Vec<PathBuf>, since: SystemTime) -> Self {
+        let mut identities = identities(&files);
+        let meanwhile = since..=SystemTime::now();
+        identities.retain(|file| !file.as_ref().is_some_and(|it| meanwhile.contains(&it.changed)));
+        Self { identity: digest(&identities), files }
+    }
+
+    pub(crate) fn files(&self) -> &[PathBuf] {
+        &self.files
+    }
     /// Whether every file is as it was.
     pub(crate) fn holds(&self) -> bool {
         digest(&identities(&self.files)) == self.identity

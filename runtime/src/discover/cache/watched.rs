@@ -7,6 +7,10 @@ use crate::discover::readers::shebang;
 use crate::process::Launcher;
 
 const SOURCE_EXTENSIONS: &[&str] = &["cjs", "js", "mjs", "pl", "pm", "py", "rb", "sh"];
+/// Those of other files that an interpreter runs.
+const PROGRAM_EXTENSIONS: &[&str] = &[
+    "dll", "exe", "jar", "java", "jl", "lua", "phar", "php", "ps1", "pyz", "R", "tcl", "ts", "wasm",
+];
 const MAX_NEIGHBOURS: usize = 1000;
 
 /// The program's executable, its interpreter, and any script that it is told to run.
@@ -19,8 +23,13 @@ pub(crate) fn starting_files(launcher: &Launcher, fixed_args: &[String]) -> Vec<
 }
 
 /// What a script may import, for when its interpreter has not told: the source files beside it, and
-/// the package folder of its Python environment, which changes with each installation.
-pub(crate) fn likely_imports(launcher: &Launcher, fixed_args: &[String]) -> Vec<PathBuf> {
+/// the package folder of its Python environment, which changes with each installation. `name` is
+/// what the program is called, which may be its package.
+pub(crate) fn likely_imports(
+    launcher: &Launcher,
+    name: Option<&str>,
+    fixed_args: &[String],
+) -> Vec<PathBuf> {
     let own = shebang(&launcher.executable).map(|_| launcher.executable.clone());
     let scripts = own
         .into_iter()
@@ -29,16 +38,57 @@ pub(crate) fn likely_imports(launcher: &Launcher, fixed_args: &[String]) -> Vec<
     for script in scripts.filter_map(|script| fs::canonicalize(script).ok()) {
         let Some(folder) = script.parent() else { continue };
         files.extend(children(folder).filter(|file| is_source(file)).take(MAX_NEIGHBOURS));
-        let packages =
-            children(&folder.with_file_name("lib")).map(|python| python.join("site-packages"));
-        files.extend(packages.filter(|packages| packages.is_dir()));
+        files.extend(package_folders(folder));
+    }
+    // As in `python -m mycli`, and for an entry point.
+    let module = launcher.args.windows(2).find_map(|pair| match pair[0].as_str() {
+        "-m" => pair[1].split('.').next(),
+        "-c" => name,
+        _ => None,
+    });
+    if let Some(module) = module {
+        let places = launcher.directory.clone().into_iter().chain(env::current_dir());
+        for package in places.flat_map(|place| [place.join(module), place.join("src").join(module)])
+        {
+            files.push(package.with_extension("py"));
+            add_sources(&package, &mut files);
+        }
+        files.extend(launcher.executable.parent().into_iter().flat_map(package_folders));
     }
     files
 }
 
+/// Those of the Python environment whose scripts are in `scripts`.
+fn package_folders(scripts: &Path) -> impl Iterator<Item = PathBuf> + use<> {
+    let versions = children(&scripts.with_file_name("lib"));
+    versions.map(|python| python.join("site-packages")).filter(|packages| packages.is_dir())
+}
+
+fn add_sources(package: &Path, files: &mut Vec<PathBuf>) {
+    for child in children(package) {
+        if files.len() >= MAX_NEIGHBOURS {
+            return;
+        } else if is_source(&child) {
+            files.push(child);
+        } else if !child.is_symlink() && child.join("__init__.py").exists() {
+            add_sources(&child, files);
+        }
+    }
+}
+
 fn named_scripts(launcher: &Launcher, fixed_args: &[String]) -> Vec<PathBuf> {
     let words = launcher.args.iter().chain(fixed_args.first()).map(Path::new);
-    words.filter(|path| path.is_file()).filter_map(|path| std::path::absolute(path).ok()).collect()
+    // A log or a database that the program is given changes all the time.
+    let is_program = |path: &Path| {
+        is_source(path)
+            || has_extension(path, PROGRAM_EXTENSIONS)
+            || shebang(path).is_some()
+            || which::which(path).is_ok()
+    };
+    words
+        .filter(|path| path.is_file() && is_program(path))
+        .filter_map(|path| std::path::absolute(path).ok())
+        .collect()
 }
 
 fn children(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
@@ -46,5 +96,9 @@ fn children(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
 }
 
 fn is_source(file: &Path) -> bool {
-    file.extension().is_some_and(|own| SOURCE_EXTENSIONS.iter().any(|known| own == *known))
+    has_extension(file, SOURCE_EXTENSIONS)
+}
+
+fn has_extension(file: &Path, known: &[&str]) -> bool {
+    file.extension().is_some_and(|own| known.iter().any(|known| own == *known))
 }

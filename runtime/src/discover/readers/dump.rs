@@ -38,7 +38,7 @@ pub(super) fn learn(
     };
     printed(&["--help"]).filter(|page| (dump.is_offered)(page))?;
     let mut root = (dump.read)(&printed(dump.args)?)?;
-    let secrets = HelpSecrets::with(&launcher.env);
+    let secrets = HelpSecrets::with(&launcher.env, &launcher.masked_variables);
     root.visit_mut(&mut |_, command| {
         without_settings(command, &secrets);
         tidy(command);

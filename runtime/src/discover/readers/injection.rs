@@ -103,12 +103,12 @@ impl<'a> Reader<'a> {
                 self.extend(&mut python_path, list_separator, "PYTHONPATH");
                 (None, &[][..])
             }
-            Start::Unisolated { python, args } => (Some(python.clone()), &args[..]),
+            Start::Unisolated { python, args, .. } => (Some(python.clone()), &args[..]),
         };
         let mut node_options = format!("--require \"{scratch}/node/preload.cjs\"").into();
         self.extend(&mut node_options, " ", "NODE_OPTIONS");
         let files = frameworks::ALL.iter().flat_map(|it| it.reader).chain(SHARED_FILES);
-        Probe {
+        let mut probe = Probe {
             env: vec![
                 ("PYTHONPATH".into(), python_path),
                 ("NODE_OPTIONS".into(), node_options),
@@ -125,7 +125,11 @@ impl<'a> Reader<'a> {
             timeout: TIMEOUT,
             max_bytes: MAX_BYTES,
             ..Probe::default()
+        };
+        if matches!(self.start, Start::Unisolated { has_safe_path: true, .. }) {
+            probe.env.push(("PYTHONSAFEPATH".into(), "1".into()));
         }
+        probe
     }
 
     /// Appends the value that the program would have had for `variable`.

@@ -16,7 +16,12 @@ pub(super) enum Start {
     /// As every call does.
     Launcher,
     /// Through its interpreter, without the flags that make Python ignore `PYTHONPATH`.
-    Unisolated { python: PathBuf, args: Vec<String> },
+    Unisolated {
+        python: PathBuf,
+        args: Vec<String>,
+        /// As under `-I`, it imports nothing from the current folder.
+        has_safe_path: bool,
+    },
 }
 
 /// `None` if nothing suggests that Python or Node will run.
@@ -133,7 +138,11 @@ fn unisolated(words: &[String]) -> Option<Start> {
         let kept = letters.replace('I', "s").replace(['-', 'E', 'S'], "");
         let kept = (!kept.is_empty()).then(|| format!("-{kept}"));
         let args = kept.into_iter().chain(rest.iter().cloned()).collect();
-        Start::Unisolated { python: words[0].clone().into(), args }
+        Start::Unisolated {
+            python: words[0].clone().into(),
+            args,
+            has_safe_path: letters.contains('I'),
+        }
     })
 }
 
@@ -173,6 +182,9 @@ mod tests {
     fn an_isolated_python_is_started_without_isolation() {
         let (start, script) = start_of("#!/env/python -Es\n");
         let args = vec!["-s".to_owned(), script];
-        assert_eq!(start, Some(Start::Unisolated { python: "/env/python".into(), args }));
+        assert_eq!(
+            start,
+            Some(Start::Unisolated { python: "/env/python".into(), args, has_safe_path: false })
+        );
     }
 }

@@ -1,6 +1,6 @@
 //! Reads the targets of a makefile from its text. Asking the program would run every `$(shell ...)` in it.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use super::task::{Tasks, started_by, task};
@@ -12,6 +12,8 @@ const MAX_EXPANDED_WORDS: usize = 1000;
 
 #[derive(Default)]
 struct Target {
+    /// A rule spells its name out, and not only through a variable.
+    is_plain: bool,
     comment: String,
     prerequisites: Vec<String>,
     recipe: Vec<String>,
@@ -40,10 +42,10 @@ pub(super) fn read(
     file.read(text, folder, text_of);
     let names: HashSet<&str> = file.order.iter().map(String::as_str).collect();
     let command = |name: &String| {
-        let Target { comment, prerequisites, recipe } = &file.targets[name];
+        let Target { is_plain, comment, prerequisites, recipe } = &file.targets[name];
         let mut command = task(name, comment);
         // The others are files that the tasks need.
-        let is_task = file.phony.contains(name) || !name.contains(['.', '/']);
+        let is_task = file.phony.contains(name) || (*is_plain && !name.contains(['.', '/']));
         command.hidden = !is_task || name.starts_with('_');
         let mut needed = file.expanded(prerequisites);
         let fits = |pattern: &String| {
@@ -58,7 +60,14 @@ pub(super) fn read(
         needed.extend(by_pattern);
         let needed = needed.iter().filter(|it| names.contains(it.as_str()) && *it != name);
         command.runs = needed.map(|it| CommandPath::default().child(it)).collect();
-        command.runs.extend(recipe.iter().flat_map(|line| started_by(line, runner, &names)));
+        for line in recipe {
+            let words: Vec<_> = line.split_whitespace().map(str::to_owned).collect();
+            let line = format!("{line} {}", file.expanded(&words[words.len().min(1)..]).join(" "));
+            let started = started_by(&line, runner, &names).into_iter();
+            command
+                .runs
+                .extend(started.filter(|it| !command.runs.contains(it)).collect::<BTreeSet<_>>());
+        }
         command
     };
     let commands = file.order.iter().map(command).collect();
@@ -129,23 +138,28 @@ impl Makefile {
             return Vec::new();
         }
         let Some((targets, rest)) = split_outside_references(rule, ':') else { return Vec::new() };
-        let needed = || rest.trim_start_matches(':').split_whitespace().map(str::to_owned);
+        let rest = rest.trim_start_matches(':').replace('|', " ");
+        let needed = || rest.split_whitespace().map(str::to_owned);
         if targets.trim() == ".PHONY" {
             self.phony.extend(needed());
         }
         let patterns = targets.split_whitespace().filter(|it| it.contains('%'));
         self.patterns.extend(patterns.map(|it| (it.replace('%', "*"), needed().collect())));
-        // After a `$`, as in `$(info a: b)`, nothing tells what is a name.
-        let plain = targets.split_whitespace().take_while(|name| !name.contains('$'));
-        let names: Vec<_> = plain
+        let words: Vec<_> = targets.split_whitespace().map(str::to_owned).collect();
+        // After a `$`, as in `$(sort a b)`, nothing tells what is a name.
+        let (plain, computed) =
+            words.split_at(words.iter().take_while(|name| !name.contains('$')).count());
+        // The reference itself stands for a default goal that cannot be worked out.
+        let guessed = computed.first().cloned().into_iter().chain(self.expanded(computed));
+        let names: Vec<_> = (plain.iter().cloned().chain(guessed))
             .filter(|name| !name.starts_with(['.', '-']) && !name.contains(['%', '&']))
-            .map(str::to_owned)
             .collect();
         let comment = Some(beside.trim_start_matches('#').trim())
             .filter(|it| !it.is_empty())
             .unwrap_or(above);
         for name in &names {
             let target = self.target(name);
+            target.is_plain |= plain.contains(name);
             target.prerequisites.extend(needed());
             target.recipe.push(recipe.to_owned());
             if target.comment.is_empty() {

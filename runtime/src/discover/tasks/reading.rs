@@ -1,5 +1,6 @@
 //! Finds and reads the task file of one folder, and adds its tasks to a model.
 
+use std::collections::HashSet;
 use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
@@ -8,7 +9,8 @@ use super::task::Tasks;
 use super::{justfile, makefile, package_json};
 use crate::discover::cache::Stamp;
 use crate::model::{
-    Command, CommandPath, Note, Program, Syntax, TaskList, TaskNotation, Token, TokenKind, tokens,
+    Command, CommandPath, Note, PathSet, Program, Syntax, TaskList, TaskNotation, Token, TokenKind,
+    tokens,
 };
 use crate::process::{Launcher, Probe, Prober};
 use crate::sandbox::real_places;
@@ -21,6 +23,7 @@ pub(super) struct Runner {
     pub launcher: Launcher,
     pub name: String,
     pub fixed_args: Vec<String>,
+    pub excluded: PathSet,
 }
 
 /// The tasks of one folder at one moment.
@@ -34,11 +37,13 @@ pub(super) struct Reading {
 impl Reading {
     pub fn new(list: &TaskList, folder: PathBuf, runner: &Runner, program: &Program) -> Self {
         let own_args = runner.fixed_args.get(program.fixed_path_len..).unwrap_or_default();
-        let fixed = |flag: &Option<String>| fixed_value(&program.root, own_args, flag.as_deref()?);
-        let start = folder.join(fixed(&list.folder_option).unwrap_or_default());
+        let fixed = |flag: &Option<String>| fixed_values(&program.root, own_args, flag.as_deref());
+        let start = folder.join(fixed(&list.folder_option).pop().unwrap_or_default());
         let places = start.ancestors().take(if list.upward { usize::MAX } else { 1 });
-        let mut candidates: Vec<_> = match fixed(&list.file_option) {
-            Some(file) => vec![start.join(file)],
+        let mut earlier: Vec<_> =
+            fixed(&list.file_option).iter().map(|file| start.join(file)).collect();
+        let mut candidates: Vec<_> = match earlier.pop() {
+            Some(file) => vec![file],
             None => {
                 places.flat_map(|place| list.files.iter().map(|name| place.join(name))).collect()
             }
@@ -46,7 +51,7 @@ impl Reading {
         let found = candidates.iter().position(|it| it.is_file());
         candidates.truncate(found.map_or(usize::MAX, |at| at + 1));
         let file = found.map(|at| candidates[at].clone());
-        let mut stamps = vec![Stamp::of(candidates)];
+        let mut stamps = vec![Stamp::of([&earlier[..], &candidates].concat())];
 
         // After a fixed task's name, another's would be read as its argument.
         let names_task = tokens(&[&program.root], own_args, 0)
@@ -54,14 +59,31 @@ impl Reading {
         let name = program.profile.as_deref().unwrap_or(&runner.name);
         let tasks = file.filter(|_| !names_task).map_or(Ok(Tasks::default()), |file| {
             runner
-                .read(list, name, &file, [&folder, &start])
+                .read(list, name, (&earlier, &file), [&folder, &start])
                 .map_err(|why| format!("the tasks in {} were not read: {why}", file.display()))
         });
         stamps.extend(tasks.iter().map(|tasks| Stamp::of(tasks.sources.clone())));
         Self { folder, stamps, tasks }
     }
 
-    pub fn add_to(&self, program: &mut Program, list: &TaskList) {
+    /// Keeps the tasks that have gone since `earlier`, hidden, so that a rule which names one still matches.
+    pub fn after(mut self, earlier: Option<&Self>) -> Self {
+        if let (Ok(tasks), Some(Ok(before))) = (&mut self.tasks, earlier.map(|it| &it.tasks)) {
+            let names: HashSet<_> = tasks.commands.iter().map(|it| it.name.clone()).collect();
+            let gone = before.commands.iter().filter(|it| !names.contains(&it.name));
+            tasks.commands.extend(gone.map(|it| Command {
+                hidden: true,
+                runs: Vec::new(),
+                ..it.clone()
+            }));
+            if names.is_empty() {
+                (tasks.chain, tasks.take_options) = (before.chain, before.take_options);
+            }
+        }
+        self
+    }
+
+    pub fn add_to(&self, program: &mut Program, list: &TaskList, excluded: &PathSet) {
         let tasks = match &self.tasks {
             Ok(tasks) => tasks,
             Err(why) => return program.notes.push(Note { path: Vec::new(), message: why.clone() }),
@@ -90,7 +112,12 @@ impl Reading {
             .filter(is_shorthand)
             .map(|it| it.name.clone())
             .collect();
-        let Some(group) = program.root.find_mut(&path).filter(|it| !it.unexplored) else { return };
+        // An excluded group is never read, and its rule still covers what runs its tasks.
+        let is_excluded = excluded.covers(&program.root, &path);
+        let Some(group) = program.root.find_mut(&path).filter(|it| is_excluded || !it.unexplored)
+        else {
+            return;
+        };
         for mut task in tasks.commands.iter().take(MAX_TASKS).cloned() {
             task.visit_mut(&mut |_, it| it.runs.iter_mut().for_each(|run| *run = path.then(run)));
             if shorthands.contains(&task.name) {
@@ -108,12 +135,13 @@ impl Reading {
 }
 
 impl Runner {
-    /// `start` is the project's `folder`, or the one that a fixed argument names.
+    /// `start` is the project's `folder`, or the one that a fixed argument names. make reads
+    /// the `earlier` files too.
     fn read(
         &self,
         list: &TaskList,
         name: &str,
-        file: &Path,
+        (earlier, file): (&[PathBuf], &Path),
         [folder, start]: [&Path; 2],
     ) -> Result<Tasks, String> {
         let hidden = real_places(&self.launcher.hidden);
@@ -130,7 +158,15 @@ impl Runner {
         };
         let text_of = |path: &Path| text(path).ok();
         match list.notation {
-            TaskNotation::Makefile => Ok(makefile::read(&text(file)?, start, name, &text_of)),
+            TaskNotation::Makefile => {
+                let texts = earlier.iter().map(PathBuf::as_path).chain([file]).map(text);
+                Ok(makefile::read(
+                    &texts.collect::<Result<Vec<_>, _>>()?.join("\n"),
+                    start,
+                    name,
+                    &text_of,
+                ))
+            }
             TaskNotation::PackageJson => package_json::read(&text(file)?, name),
             TaskNotation::Justfile => {
                 justfile::read(&self.ask(list, folder)?, file, name, &text_of)
@@ -162,9 +198,9 @@ impl Runner {
     }
 }
 
-/// The value that the owner's `words` give to the option of `root` that has this `flag`.
-fn fixed_value(root: &Command, words: &[String], flag: &str) -> Option<String> {
-    let option = root.option(flag)?;
+/// The values that the owner's `words` give to the option of `root` that has this `flag`.
+fn fixed_values(root: &Command, words: &[String], flag: Option<&str>) -> Vec<String> {
+    let Some(option) = flag.and_then(|flag| root.option(flag)) else { return Vec::new() };
     let value = |token: Token<'_, '_>| match &token.kind {
         TokenKind::Known(known)
             if known.options.last().is_some_and(|it| it.key() == option.key()) =>
@@ -176,5 +212,5 @@ fn fixed_value(root: &Command, words: &[String], flag: &str) -> Option<String> {
         }
         _ => None,
     };
-    tokens(&[root], words, 0).filter_map(value).last()
+    tokens(&[root], words, 0).filter_map(value).collect()
 }

@@ -7,7 +7,7 @@ use super::reading::{Reading, Runner};
 use crate::Error;
 use crate::discover::cache::Stamp;
 use crate::help::help_text;
-use crate::model::{Program, TaskList};
+use crate::model::{PathSet, Program, TaskList};
 use crate::policy::HelpPath;
 use crate::process::Launcher;
 use crate::source::{Check, Demand, Focus, Learned, Source};
@@ -21,6 +21,8 @@ pub(crate) struct TaskSource {
     declared: Option<TaskList>,
     /// What every model since the latest call to [`Source::learn`] has been given.
     reading: Mutex<Option<Arc<Reading>>>,
+    /// The last one before that call.
+    earlier: Mutex<Option<Arc<Reading>>>,
 }
 
 impl TaskSource {
@@ -29,13 +31,22 @@ impl TaskSource {
         (launcher, name, fixed_args): (&Launcher, &str, &[String]),
         project: Arc<Project>,
         declared: Option<TaskList>,
+        excluded: PathSet,
     ) -> Self {
         let runner = Runner {
             launcher: launcher.clone(),
             name: name.to_owned(),
             fixed_args: fixed_args.to_vec(),
+            excluded,
         };
-        Self { learner, runner, project, declared, reading: Mutex::default() }
+        Self {
+            learner,
+            runner,
+            project,
+            declared,
+            reading: Mutex::default(),
+            earlier: Mutex::default(),
+        }
     }
 
     /// `None` if it has none here.
@@ -52,10 +63,12 @@ impl TaskSource {
         // Not under the lock, which the server's own thread takes.
         let reading = kept.unwrap_or_else(|| {
             let fresh = Reading::new(list, self.project.settled_folder(), &self.runner, program);
+            let fresh =
+                fresh.after(self.earlier.lock().unwrap_or_else(PoisonError::into_inner).as_deref());
             Arc::clone(self.reading().get_or_insert(Arc::new(fresh)))
         });
         let mut program = program.clone();
-        reading.add_to(&mut program, list);
+        reading.add_to(&mut program, list, &self.runner.excluded);
         Cow::Owned(program)
     }
 
@@ -74,7 +87,9 @@ impl Source for TaskSource {
         demand: &Arc<Demand>,
         publish: &mut dyn FnMut(Learned<'_>),
     ) -> Result<(), Error> {
-        *self.reading() = None;
+        if let Some(last) = self.reading().take() {
+            *self.earlier.lock().unwrap_or_else(PoisonError::into_inner) = Some(last);
+        }
         self.learner.learn(demand, &mut |learned| match learned {
             Learned::Outline(program, is_enough) => {
                 publish(Learned::Outline(&self.with_tasks(program), is_enough))
@@ -118,7 +133,7 @@ impl Source for TaskSource {
     }
 
     fn follows_project(&self) -> bool {
-        self.reading().is_some()
+        self.reading().is_some() || self.learner.follows_project()
     }
 
     fn help(&self, program: &Program, path: &HelpPath) -> Result<String, Error> {

@@ -7,7 +7,7 @@ use crate::discover::readers::is_shim;
 use crate::process::Launcher;
 
 /// Whether the folder that we run in is part of how the program was named, or chooses its version.
-pub(super) fn is_bound_to_folder(launcher: &Launcher, fixed_args: &[String]) -> bool {
+pub(in crate::discover) fn is_bound_to_folder(launcher: &Launcher, fixed_args: &[String]) -> bool {
     let values = fixed_args.iter().map(|word| word.split_once('=').map_or(&**word, |(_, it)| it));
     let is_projects_own = env::current_dir().is_ok_and(|here| {
         launcher.executable.starts_with(&here)

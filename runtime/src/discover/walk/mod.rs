@@ -17,6 +17,7 @@ use crate::secrets::HelpSecrets;
 use crate::source::Focus;
 use crate::{Error, frameworks};
 use ask::Asker;
+pub(super) use folder::is_bound_to_folder;
 pub(super) use printer::Printer;
 
 /// Asks a program, and each of its commands, for help.

@@ -43,7 +43,8 @@ pub(in crate::discover) struct Printer {
 
 impl Printer {
     pub fn new(prober: Arc<Prober>, fixed_args: Vec<String>, answers: Arc<Answers>) -> Self {
-        let secrets = HelpSecrets::with(&prober.launcher().env);
+        let secrets =
+            HelpSecrets::with(&prober.launcher().env, &prober.launcher().masked_variables);
         let own_defaults = Some(OwnDefaults::default());
         let in_empty_folder = !is_bound_to_folder(prober.launcher(), &fixed_args);
         Self {

@@ -22,24 +22,26 @@ const MIN_SUSPECT_VALUE_BYTES: usize = 4;
 pub(crate) struct HelpSecrets {
     /// Names, and values without their white space, the longest value first.
     variables: Vec<(String, String)>,
+    /// The names of those that the owner has called secret.
+    masked: Vec<String>,
 }
 
 impl HelpSecrets {
     /// Our own environment, and the variables that are set on top of it.
-    pub(crate) fn with(set: &[(OsString, OsString)]) -> Self {
+    pub(crate) fn with(set: &[(OsString, OsString)], masked: &[String]) -> Self {
         let lossy = |text: OsString| text.to_string_lossy().into_owned();
-        Self::of(
-            std::env::vars_os()
-                .chain(set.to_vec())
-                .map(|(name, value)| (lossy(name), lossy(value))),
-        )
+        let all = std::env::vars_os().chain(set.to_vec());
+        Self {
+            masked: masked.to_vec(),
+            ..Self::of(all.map(|(name, value)| (lossy(name), lossy(value))))
+        }
     }
 
     pub(super) fn of(variables: impl IntoIterator<Item = (String, String)>) -> Self {
         let squeeze = |(name, value): (String, String)| (name, Squeezed::new(&value).text);
         let mut variables: Vec<_> = variables.into_iter().map(squeeze).collect();
         variables.sort_by_key(|(_, value)| std::cmp::Reverse(value.len()));
-        Self { variables }
+        Self { variables, masked: Vec::new() }
     }
 
     /// `help` with `[env: NAME]` for `[env: NAME=value]`, and `$NAME` for a default that echoes it.
@@ -55,7 +57,8 @@ impl HelpSecrets {
         for (name, value) in
             self.variables.iter().filter(|(_, value)| value.len() >= MIN_SUSPECT_VALUE_BYTES)
         {
-            let is_secret = is_suspect_variable(name);
+            let is_masked = self.masked.contains(name);
+            let is_secret = is_masked || is_suspect_variable(name);
             if value.len() < MIN_VALUE_BYTES
                 && !is_secret
                 && !(name.len() > 3 && help.contains(name))
@@ -68,7 +71,8 @@ impl HelpSecrets {
                 && !value.chars().all(char::is_lowercase);
             for (at, _) in page.text.match_indices(value.as_str()) {
                 let found = at..at + value.len();
-                if is_distinctive || (page.is_default(at) && page.ends_word(found.end)) {
+                if is_masked || is_distinctive || (page.is_default(at) && page.ends_word(found.end))
+                {
                     cuts.push((found, format!("${name}")));
                 }
             }

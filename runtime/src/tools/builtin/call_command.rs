@@ -132,6 +132,12 @@ pub(crate) fn plan(
     route_of: impl Fn(&CommandTool) -> String,
     context: &Context,
 ) -> Result<Plan, Refusal> {
+    // Only the command's signature tells which of the others are secret.
+    let mut record = context.record();
+    if let Some(command) = record.withhold_arguments().and_then(|mut it| it.remove("command")) {
+        record.arguments.get_or_insert_default().insert("command".into(), command);
+    }
+    drop(record);
     only(arguments, &["command", "arguments"])
         .map_err(|refusal| refusal.hint("The command's own parameters go inside `arguments`."))?;
     let written = text_argument(arguments, "command")?
@@ -152,7 +158,14 @@ pub(crate) fn plan(
         let inner = ("arguments".to_owned(), std::mem::take(recorded).into());
         *recorded = Arguments::from_iter([("command".to_owned(), written.into()), inner]);
     }
-    if tool == BuiltIn::ReadCommand { plan?.into_read(catalog) } else { plan }
+    match (tool, plan?) {
+        (BuiltIn::ReadCommand, plan) => plan.into_read(catalog),
+        (BuiltIn::CallCommand, plan) if plan.line.may_destroy() => {
+            Err(Refusal::forbidden("That may run a destructive command.")
+                .hint(format!("Use {}.", catalog.built_in.of(BuiltIn::CallDestructive))))
+        }
+        (_, plan) => Ok(plan),
+    }
 }
 
 /// The command's own arguments; `None` if they are no object.

@@ -9,7 +9,7 @@ use crate::text::{did_you_mean, quoted};
 use crate::toolbox::Arguments;
 use crate::tools::builtin::{BuiltIn, text_argument};
 use crate::tools::catalog::after_word;
-use crate::tools::names::{joined, with_first_letter};
+use crate::tools::names::{is_named_after, joined};
 
 pub(super) struct Router<'a> {
     pub members: &'a [Started],
@@ -97,8 +97,5 @@ impl<'a> Router<'a> {
 }
 
 fn is_of(written: &str, program: &str) -> bool {
-    let name = with_first_letter(written);
-    let rest = name.strip_prefix(&with_first_letter(&joined([program])));
-    after_word(written, program).is_some()
-        || rest.is_some_and(|rest| rest.is_empty() || rest.starts_with('_'))
+    after_word(written, program).is_some() || is_named_after(written, program)
 }
