@@ -60,3 +60,17 @@ def test_a_dry_run_prints_the_line_and_runs_nothing(place, run):
 def test_the_status_tells_a_failure_from_a_mistake(run, words, status, advice):
     outcome = run("call", *words)
     assert outcome.returncode == status and advice in outcome.stderr, outcome.stderr
+
+
+def test_a_command_of_several_words_needs_no_quotes_in_a_call(run):
+    quoted = run("call", "shop", "item add-new", '{"title": "x"}', "--dry-run")
+    assert run("call", "shop", "item", "add-new", '{"title": "x"}', "--dry-run").stdout == quoted.stdout != ""
+
+
+def test_a_group_names_its_commands(run):
+    assert "is a group\nhint: name one of its commands: 'item add-new'" in run("inspect", "shop", "item").stderr
+
+
+def test_a_missing_folder_among_the_fixed_arguments_is_named_as_a_cause(place, run):
+    place.use("git")
+    assert "fixed argument 2 is a path that does not exist" in run("inspect", "git", "--", "-C", "./gone").stdout

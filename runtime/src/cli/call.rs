@@ -7,10 +7,11 @@ use clap::Args;
 use super::print::{print, print_reply};
 use super::served::{Prepared, Ready};
 use crate::Error;
+use crate::model::CommandPath;
 use crate::refusal::RefusalKind;
-use crate::text::nearest;
+use crate::text::{nearest, shorten};
 use crate::toolbox::{Arguments, AsSent};
-use crate::tools::ToolRequest;
+use crate::tools::{Catalog, ToolRequest};
 
 #[derive(Args, Debug)]
 pub(super) struct CallArgs {
@@ -97,6 +98,10 @@ async fn dry_run(ready: &Ready, name: &str, arguments: &Arguments) -> Result<Exi
 }
 
 pub(super) async fn unknown_tool(ready: &Ready, name: &str) -> Error {
+    if let Some(commands) = ready.catalog().and_then(|catalog| commands_in_group(catalog, name)) {
+        return Error::new(format!("`{name}` is a group"))
+            .hint(format!("name one of its commands: {commands}"));
+    }
     let listed = ready.listing().await.unwrap_or_default();
     let entries = ready.catalog().into_iter().flat_map(|catalog| &catalog.entries);
     let mut known: Vec<_> =
@@ -108,4 +113,12 @@ pub(super) async fn unknown_tool(ready: &Ready, name: &str) -> Error {
             None => "`inspect` lists the tools".to_owned(),
         },
     )
+}
+
+fn commands_in_group(catalog: &Catalog, written: &str) -> Option<String> {
+    const MAX_BYTES: usize = 600;
+    let group = CommandPath::resolve(&catalog.program.root, &[], written)?;
+    let below = catalog.entries.iter().filter(|entry| entry.path.starts_with(&group));
+    let names: Vec<_> = below.map(|entry| format!("'{}'", entry.path)).collect();
+    (!names.is_empty()).then(|| shorten(&names.join(", "), MAX_BYTES))
 }

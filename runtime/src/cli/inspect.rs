@@ -14,7 +14,7 @@ use super::served::{Prepared, Ready};
 use super::understanding::{Understanding, advice, tally};
 use crate::Error;
 use crate::model::Command;
-use crate::text::shorten;
+use crate::text::{append, shorten};
 use crate::toolbox::{Arguments, Tool};
 use crate::tools::{Catalog, CommandTool, ToolRequest, Toolset, json_size};
 
@@ -218,8 +218,12 @@ fn detail(tool: &Tool) -> String {
         facts.extend(schema["description"].as_str().map(str::to_owned));
         let choices = schema.get("enum").or_else(|| schema["items"].get("enum"));
         facts.extend(choices.map(|choices| format!("One of {choices}.")));
+        facts.extend(schema.get("minimum").map(|least| format!("At least {least}.")));
+        facts.extend(schema.get("maximum").map(|most| format!("At most {most}.")));
         facts.extend(schema.get("default").map(|default| format!("Default: {default}.")));
-        [format!("  {name}"), type_name(schema), facts.join(" ")]
+        let mut said = String::new();
+        facts.iter().for_each(|fact| append(&mut said, fact));
+        [format!("  {name}"), type_name(schema), said]
     };
     let properties = tool.input_schema.get("properties").and_then(Value::as_object);
     let rows: Vec<_> = properties.into_iter().flatten().map(row).collect();

@@ -15,7 +15,7 @@ use super::served::Prepared;
 #[derive(Parser)]
 #[command(name = "mcp")]
 pub(super) enum Verb<Target: Args> {
-    /// Serve the tools, on stdio or over HTTP
+    /// Serve the tools to an MCP client
     Serve {
         #[command(flatten)]
         flags: Target,
