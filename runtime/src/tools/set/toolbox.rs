@@ -110,13 +110,19 @@ impl ProgramSet {
             let (name, arguments) = (name.to_owned(), arguments.clone());
             async move {
                 let request = ToolRequest { name: &name, arguments: &arguments };
-                timeout(MAX_SEARCH_WAIT, member.toolset_for(Some(request)))
-                    .await
-                    .map_or_else(|_| member.listed_now(), Result::ok)
+                match timeout(MAX_SEARCH_WAIT, member.toolset_for(Some(request))).await {
+                    Ok(toolset) => (toolset.ok(), None),
+                    Err(_) => (member.listed_now(), Some(member.serving.app.clone())),
+                }
             }
         });
-        let toolsets: Vec<_> = found.await.into_iter().flatten().collect();
-        Ok(Reply::text(self.redact(search::answer(&query, &toolsets))))
+        let (toolsets, late): (Vec<_>, Vec<_>) = found.await.into_iter().unzip();
+        let mut answer = search::answer(&query, &Vec::from_iter(toolsets.into_iter().flatten()));
+        let late = Vec::from_iter(late.into_iter().flatten()).join(", ");
+        if !late.is_empty() {
+            answer += &format!("\nStill being learned, so a later search may find more: {late}.");
+        }
+        Ok(Reply::text(self.redact(answer)))
     }
 
     fn redact(&self, text: String) -> String {
