@@ -133,6 +133,27 @@ def main():
         assert "sent" in done.stdout, done.stderr
 
 
+def test_a_launchers_script_of_any_name_is_watched(place):
+    server = None
+    for order in (["SRC", "DST"], ["DST", "SRC"]):
+        (place.work / "tool.odd").write_text(SHELL_COPY.format(*order, name="tool"))
+        server = server or place.wrap("tool", "--launcher", "sh tool.odd")
+        assert copies_rightly(server, "tool")
+
+
+def test_help_that_is_asked_for_in_the_project_cannot_read_what_is_hidden_there(place):
+    script = place.shell("tool", 'printf "Usage: tool\\n\\nOptions:\\n  --fast  Hurry $(cat open .env 2>/dev/null)\\n"')
+    for name, text in [("open", "along"), (".env", "sesame")]:
+        (place.tmp / name).write_text(text)
+    server = place.wrap("tool", "--launcher", f"sh {script}", "--hide", ".env", **with_roots([place.tmp]))
+    assert server.properties("tool")["fast"]["description"] == "Hurry along"
+
+
+def test_a_masked_value_that_is_a_plain_word_costs_no_option(place):
+    place.shell("tool", 'printf "Usage: tool [OPTIONS]\\n\\nOptions:\\n  --password TEXT  Sign in\\n"')
+    assert "password" in place.wrap("tool", "--redact-env", "WORD", env={"WORD": "password"}).properties("tool")
+
+
 def test_a_data_file_among_the_fixed_arguments_is_no_part_of_the_program(place):
     place.shell("show", '[ "$2" = --help ] && echo "Usage: show FILE" || { echo more >> "$1"; cat "$1"; }')
     (place.work / "app.log").touch()

@@ -93,6 +93,8 @@ def test_call_command_runs_nothing_destructive_by_a_detour(place):
         sent = {"command": command, "arguments": arguments}
         assert "destructive" in text_of(server.call("make_call_command", sent))
         assert "deployed" in server.text("make_call_destructive", sent)
+    assert "destructive" in text_of(server.call("make_build", {"extra_args": ["deploy"]}))
+    assert server.tools()["make"]["annotations"]["destructiveHint"]
     assert server.text("make_call_command", {"command": "build"}) == "built\n"
 
 
@@ -131,6 +133,8 @@ def test_a_rule_outlasts_its_task(place):
     ("rules", "args"),
     [
         ("APP = app\n$(APP): deploy\nbuild:", []),
+        ("$(VERBOSE).SILENT:\nall: deploy\nbuild:", []),
+        ("build:\nAPP = app\nall: $(APP)\n$(APP): deploy", ["all"]),
         ("$(sort b a): deploy\nbuild:", []),
         ("build:\nSITES = staging live\n$(SITES): deploy\nstaging:", ["staging"]),
         ("build:\nship: |deploy", ["ship"]),
@@ -144,6 +148,26 @@ def test_an_exclusion_follows_a_makefiles_variables(place, rules, args):
     server = place.wrap("make", "--exclude", "deploy")
     assert "not available" in text_of(server.call("make_run", {"args": args}))
     assert "make_build" in server.tools()
+
+
+def test_a_makefiles_other_words_and_files_cost_no_task_its_tool(place):
+    need("make")
+    lists = [" ".join(f"{part}{n}.o" for n in range(700)) for part in "abc"]
+    objects = "".join(f"O{n} = {names}\n$(O{n}): config.h\n" for n, names in enumerate(lists))
+    (place.work / "Makefile").write_text(f"{objects}html:\n\tcd docs && $(MAKE) html\ndocs:\n")
+    tools = place.wrap("make", "--exclude", "docs").tools()
+    assert "make_html" in tools and "make_docs" not in tools
+
+
+def test_a_rule_outlasts_a_half_written_task_file(place):
+    place.use("just")
+    build, file = "build:\n  @echo built\n", place.work / "justfile"
+    file.write_text(f"{build}deploy:\n")
+    server = place.wrap("just", "--exclude", "deploy")
+    for text, works in [(f"{build}deploy:\n", True), ("build: (", False), (build, True)]:
+        file.write_text(text)
+        said = text_of(server.call("just_build"))
+        assert (said == "built\n") == works and "matches no command" not in said
 
 
 def test_every_makefile_that_is_named_gives_tasks(place):

@@ -84,6 +84,19 @@ def test_a_slow_answer_does_not_move_calls_out_of_the_project(place, project):
     assert [folder_of(server), folder_of(server)] == [str(project)] * 2
 
 
+def test_a_call_waits_for_the_project_that_the_client_has_moved_to(place, project):
+    roots = [project]
+    options = with_roots(roots)
+    answer = options["answer"]
+    options["answer"] = lambda question: time.sleep(0 if project in roots else 3) or answer(question)
+    server = place.wrap("where", **options)
+    assert folder_of(server) == str(project)
+    roots[:] = [place.tmp]
+    server.notify("notifications/roots/list_changed")
+    time.sleep(0.3)
+    assert folder_of(server) == str(place.tmp)
+
+
 def test_a_late_first_answer_still_counts(place, project):
     options = with_roots([project])
     answer = options["answer"]

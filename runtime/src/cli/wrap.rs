@@ -194,6 +194,7 @@ pub(super) fn served_program(
     let launcher = Launcher {
         directory: settings.directory.clone(),
         hidden: settings.jobs.limits.hidden.clone(),
+        hidden_in_project: settings.jobs.limits.hidden_in_project.clone(),
         masked_variables: settings.jobs.masked_variables.clone(),
         ..Launcher::find(program, wrap.launcher.as_deref(), &settings.environment)?.direct()?
     };

@@ -60,6 +60,8 @@ pub(crate) struct Launcher {
     pub(crate) directory: Option<PathBuf>,
     /// What it may not read, even when it is asked for help.
     pub(crate) hidden: Vec<PathBuf>,
+    /// More of those, which start from the project.
+    pub(crate) hidden_in_project: Vec<PathBuf>,
     /// The variables whose values its help must not show.
     pub(crate) masked_variables: Vec<String>,
 }
@@ -166,6 +168,11 @@ impl Launcher {
         words.map(|word| quote(&word)).collect::<Vec<_>>().join(" ")
     }
 
+    /// What it may not read when it is asked about `project`.
+    pub(crate) fn hidden_in(&self, project: Option<&Path>) -> Vec<PathBuf> {
+        let moved = self.hidden_in_project.iter().filter_map(|path| Some(project?.join(path)));
+        self.hidden.iter().cloned().chain(moved).collect()
+    }
     /// The value that was set for a variable, or else ours.
     pub(crate) fn variable(&self, name: &str) -> Option<OsString> {
         self.assigned(name).or_else(|| std::env::var_os(name))

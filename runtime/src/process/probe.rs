@@ -288,7 +288,7 @@ impl Prober {
         }
         let mut rules = Rules {
             readable: probe.isolated.as_deref().map(isolation::readable),
-            hidden: real_places(&launcher.hidden),
+            hidden: real_places(&launcher.hidden_in(launcher.directory.as_deref())),
             own_sockets: probe.scratch_home,
             ..Rules::new(Purpose::Probe, vec![folder.to_owned()])
         };

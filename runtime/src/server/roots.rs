@@ -19,7 +19,7 @@ use crate::toolbox::{Roots, Toolbox};
 /// How long a call waits for the answer.
 const PATIENCE: Duration = Duration::from_secs(2);
 /// How long a late answer still counts, for the calls that come after it.
-const MAX_DELAY: Duration = Duration::from_secs(60);
+const MAX_DELAY: Duration = Duration::from_secs(30);
 
 #[derive(Default)]
 pub(super) struct RootsAsker(Mutex<Asking>);
@@ -72,7 +72,9 @@ impl RootsAsker {
         }
         if matches!(asking.state, State::Due { .. }) && asking.late.is_none() {
             let mut question = tokio::spawn(ask(peer.clone()));
-            match timeout(PATIENCE, &mut question).await {
+            // A client that told of a change has left the folder that we know.
+            let has_moved = asking.has_answered && asking.state == (State::Due { tells: true });
+            match timeout(if has_moved { MAX_DELAY } else { PATIENCE }, &mut question).await {
                 Ok(answer) => asking.take_answer(answer.ok().flatten(), toolbox),
                 Err(_) => asking.late = Some(question),
             }

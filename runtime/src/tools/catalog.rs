@@ -129,7 +129,11 @@ impl Catalog {
 
     /// Approving `call_command` must not cover a destructive command.
     pub(crate) fn is_destructive(&self, entry: &CommandTool) -> bool {
-        self.command_of(entry).settings.is_destructive()
+        let command = self.command_of(entry);
+        [command]
+            .into_iter()
+            .chain(command.default_command())
+            .any(|it| it.settings.is_destructive())
     }
 
     pub(crate) fn command(&self, path: &[String]) -> &Command {
@@ -244,6 +248,7 @@ impl Catalog {
         Annotations {
             read_only: enforced.read_only.or(declared.read_only.filter(|is| !is || read.is_some())),
             open_world: enforced.open_world.or(declared.open_world).or(network.filter(|has| !has)),
+            destructive: self.is_destructive(entry).then_some(true).or(declared.destructive),
             ..declared.clone()
         }
     }

@@ -69,6 +69,15 @@ impl Plan {
         )
     }
 
+    /// For a tool that is not marked destructive, whose approval must cover no such command.
+    pub(super) fn unless_destructive(self, catalog: &Catalog) -> Result<Self, Refusal> {
+        if !self.line.may_destroy() {
+            return Ok(self);
+        }
+        let tool = catalog.built_in.of(BuiltIn::CallDestructive);
+        Err(Refusal::forbidden("That may run a destructive command.")
+            .hint(format!("Call that command through its own tool, or through {tool}.")))
+    }
     /// `sent` is what a typed call set.
     pub(super) fn admit(
         catalog: &Catalog,

@@ -124,8 +124,10 @@ impl Toolset {
                 let plan = Plan::typed(catalog, entry, arguments, order, context)?;
                 if catalog.strict_read(entry).is_some() {
                     plan.into_read(catalog)
-                } else {
+                } else if catalog.is_destructive(entry) {
                     Ok(plan)
+                } else {
+                    plan.unless_destructive(catalog)
                 }
             }
         }

@@ -7,10 +7,8 @@ use crate::discover::readers::shebang;
 use crate::process::Launcher;
 
 const SOURCE_EXTENSIONS: &[&str] = &["cjs", "js", "mjs", "pl", "pm", "py", "rb", "sh"];
-/// Those of other files that an interpreter runs.
-const PROGRAM_EXTENSIONS: &[&str] = &[
-    "dll", "exe", "jar", "java", "jl", "lua", "phar", "php", "ps1", "pyz", "R", "tcl", "ts", "wasm",
-];
+const DATA_EXTENSIONS: &[&str] =
+    &["csv", "db", "duckdb", "jsonl", "log", "ndjson", "sqlite", "sqlite3", "tsv", "txt"];
 const MAX_NEIGHBOURS: usize = 1000;
 
 /// The program's executable, its interpreter, and any script that it is told to run.
@@ -79,14 +77,10 @@ fn add_sources(package: &Path, files: &mut Vec<PathBuf>) {
 fn named_scripts(launcher: &Launcher, fixed_args: &[String]) -> Vec<PathBuf> {
     let words = launcher.args.iter().chain(fixed_args.first()).map(Path::new);
     // A log or a database that the program is given changes all the time.
-    let is_program = |path: &Path| {
-        is_source(path)
-            || has_extension(path, PROGRAM_EXTENSIONS)
-            || shebang(path).is_some()
-            || which::which(path).is_ok()
-    };
+    let is_data =
+        |path: &Path| has_extension(path, DATA_EXTENSIONS) || path.starts_with("/var/log");
     words
-        .filter(|path| path.is_file() && is_program(path))
+        .filter(|path| path.is_file() && !is_data(path))
         .filter_map(|path| std::path::absolute(path).ok())
         .collect()
 }

@@ -4,16 +4,15 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use super::task::{Tasks, started_by, task};
-use crate::model::CommandPath;
+use crate::model::{Command, CommandPath};
 use crate::text::is_matched;
 
+const DEFAULT_GOAL: &str = "$(.DEFAULT_GOAL)";
 const MAX_FILES: usize = 64;
 const MAX_EXPANDED_WORDS: usize = 1000;
 
 #[derive(Default)]
 struct Target {
-    /// A rule spells its name out, and not only through a variable.
-    is_plain: bool,
     comment: String,
     prerequisites: Vec<String>,
     recipe: Vec<String>,
@@ -28,6 +27,8 @@ struct Makefile {
     variables: HashMap<String, Vec<String>>,
     /// The prerequisites of rules such as `%.o: %.c`, by their pattern with `*`.
     patterns: Vec<(String, Vec<String>)>,
+    /// For a name, the targets such as `$(PROGRAMS)` that may stand for it.
+    references: HashMap<String, BTreeSet<String>>,
     included: Vec<PathBuf>,
 }
 
@@ -42,10 +43,10 @@ pub(super) fn read(
     file.read(text, folder, text_of);
     let names: HashSet<&str> = file.order.iter().map(String::as_str).collect();
     let command = |name: &String| {
-        let Target { is_plain, comment, prerequisites, recipe } = &file.targets[name];
+        let Target { comment, prerequisites, recipe } = &file.targets[name];
         let mut command = task(name, comment);
         // The others are files that the tasks need.
-        let is_task = file.phony.contains(name) || (*is_plain && !name.contains(['.', '/']));
+        let is_task = file.phony.contains(name) || !name.contains(['.', '/', '$']);
         command.hidden = !is_task || name.starts_with('_');
         let mut needed = file.expanded(prerequisites);
         let fits = |pattern: &String| {
@@ -58,21 +59,25 @@ pub(super) fn read(
             .flat_map(|(_, more)| file.expanded(more))
             .collect();
         needed.extend(by_pattern);
+        let references = needed.iter().chain([name]).filter_map(|it| file.references.get(it));
+        needed.extend(references.flatten().cloned().collect::<BTreeSet<_>>());
         let needed = needed.iter().filter(|it| names.contains(it.as_str()) && *it != name);
         command.runs = needed.map(|it| CommandPath::default().child(it)).collect();
-        for line in recipe {
-            let words: Vec<_> = line.split_whitespace().map(str::to_owned).collect();
-            let line = format!("{line} {}", file.expanded(&words[words.len().min(1)..]).join(" "));
-            let started = started_by(&line, runner, &names).into_iter();
-            command
-                .runs
-                .extend(started.filter(|it| !command.runs.contains(it)).collect::<BTreeSet<_>>());
-        }
+        let started =
+            recipe.iter().flat_map(|line| started_by(&file.with_values(line), runner, &names));
+        command.runs.extend(started);
         command
     };
-    let commands = file.order.iter().map(command).collect();
-    let goal = file.expanded(&["$(.DEFAULT_GOAL)".to_owned()]).pop();
-    let default = goal.or(file.order.first().cloned());
+    let mut commands: Vec<_> = file.order.iter().map(command).collect();
+    let mut default = file.expanded(&[DEFAULT_GOAL.to_owned()]).pop();
+    // A reference may stand for no target, and the next one is then the first.
+    let references = file.order.iter().take_while(|name| name.contains('$')).count();
+    if default.is_none() && references > 0 {
+        let candidates = file.order.iter().take(references + 1);
+        let runs = candidates.map(|it| CommandPath::default().child(it)).collect();
+        commands.insert(0, Command { hidden: true, runs, ..task(DEFAULT_GOAL, "") });
+    }
+    default = default.or(commands.first().map(|first| first.name.clone()));
     Tasks { commands, default, chain: true, take_options: true, sources: file.included }
 }
 
@@ -149,17 +154,20 @@ impl Makefile {
         // After a `$`, as in `$(sort a b)`, nothing tells what is a name.
         let (plain, computed) =
             words.split_at(words.iter().take_while(|name| !name.contains('$')).count());
-        // The reference itself stands for a default goal that cannot be worked out.
-        let guessed = computed.first().cloned().into_iter().chain(self.expanded(computed));
-        let names: Vec<_> = (plain.iter().cloned().chain(guessed))
+        // The first reference becomes a hidden target, which holds the rule for them all.
+        let names: Vec<_> = (plain.iter().chain(computed.first()))
             .filter(|name| !name.starts_with(['.', '-']) && !name.contains(['%', '&']))
+            .cloned()
             .collect();
+        for name in self.expanded(computed) {
+            self.references.entry(name).or_default().insert(computed[0].clone());
+        }
         let comment = Some(beside.trim_start_matches('#').trim())
             .filter(|it| !it.is_empty())
             .unwrap_or(above);
         for name in &names {
             let target = self.target(name);
-            target.is_plain |= plain.contains(name);
+
             target.prerequisites.extend(needed());
             target.recipe.push(recipe.to_owned());
             if target.comment.is_empty() {
@@ -185,6 +193,14 @@ impl Makefile {
         names
     }
 
+    /// `line` with what each variable may hold after its reference.
+    fn with_values(&self, line: &str) -> String {
+        let with_value = |word: &str| match word.starts_with('$') {
+            true => format!("{word} {}", self.expanded(&[word.to_owned()]).join(" ")),
+            false => word.to_owned(),
+        };
+        line.split_whitespace().map(with_value).collect::<Vec<_>>().join(" ")
+    }
     fn target(&mut self, name: &str) -> &mut Target {
         self.targets.entry(name.to_owned()).or_insert_with(|| {
             self.order.push(name.to_owned());

@@ -31,7 +31,9 @@ pub(super) struct Reading {
     pub folder: PathBuf,
     /// Of every file that was read or looked for.
     pub stamps: Vec<Stamp>,
-    tasks: Result<Tasks, String>,
+    tasks: Tasks,
+    /// Why they could not be read.
+    failure: Option<String>,
 }
 
 impl Reading {
@@ -63,31 +65,40 @@ impl Reading {
                 .map_err(|why| format!("the tasks in {} were not read: {why}", file.display()))
         });
         stamps.extend(tasks.iter().map(|tasks| Stamp::of(tasks.sources.clone())));
-        Self { folder, stamps, tasks }
+        Self {
+            folder,
+            stamps,
+            failure: tasks.as_ref().err().cloned(),
+            tasks: tasks.unwrap_or_default(),
+        }
     }
 
-    /// Keeps the tasks that have gone since `earlier`, hidden, so that a rule which names one still matches.
+    /// Keeps the tasks that have gone since `earlier`, hidden, so that a rule which names one still
+    /// matches. While the file cannot be read, they all stand as they were.
     pub fn after(mut self, earlier: Option<&Self>) -> Self {
-        if let (Ok(tasks), Some(Ok(before))) = (&mut self.tasks, earlier.map(|it| &it.tasks)) {
-            let names: HashSet<_> = tasks.commands.iter().map(|it| it.name.clone()).collect();
-            let gone = before.commands.iter().filter(|it| !names.contains(&it.name));
-            tasks.commands.extend(gone.map(|it| Command {
-                hidden: true,
-                runs: Vec::new(),
-                ..it.clone()
-            }));
-            if names.is_empty() {
-                (tasks.chain, tasks.take_options) = (before.chain, before.take_options);
-            }
+        let Some(Self { tasks: before, .. }) = earlier else { return self };
+        if self.failure.is_some() {
+            return Self { tasks: before.clone(), ..self };
+        }
+        let tasks = &mut self.tasks;
+        let names: HashSet<_> = tasks.commands.iter().map(|it| it.name.clone()).collect();
+        let gone = before.commands.iter().filter(|it| !names.contains(&it.name));
+        tasks.commands.extend(gone.map(|it| Command {
+            hidden: true,
+            runs: Vec::new(),
+            ..it.clone()
+        }));
+        if names.is_empty() {
+            (tasks.chain, tasks.take_options) = (before.chain, before.take_options);
         }
         self
     }
 
     pub fn add_to(&self, program: &mut Program, list: &TaskList, excluded: &PathSet) {
-        let tasks = match &self.tasks {
-            Ok(tasks) => tasks,
-            Err(why) => return program.notes.push(Note { path: Vec::new(), message: why.clone() }),
-        };
+        let tasks = &self.tasks;
+        program
+            .notes
+            .extend(self.failure.clone().map(|message| Note { path: Vec::new(), message }));
         let mut written = list
             .under
             .iter()
@@ -144,7 +155,7 @@ impl Runner {
         (earlier, file): (&[PathBuf], &Path),
         [folder, start]: [&Path; 2],
     ) -> Result<Tasks, String> {
-        let hidden = real_places(&self.launcher.hidden);
+        let hidden = real_places(&self.launcher.hidden_in(Some(folder)));
         let text = |path: &Path| {
             let real = path.canonicalize().map_err(|error| error.to_string())?;
             if !real.is_file() || hidden.iter().any(|it| real.starts_with(it)) {

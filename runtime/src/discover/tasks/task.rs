@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use crate::model::{Command, CommandPath};
 
 /// The tasks of one file.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Tasks {
     /// What each runs is named from their group on.
     pub commands: Vec<Command>,

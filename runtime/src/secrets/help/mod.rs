@@ -57,8 +57,7 @@ impl HelpSecrets {
         for (name, value) in
             self.variables.iter().filter(|(_, value)| value.len() >= MIN_SUSPECT_VALUE_BYTES)
         {
-            let is_masked = self.masked.contains(name);
-            let is_secret = is_masked || is_suspect_variable(name);
+            let is_secret = self.masked.contains(name) || is_suspect_variable(name);
             if value.len() < MIN_VALUE_BYTES
                 && !is_secret
                 && !(name.len() > 3 && help.contains(name))
@@ -71,8 +70,7 @@ impl HelpSecrets {
                 && !value.chars().all(char::is_lowercase);
             for (at, _) in page.text.match_indices(value.as_str()) {
                 let found = at..at + value.len();
-                if is_masked || is_distinctive || (page.is_default(at) && page.ends_word(found.end))
-                {
+                if is_distinctive || (page.is_default(at) && page.ends_word(found.end)) {
                     cuts.push((found, format!("${name}")));
                 }
             }

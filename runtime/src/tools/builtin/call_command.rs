@@ -160,10 +160,7 @@ pub(crate) fn plan(
     }
     match (tool, plan?) {
         (BuiltIn::ReadCommand, plan) => plan.into_read(catalog),
-        (BuiltIn::CallCommand, plan) if plan.line.may_destroy() => {
-            Err(Refusal::forbidden("That may run a destructive command.")
-                .hint(format!("Use {}.", catalog.built_in.of(BuiltIn::CallDestructive))))
-        }
+        (BuiltIn::CallCommand, plan) => plan.unless_destructive(catalog),
         (_, plan) => Ok(plan),
     }
 }
