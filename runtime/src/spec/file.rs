@@ -60,6 +60,7 @@ impl Spec {
         lines
             .find_map(|line| Some(Document::parse(line).ok()?.get("program")?.as_str()?.to_owned()))
     }
+
     pub(super) fn parse(name: &str, text: &str) -> Result<Self, Error> {
         let (mut file, document) = read::read(name, text)?;
         file.commands = file.commands.into_iter().enumerate().flat_map(for_each_path).collect();
@@ -156,6 +157,7 @@ impl Spec {
     pub fn tool_names(&self) -> impl Iterator<Item = String> {
         self.file.commands.iter().filter_map(|command| command.tool_name.clone())
     }
+
     /// The files of the folder in which the program is to be asked for help.
     #[cfg(feature = "wrap")]
     pub fn probe_files(&self) -> Vec<(String, String)> {
@@ -189,6 +191,7 @@ impl Spec {
         };
         Some(TaskList { notation, files, upward, under, ask, file_option, folder_option })
     }
+
     pub(super) fn foreknown(&self) -> Foreknown {
         let mut root = self.file.commands.iter().filter(|entry| entry.path == ".");
         Foreknown {
@@ -196,6 +199,7 @@ impl Spec {
             summary: root.find_map(|entry| entry.summary.clone()),
         }
     }
+
     /// Checks the names that only the whole of `program` can show to be mistaken.
     pub(super) fn check_names(
         &self,
@@ -204,13 +208,13 @@ impl Spec {
     ) -> Result<(), SpecError> {
         let root = &program.root;
         for written in self.file.everyday.iter().flatten() {
-            check_rule(root, prefix, "everyday", written, &|_| true)
+            check_rule(root, prefix, "everyday", written, &|_| false)
                 .map_err(|error| SpecError::at("everyday", error.to_string()))?;
         }
+        // A task may come and go, and a complete file repeats what a profile says of those.
+        let is_settled =
+            !self.file.complete && program.tasks.is_none() && self.file.tasks.is_none();
         for entry in &self.file.commands {
-            // A task may come and go, and a complete file repeats what a profile says of those.
-            let is_settled =
-                !self.file.complete && program.tasks.is_none() && self.file.tasks.is_none();
             for written in entry.runs.iter().flatten().filter(|_| is_settled) {
                 check_rule(root, prefix, "runs", written, &|_| true).map_err(|error| {
                     SpecError::at("runs", error.to_string()).in_element("command", entry.index)
@@ -225,6 +229,7 @@ impl Spec {
         }
         Ok(())
     }
+
     /// The model that the file describes by itself.
     pub(super) fn model(&self) -> Result<Program, Error> {
         let File { fixed_args, fixed_path_length, fixed_path, .. } = &self.file;
