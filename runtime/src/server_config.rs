@@ -1,6 +1,6 @@
 //! What to serve and how, from the flags and a spec file together.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -9,7 +9,7 @@ use serde_json::Value;
 use crate::Error;
 use crate::config::{Options, WrapOptions};
 use crate::process::{anchor_arguments, join_launcher, split_launcher};
-use crate::toolbox::with_home;
+use crate::toolbox::anchored;
 
 /// All that the flags, or the top of a spec file, can say.
 #[derive(Clone, Debug, Default)]
@@ -53,6 +53,7 @@ impl ServerConfig {
             },
         })
     }
+
     /// Makes our own relative paths start from `folder`. Fixed arguments are the program's.
     pub fn anchor(&mut self, folder: &Path) {
         for path in self.options.paths_mut() {
@@ -108,10 +109,6 @@ impl ServerConfig {
         }
         values
     }
-}
-
-fn anchored(folder: &Path, path: &Path) -> PathBuf {
-    folder.join(with_home(path)).components().collect()
 }
 
 /// A bare name is looked for on PATH, so it stays.

@@ -280,6 +280,7 @@ impl<'a> Parameter<'a> {
             Declared::Positional(it) => is_secret_positional(it),
         }
     }
+
     pub fn key(&self) -> &'a str {
         match self.target {
             Declared::Option(option) => option.key(),

@@ -28,6 +28,7 @@ pub(super) struct Selection {
     /// `words` is the one word that cargo puts in front.
     pub is_plugin: bool,
 }
+
 impl Definition {
     /// The name of the plugin or applet that `argv` starts, and `argv` from that name on.
     pub fn program_started_by<'a>(&self, argv: &'a [OsString]) -> Option<(String, &'a [OsString])> {
@@ -79,6 +80,7 @@ impl Definition {
             if self.outer.as_ref().is_some_and(|outer| outer.name == *word) || self.is_plugin_called(word, &program));
         selection
     }
+
     fn is_plugin_called(&self, word: &str, argv: &[OsString]) -> bool {
         let file = argv.first().and_then(|path| Path::new(path).file_stem()?.to_str());
         let names = [self.command.get_bin_name(), Some(self.command.get_name()), file];

@@ -89,6 +89,7 @@ impl InspectArgs {
             table(&programs.iter().map(row).collect::<Vec<_>>())
         )
     }
+
     async fn one(&self, ready: &Ready, listing: &[Tool], name: &str) -> Result<String, Error> {
         let found = ready.catalog().and_then(|catalog| Some((catalog, catalog.entry(name)?)));
         let listed = || listing.iter().find(|tool| tool.name == name).cloned();
@@ -115,6 +116,7 @@ fn verdict(catalog: &Catalog, entry: &CommandTool) -> String {
     sources.retain(|source| !label.ends_with(source));
     if sources.is_empty() { label.to_owned() } else { format!("{label} ({})", sources.join(", ")) }
 }
+
 fn everything_as_json(toolset: Option<&Toolset>, listing: &[Tool]) -> Value {
     let mut report = json!({"tools": listing, "bytes": json_size(&listing)});
     if let Some(Toolset { catalog, listing, .. }) = toolset {

@@ -13,7 +13,7 @@ use crate::log::start_log;
 use crate::process::{EntryPoint, Launcher};
 use crate::secrets::{Redactor, holds_key, is_secret_variable, mask_words};
 use crate::server_config::ServerConfig;
-use crate::toolbox::with_home;
+use crate::toolbox::anchored;
 
 #[derive(Args)]
 pub(super) struct InstallArgs {
@@ -144,7 +144,7 @@ impl Locator<'_> {
             (true, true) => portable_path(Path::new(word), self.here),
             (true, false) => word.into(),
             (false, false) if EntryPoint::read(word).is_some() => word.into(),
-            (false, true) => self.here.join(with_home(Path::new(word))).components().collect(),
+            (false, true) => anchored(self.here, Path::new(word)),
             (false, false) => Launcher::find(word, None, self.environment)?.executable,
         };
         Ok(path.to_string_lossy().into_owned())

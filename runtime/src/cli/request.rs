@@ -102,6 +102,7 @@ impl Request {
     pub fn with_items(&self) -> impl Iterator<Item = &Self> {
         [self].into_iter().chain(self.items.iter().flat_map(|it| &it.request))
     }
+
     /// The spec files of the program, or of the items.
     #[cfg(feature = "install")]
     pub fn specs(&self) -> impl Iterator<Item = &Arc<Spec>> {
@@ -138,7 +139,6 @@ impl Flags {
     /// Starts in the client's project, for a server that a client starts.
     pub fn enter_project(&self) -> Result<(), Error> {
         let Options { http, root, hide, .. } = &self.options;
-
         let limit = [("--root", root), ("--hide", hide)]
             .into_iter()
             .find(|(_, paths)| paths.iter().any(|path| is_relative(path)));

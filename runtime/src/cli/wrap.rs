@@ -283,6 +283,7 @@ fn ends_in_command(words: &[String]) -> bool {
         && !last.contains(['_', ' ', '.'])
         && !items.iter().any(|item| names_specs(item) || program_name(item) == *last)
 }
+
 /// Runs `cli2mcp` with the process's arguments.
 pub fn main() -> ExitCode {
     if let Some(code) = crate::pipe::jq::enter(&[], &Vec::from_iter(std::env::args_os().skip(1))) {

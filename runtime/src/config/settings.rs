@@ -105,6 +105,7 @@ impl KernelLimits {
     pub fn gives_network(&self, declared: Option<bool>) -> bool {
         self.allow_network || (!self.read_only && declared == Some(true))
     }
+
     /// The flag that puts them in force, if any does.
     pub fn flag(&self) -> Option<&'static str> {
         if self.read_only {

@@ -94,6 +94,7 @@ impl Discovery {
         earlier.abandon();
         earlier
     }
+
     fn knowledge(&self) -> Arc<Knowledge> {
         Arc::clone(&self.knowledge.lock().unwrap_or_else(PoisonError::into_inner))
     }
@@ -281,6 +282,7 @@ impl Source for Discovery {
         }
         Some(part)
     }
+
     fn kept_listing(&self, key: &str) -> Option<String> {
         Cache::open(&self.learner).filter(|_| !self.refresh)?.listing(key)
     }
@@ -293,6 +295,7 @@ impl Source for Discovery {
             let _ = cache.store_listing(key, listing, &stamp);
         }
     }
+
     fn is_current(&self, check: &Check) -> bool {
         self.knowledge().holds(&self.learner, check)
     }
@@ -391,6 +394,7 @@ fn note_missing_path(program: &mut Program, Learner { launcher, fixed_args, .. }
         program.notes.insert(0, Note { path: Vec::new(), message });
     }
 }
+
 /// What to tell the owner of a system on which probes cannot be confined.
 pub(crate) fn unconfined_notice(why: &str) -> String {
     format!(

@@ -85,6 +85,7 @@ impl Source for InProject {
     fn follows_project(&self) -> bool {
         self.latest().0 != self.project.folder()
     }
+
     fn help(&self, program: &Program, path: &HelpPath) -> Result<String, Error> {
         self.discovery().help(program, path)
     }

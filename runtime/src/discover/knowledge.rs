@@ -56,6 +56,7 @@ impl Knowledge {
         let stamps = self.stamps.lock().unwrap_or_else(PoisonError::into_inner);
         stamps.iter().flat_map(Stamp::files).cloned().collect()
     }
+
     pub fn stored(&self) -> Option<(Cache, Stamp)> {
         self.stored.lock().unwrap_or_else(PoisonError::into_inner).clone()
     }
@@ -63,6 +64,7 @@ impl Knowledge {
     pub fn set_stored(&self, place: Option<(Cache, Stamp)>) {
         *self.stored.lock().unwrap_or_else(PoisonError::into_inner) = place;
     }
+
     pub fn parts_from(&self) -> Option<PartsFrom> {
         self.parts_from.lock().unwrap_or_else(PoisonError::into_inner).clone()
     }

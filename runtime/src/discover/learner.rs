@@ -196,16 +196,20 @@ impl Learner {
         subject: &Subject,
         timeout: ProbeTimeout,
     ) -> Option<u64> {
-        let prober = self.prober(profile);
-        let digest = match subject {
-            Subject::Help { fixed, args } => {
-                return self.printer(profile, Arc::default()).observe((*fixed, args), timeout);
-            }
-            Subject::Report => readers::observe(&prober, &self.fixed_args),
-            Subject::Branch(name) => readers::observe_branch(&prober, &self.fixed_args, name),
+        let of_parser = |read: &dyn Fn(&Prober) -> Option<u64>| {
+            let prober = self.prober(profile);
+            // A program that ran to its end and showed no parser has changed.
+            read(&prober).or_else(|| (prober.failures() == 0).then_some(0))
         };
-        // A program that ran to its end and showed no parser has changed.
-        digest.or((prober.failures() == 0).then_some(0))
+        match subject {
+            Subject::Help { fixed, args } => {
+                self.printer(profile, Arc::default()).observe((*fixed, args), timeout)
+            }
+            Subject::Report => of_parser(&|prober| readers::observe(prober, &self.fixed_args)),
+            Subject::Branch(name) => {
+                of_parser(&|prober| readers::observe_branch(prober, &self.fixed_args, name))
+            }
+        }
     }
 
     /// Asks for the help of the commands whose parser objects could not be read.

@@ -68,6 +68,7 @@ impl Observations {
             self.record(&path.then(&below), observed);
         }
     }
+
     pub fn to_json(&self) -> String {
         serde_json::to_string(&Vec::from_iter(&self.table().by_path)).unwrap_or_default()
     }

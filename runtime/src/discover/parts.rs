@@ -159,6 +159,7 @@ impl PartSource {
 fn state_of(part: &Part) -> u64 {
     digest(&Stamp::of(part.files.clone()))
 }
+
 fn malformed(error: serde_json::Error) -> Error {
     Error::new(format!("its description is malformed: {error}"))
 }

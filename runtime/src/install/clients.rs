@@ -53,6 +53,7 @@ pub(crate) struct Needs {
     /// A call may stay unanswered for a minute.
     pub long_calls: bool,
 }
+
 impl Client {
     pub fn title(self) -> &'static str {
         match self {

@@ -41,6 +41,7 @@ pub(crate) struct Script {
     /// A console script, or an interpreter.
     pub command: String,
 }
+
 /// A server that starts the same from any folder.
 #[derive(Clone, Debug)]
 pub(crate) struct ClientEntry {

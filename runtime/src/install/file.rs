@@ -61,6 +61,7 @@ impl ConfigFile {
         }
         Ok(())
     }
+
     /// Puts `text` in the file's place in one step, or with `None` deletes it.
     pub fn replace(&self, text: Option<&str>) -> Result<(), Error> {
         let target = self.target();

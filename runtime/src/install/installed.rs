@@ -176,9 +176,8 @@ impl Installed {
     pub fn serves(&self, name: &str) -> bool {
         // The program may follow our options, and an option's value may be taken for it.
         let own_words = self.args.iter().skip(1).take_while(|word| *word != "--");
-        let is_named = |word: &String| {
-            program_name(word) == name || program_name(word) == format!("{name}.toml")
-        };
+        let names = [name.to_owned(), format!("{name}.toml")];
+        let is_named = |word: &String| names.contains(&program_name(word));
         self.name == Identity::new(name, Vec::new()).name
             || own_words.chain([&self.command]).chain(self.env.get(APP_VARIABLE)).any(is_named)
     }

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use serde_json::Value;
 
-use crate::toolbox::with_home;
+use crate::toolbox::anchored;
 
 /// Each value of these is a limit of its own.
 const LISTS: [&str; 4] = ["--exclude", "--confirm", "--deny-option", "--redact-env"];
@@ -45,13 +45,7 @@ fn words(entry: &Value) -> impl Iterator<Item = &str> {
 }
 
 fn limits(entry: &Value, here: &Path) -> BTreeSet<String> {
-    let place = |path: &str| {
-        here.join(with_home(Path::new(path)))
-            .components()
-            .collect::<std::path::PathBuf>()
-            .display()
-            .to_string()
-    };
+    let place = |path: &str| anchored(here, Path::new(path)).display().to_string();
     let mut words = words(entry).peekable();
     let mut limits = BTreeSet::new();
     if words.next_if_eq(&"serve").is_some() {

@@ -66,6 +66,7 @@ impl Destination {
         // Nothing would tell a client that we do not know where the project is.
         self.scope == Scope::Project && self.client != Client::Json
     }
+
     fn slot<'a>(&'a self, identity: &'a Identity) -> Result<Slot<'a>, Error> {
         match self.entry.as_ref().unwrap_or(&identity.name).as_str() {
             "" => {
@@ -74,6 +75,7 @@ impl Destination {
             name => Ok(Slot { format: self.client.format(), key: self.client.key(), name }),
         }
     }
+
     fn path(&self) -> Result<PathBuf, Error> {
         self.client.file(self.scope, &current_folder()?)
     }
@@ -179,6 +181,7 @@ fn print_notes(entry: &ClientEntry, client: Client) {
     }
     notes.iter().for_each(|note| eprintln!("note: {note}"));
 }
+
 /// Removes the entry for `identity`. Returns what to tell the user.
 pub(crate) fn uninstall(identity: &Identity, destination: &Destination) -> Result<String, Error> {
     let _lock = destination.lock()?;
@@ -257,6 +260,7 @@ impl<'a> Place<'a> {
         ))
         .hint("give them again, or give --force to drop them"))
     }
+
     fn edit(&self, text: &str, entry: Option<&Members>) -> Result<String, Error> {
         self.slot.put(text, entry).map_err(|why| left_alone(&self.file, &why))
     }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::clients::Client;
 use crate::config::{ENTRY_FILE_VARIABLE, PROJECT_VARIABLE};
-use crate::toolbox::with_home;
+use crate::toolbox::anchored;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Portable {
@@ -25,7 +25,7 @@ impl Portable {
 
 /// `path` from the `project` or else from the home folder, where it lies in one of those.
 pub(crate) fn portable_path(path: &Path, project: &Path) -> PathBuf {
-    let whole: PathBuf = project.join(with_home(path)).components().collect();
+    let whole = anchored(project, path);
     let home = std::env::home_dir().unwrap_or_default();
     match (
         whole.strip_prefix(project),

@@ -168,12 +168,14 @@ impl Confinement {
         };
         self.granted(needs).is_none().then_some(is_unshown)
     }
+
     /// What `--hide` names, both from where the server started and from the project as it is now.
     fn hidden_now(&self) -> Vec<PathBuf> {
         let KernelLimits { hidden, hidden_in_project, .. } = &self.limits;
         let moved = hidden_in_project.iter().map(|path| self.project.folder().join(path));
         hidden.iter().cloned().chain(moved.filter(|path| !hidden.contains(path))).collect()
     }
+
     /// What a call gets under the owner's limits; `None` if it may write.
     fn granted(&self, needs: Option<&ReadNeeds>) -> Option<ReadNeeds> {
         let needs = needs.cloned().or_else(|| self.limits.read_only.then(ReadNeeds::default))?;
@@ -262,6 +264,7 @@ impl Confinement {
 fn listed(paths: &[PathBuf]) -> String {
     paths.iter().map(|path| path.to_string_lossy()).collect::<Vec<_>>().join(", ")
 }
+
 /// The `.git` folder that a linked worktree shares with its main one. Anyone can write a `.git` file,
 /// so the repository must name this worktree in turn, from outside it.
 fn repository_of_worktree(root: &Path) -> Option<PathBuf> {
@@ -277,6 +280,7 @@ fn repository_of_worktree(root: &Path) -> Option<PathBuf> {
         && !own.starts_with(root);
     is_linked.then_some(shared)
 }
+
 fn real_root(root: &Path) -> Result<PathBuf, Error> {
     real_folder(root).map_err(|why| {
         Error::new(format!("--root {} cannot be used: {why}", root.display()))

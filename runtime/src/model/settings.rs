@@ -77,6 +77,7 @@ impl Settings {
     pub(crate) fn is_destructive(&self) -> bool {
         self.annotations.destructive == Some(true)
     }
+
     /// Whether some or all of its uses are declared to be reads.
     pub(crate) fn may_read(&self) -> bool {
         self.annotations.read_only == Some(true) || self.read.can_read

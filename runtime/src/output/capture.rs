@@ -109,6 +109,7 @@ impl Capture {
         }
         sniff::binary_type(sample)
     }
+
     fn decide(&mut self) {
         let Some(sample) = self.sample.take() else { return };
         self.binary_type = self.sniff(&sample);

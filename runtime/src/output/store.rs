@@ -70,6 +70,7 @@ impl OutputStore {
     pub(super) fn all(&self) -> Vec<Arc<Transcript>> {
         self.entries().iter().map(|entry| Arc::clone(&entry.transcript)).collect()
     }
+
     pub(super) fn clear(&self) {
         self.entries().clear();
     }

@@ -65,10 +65,12 @@ impl Admitted {
     pub fn read(&self) -> Option<&ReadNeeds> {
         self.read.as_ref()
     }
+
     /// Whether it may run a command that is declared destructive.
     pub fn may_destroy(&self) -> bool {
         self.may_destroy
     }
+
     /// Whether the person must agree first.
     pub fn needs_approval(&self) -> bool {
         self.needs_approval
@@ -146,6 +148,7 @@ impl Policy {
         line.read = Some(read.needs());
         Ok(())
     }
+
     /// Adds the fixed arguments that do not go in front to a line that a caller wrote.
     fn with_late_args(&self, root: &Command, mut words: Vec<Word>) -> Vec<Word> {
         if let Some(late) = &self.late_args {

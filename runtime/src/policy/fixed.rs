@@ -74,6 +74,7 @@ pub(super) fn with_pins(root: &Command, front: &[String]) -> Result<Vec<String>,
     }
     Ok(words)
 }
+
 /// How many of `args` are leading options, or positionals that precede the options.
 pub(super) fn words_before_options(command: &Command, args: &[String]) -> usize {
     if !command.positionals.iter().any(|positional| positional.before_options) {

@@ -15,7 +15,7 @@ use crate::config::Environment;
 use crate::sandbox::Sandbox;
 use crate::secrets::TOKEN_VARIABLE;
 use crate::text::quote;
-use crate::toolbox::with_home;
+use crate::toolbox::anchored;
 
 /// Asks for plain output as it is written, with no pager.
 const PLAIN_OUTPUT: [(&str, &str); 7] = [
@@ -123,7 +123,6 @@ impl Launcher {
                 (Err(missing), _) => python::beside_us(&words[0]).ok_or(missing)?,
                 (Ok(executable), _) => executable,
             };
-
         Ok(found)
     }
 
@@ -173,6 +172,7 @@ impl Launcher {
         let moved = self.hidden_in_project.iter().filter_map(|path| Some(project?.join(path)));
         self.hidden.iter().cloned().chain(moved).collect()
     }
+
     /// The value that was set for a variable, or else ours.
     pub(crate) fn variable(&self, name: &str) -> Option<OsString> {
         self.assigned(name).or_else(|| std::env::var_os(name))
@@ -195,6 +195,7 @@ impl Launcher {
             None => Cow::Borrowed(self),
         }
     }
+
     /// The value that the owner's options give a variable.
     pub(crate) fn assigned(&self, name: &str) -> Option<OsString> {
         let far = self.remote.iter().flat_map(|remote| &remote.env);
@@ -250,6 +251,7 @@ pub(crate) fn split_launcher(launcher: &str) -> Result<Vec<String>, Error> {
 fn is_same_variable(one: &OsStr, other: &str) -> bool {
     if cfg!(windows) { one.eq_ignore_ascii_case(other) } else { one == other }
 }
+
 fn is_variable_name(name: &str) -> bool {
     !name.is_empty() && !name.contains(['=', '\0'])
 }
@@ -274,7 +276,7 @@ pub(crate) fn anchor_arguments(folder: &Path, launcher: &mut [String]) {
         return;
     }
     for word in launcher[1..].iter_mut().filter(|word| word.contains(['.', '/'])) {
-        let path: PathBuf = folder.join(with_home(Path::new(word))).components().collect();
+        let path = anchored(folder, Path::new(word));
         if (path.is_file() || (word.starts_with('.') && path.exists()))
             && let Some(path) = path.to_str()
         {

@@ -137,10 +137,12 @@ impl Action {
 pub(super) fn starts_container(words: &[String]) -> bool {
     matches!(Action::of(words), Some(Action::StartsContainer))
 }
+
 /// Whether these words run the program on another machine, or in a container.
 pub(super) fn runs_elsewhere(words: &[String]) -> bool {
     Action::of(words).is_some()
 }
+
 /// The two halves of a remote launcher.
 #[derive(Clone, Debug, Default, Hash)]
 pub(crate) struct Remote {

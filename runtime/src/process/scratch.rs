@@ -36,6 +36,7 @@ pub(crate) fn temporary_variables(folder: &Path) -> impl Iterator<Item = (OsStri
     let usual = ["TMPDIR", "TMP", "TEMP"].map(|name| (name.into(), folder.into()));
     usual.into_iter().chain([("TMPPREFIX".into(), folder.join("zsh").into())])
 }
+
 /// Makes folders writable again; package caches protect theirs.
 fn unlock(folder: &Path) {
     #[cfg(unix)]

@@ -175,6 +175,7 @@ mod tests {
         assert!(allows(&rules, "file-write-data", "/dev/null"));
         assert!(!allows(&rules, "file-write-data", "/dev/disk0"));
     }
+
     #[test]
     fn files_are_read_and_written_as_the_rules_say() {
         let rules = Rules {

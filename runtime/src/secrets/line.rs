@@ -84,6 +84,7 @@ pub(crate) fn is_secret_option(option: &Opt) -> bool {
 pub(crate) fn is_secret_positional(positional: &Positional) -> bool {
     is_secret(std::slice::from_ref(&positional.label), &positional.value)
 }
+
 /// Whether a parameter's value must not be written down: by declaration, by its names or by its placeholder.
 fn is_secret(names: &[String], value: &ValueType) -> bool {
     let is_free_text = value.kind == Kind::String && value.choices.is_empty();

@@ -59,6 +59,7 @@ impl Redactor {
         let parts = [value].into_iter().chain(value.split_once(' ').map(|(_, rest)| rest));
         parts.filter(|part| part.len() >= MIN_LINE_BYTES).map(String::from)
     }
+
     /// Writes `mask` in place of `[redacted]`, for a program whose users expect another.
     #[must_use]
     pub fn with_mask(self, mask: &'static str) -> Self {

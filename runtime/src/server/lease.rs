@@ -37,6 +37,7 @@ impl Drop for Counted {
         self.0.send_modify(|count| *count -= 1);
     }
 }
+
 impl CallLease {
     pub fn begin(
         audit: Option<Arc<Audit>>,

@@ -35,6 +35,7 @@ pub(crate) struct Foreknown {
     /// What the program is.
     pub summary: Option<String>,
 }
+
 /// How much of what was learned to compare with the program. Its files are always compared.
 #[derive(Clone, Debug)]
 pub(crate) enum Check {
@@ -74,6 +75,7 @@ pub(crate) trait Source: Send + Sync {
     fn learn_outline(&self, focus: &Focus) -> Option<Program> {
         self.learn_part(focus)
     }
+
     /// What [`keep_listing`](Self::keep_listing) was last given under `key`, if the program's files are the same.
     fn kept_listing(&self, _key: &str) -> Option<String> {
         None
@@ -95,6 +97,7 @@ pub(crate) trait Source: Send + Sync {
     fn follows_project(&self) -> bool {
         false
     }
+
     /// The help of the command at `path`, which holds names from `program`, free of secrets.
     ///
     /// # Errors

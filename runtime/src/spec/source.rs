@@ -86,6 +86,7 @@ impl Source for SpecSource {
     fn learn_outline(&self, focus: &Focus) -> Option<Program> {
         self.amended(&self.learner.learn_outline(&self.with_entries(focus))?).ok()
     }
+
     fn kept_listing(&self, key: &str) -> Option<String> {
         self.learner.kept_listing(&[key, self.spec.document.raw()].concat())
     }
@@ -93,6 +94,7 @@ impl Source for SpecSource {
     fn keep_listing(&self, key: &str, listing: &str) {
         self.learner.keep_listing(&[key, self.spec.document.raw()].concat(), listing);
     }
+
     fn is_current(&self, check: &Check) -> bool {
         match check {
             Check::Rules(focus, moment) => {
@@ -109,6 +111,7 @@ impl Source for SpecSource {
     fn follows_project(&self) -> bool {
         self.learner.follows_project()
     }
+
     fn help(&self, program: &Program, path: &HelpPath) -> Result<String, Error> {
         let described = || {
             let command =

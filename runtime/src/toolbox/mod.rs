@@ -22,7 +22,7 @@ pub(crate) use context::Caller;
 pub use context::{Approval, Context, Level};
 pub(crate) use key_order::KeyOrder;
 pub use project::Roots;
-pub(crate) use project::{Project, with_home};
+pub(crate) use project::{Project, anchored, with_home};
 pub use reply::{Content, Reply};
 pub use tool::Tool;
 
@@ -47,6 +47,7 @@ pub trait Toolbox: Send + Sync + 'static {
     fn introduced(&self) -> BoxFuture<'_, ()> {
         Box::pin(std::future::ready(()))
     }
+
     /// Tells it the folders that the client has open.
     #[doc(hidden)]
     fn set_roots(&self, _roots: &Roots) {}
@@ -56,6 +57,7 @@ pub trait Toolbox: Send + Sync + 'static {
     fn wants_roots(&self) -> bool {
         false
     }
+
     /// The tools, in a fixed order, or why they cannot be listed.
     fn list(&self) -> BoxFuture<'_, Result<Arc<[Tool]>, String>>;
 

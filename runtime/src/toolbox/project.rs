@@ -48,6 +48,7 @@ impl Project {
     pub fn wants_roots(&self) -> bool {
         !self.is_owners
     }
+
     /// Whether the client is going to say which folder it is.
     pub fn is_awaited(&self) -> bool {
         !self.is_owners && *self.roots() == Roots::Awaited
@@ -85,4 +86,9 @@ pub(crate) fn with_home(path: &Path) -> PathBuf {
     let in_home =
         path.strip_prefix("~").ok().and_then(|rest| Some(std::env::home_dir()?.join(rest)));
     in_home.unwrap_or_else(|| path.to_owned())
+}
+
+/// `path` as it is meant from `folder`, without any `.` in it.
+pub(crate) fn anchored(folder: &Path, path: &Path) -> PathBuf {
+    folder.join(with_home(path)).components().collect()
 }

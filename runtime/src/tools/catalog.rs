@@ -144,6 +144,7 @@ impl Catalog {
         self.serving.has_hatches()
             || self.entries.iter().any(|entry| !self.serving.handles(&entry.path))
     }
+
     /// What the author or the owner wrote for models to read first.
     pub(crate) fn instructions(&self) -> Option<&str> {
         self.serving.served.instructions.as_deref()
@@ -164,6 +165,7 @@ impl Catalog {
             None => path.join(" "),
         }
     }
+
     pub(super) fn signature(&self, entry: &CommandTool) -> Signature<'_> {
         let layout = self.serving.layout();
         let process_parameters = layout.process_parameters && !self.serving.handles(&entry.path);
@@ -183,6 +185,7 @@ impl Catalog {
             None => "",
         }
     }
+
     /// The entry as a read, if it is one.
     pub(super) fn read(&self, entry: &CommandTool) -> Option<Read<'_>> {
         self.policy.read(&self.program.root.chain_to(&entry.place))

@@ -21,6 +21,7 @@ pub(super) fn with_first_letter(name: &str) -> String {
         format!("cli_{name}")
     }
 }
+
 /// The name of the tool for `path`, unless it is too long or collides with another.
 pub(crate) fn tool_name(app: &str, style: Style, path: &[String]) -> String {
     let words = path.iter().map(String::as_str);
@@ -49,6 +50,7 @@ pub(super) fn apart_from(name: String, app: &str, programs: &[String]) -> String
         None => name,
     }
 }
+
 /// Makes each `(name, identity)` short enough and unique, and unlike those that are `taken`.
 ///
 /// Every party to a collision is changed, so that a name never passes to another command when the

@@ -78,6 +78,7 @@ impl Plan {
         Err(Refusal::forbidden("That may run a destructive command.")
             .hint(format!("Call that command through its own tool, or through {tool}.")))
     }
+
     /// `sent` is what a typed call set.
     pub(super) fn admit(
         catalog: &Catalog,
@@ -140,6 +141,7 @@ impl Plan {
             ))
         })
     }
+
     /// The exact command line, for a person to read.
     pub fn command_line(&self, catalog: &Catalog) -> String {
         let serving = &catalog.serving;

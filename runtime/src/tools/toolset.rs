@@ -46,6 +46,7 @@ impl Toolset {
         };
         program.everyday_commands().into_iter().filter(is_closed).collect()
     }
+
     /// The name of one of our own tools, if it is listed.
     pub fn name_of(&self, tool: BuiltIn) -> Option<&str> {
         let name = self.catalog.built_in.of(tool);
@@ -65,6 +66,7 @@ impl Toolset {
     pub(super) fn found<'a>(&'a self, entry: &'a CommandTool) -> Match<'a> {
         Match { catalog: &self.catalog, entry, route: self.route_of(entry) }
     }
+
     /// Names the listed tool that runs `entry` with the least approval, and any other that it may need.
     fn route_of(&self, entry: &CommandTool) -> String {
         let catalog = &self.catalog;

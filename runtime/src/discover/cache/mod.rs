@@ -33,6 +33,7 @@ pub(crate) use watched::{likely_imports, starting_files};
 const MODELS: &str = "models";
 const LISTINGS: &str = "listings";
 const JOURNALS: &str = "unfinished";
+
 /// What is kept of one program, started in one way: an entry for each working directory.
 #[derive(Clone)]
 pub(crate) struct Cache {
@@ -123,6 +124,7 @@ impl Cache {
     fn listing_name(&self, key: &str) -> String {
         format!("{}-{:016x}", self.own, digest(&key))
     }
+
     /// This working directory's answers from the program as `stamp` shows it.
     pub(crate) fn journal(&self, stamp: &Stamp) -> io::Result<Journal> {
         self.journals.create()?;

@@ -43,6 +43,7 @@ impl Stamp {
     pub(crate) fn files(&self) -> &[PathBuf] {
         &self.files
     }
+
     /// Whether every file is as it was.
     pub(crate) fn holds(&self) -> bool {
         digest(&identities(&self.files)) == self.identity

@@ -167,7 +167,6 @@ impl Makefile {
             .unwrap_or(above);
         for name in &names {
             let target = self.target(name);
-
             target.prerequisites.extend(needed());
             target.recipe.push(recipe.to_owned());
             if target.comment.is_empty() {
@@ -201,6 +200,7 @@ impl Makefile {
         };
         line.split_whitespace().map(with_value).collect::<Vec<_>>().join(" ")
     }
+
     fn target(&mut self, name: &str) -> &mut Target {
         self.targets.entry(name.to_owned()).or_insert_with(|| {
             self.order.push(name.to_owned());

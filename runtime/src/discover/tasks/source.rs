@@ -120,6 +120,7 @@ impl Source for TaskSource {
             self.learner.keep_listing(key, listing);
         }
     }
+
     fn is_current(&self, check: &Check) -> bool {
         let holds = |it: Arc<Reading>| {
             it.folder == self.project.folder() && it.stamps.iter().all(Stamp::holds)

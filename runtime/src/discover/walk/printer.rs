@@ -227,6 +227,7 @@ impl Printer {
 fn text_in(answer: &Value) -> String {
     answer[0].as_str().unwrap_or_default().to_owned()
 }
+
 /// Without the time of day, and without any default, since those follow the user's settings and may be secret.
 fn digest_of(page: &str) -> u64 {
     let is_time = |word: &str| {

@@ -69,6 +69,7 @@ impl ProgramSet {
     pub fn names(&self) -> Vec<&str> {
         self.members.iter().map(Started::name).collect()
     }
+
     /// The program that `request` is for, with the arguments as it takes them.
     pub fn route(&self, request: ToolRequest<'_>) -> Result<(&Arc<Commands>, Arguments), Refusal> {
         let router = Router { members: &self.members, absent: &self.absent };
