@@ -12,6 +12,9 @@ if TYPE_CHECKING:
 
 KINDS = {"IntParamType": "integer", "FloatParamType": "number", "BoolParamType": "boolean"}
 
+_types_read: dict[int, tuple[Any, Json]] = {}
+"""By the id of a converter, which is held so that the id stays its own. Most parameters share a few."""
+
 
 def option(parameter: Any, ctx: Any, help_text: str) -> Json:
     counts = getattr(parameter, "count", False)
@@ -88,7 +91,10 @@ def value_type(parameter: Any) -> Json:
     if descriptor:
         value = annotated_type(descriptor.annotation, descriptor.parameter_info)
     else:
-        value = converted_type(parameter.type)
+        converter = parameter.type
+        if id(converter) not in _types_read:
+            _types_read[id(converter)] = converter, converted_type(converter)
+        value = dict(_types_read[id(converter)][1])
     if parameter.metavar:
         value["label"] = str(parameter.metavar)
     return value

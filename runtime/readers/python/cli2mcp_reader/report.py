@@ -195,18 +195,16 @@ _ZERO_COUNTS = ("default", "minimum", "maximum")
 
 def literal(value: object) -> Any:
     """`value` as JSON if it is plain data, else None."""
-    if type(value) in (bool, str):
+    if value is None or type(value) in (bool, str):
         return value
     if type(value) is int or type(value) is float:
         return value if abs(value) < 2**63 else None
-    if isinstance(value, os.PathLike):
-        return os.fsdecode(value)
     if isinstance(value, (list, tuple)):
         items = [literal(item) for item in value]
         return items if items and None not in items else None
     if hasattr(type(value), "__members__"):
         return literal(getattr(value, "value", None))
-    return None
+    return os.fsdecode(value) if isinstance(value, os.PathLike) else None
 
 
 def kind_of(converter: object) -> str | None:

@@ -21,8 +21,8 @@ use std::{env, fs, thread};
 
 use crate::config::cache_folder;
 use crate::model::Program;
-pub(crate) use digest::digest;
 use digest::{checked, with_checksum};
+pub(crate) use digest::{digest, json_digest};
 use folder::{Folder, MAX_BYTES};
 pub(crate) use journal::{Claim, Journal};
 pub(super) use outline::outline_of;

@@ -4,7 +4,7 @@ use super::cursor::forget_each;
 use super::explorer::ParserModel;
 use super::interpreter::{is_interpreter, runs_under};
 use super::tidy::tidy;
-use crate::discover::cache::digest;
+use crate::discover::cache::json_digest;
 use crate::discover::timeout::ProbeTimeout;
 use crate::frameworks;
 use crate::model::{Command, Origin, PathSet, Program, guess_commands};
@@ -44,7 +44,7 @@ pub(super) fn learn(
         tidy(command);
         command.origins = vec![Origin::Parser(framework.to_owned())];
     });
-    let digest = digest(&format!("{root:?}"));
+    let digest = json_digest(&root);
     forget_each(&mut root, excluded);
     root.name = name.to_owned();
     let (fixed_path_len, fixed_path) = (script.len(), guess_commands(script));

@@ -4,12 +4,12 @@ use std::collections::BTreeMap;
 use std::mem;
 use std::path::PathBuf;
 
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use super::inputs::Inputs;
 use super::{reported_command, tidy};
 use crate::Error;
-use crate::discover::cache::digest;
+use crate::discover::cache::json_digest;
 use crate::help::has_any;
 use crate::model::{Command, Note, Origin};
 use crate::process::Answer;
@@ -47,7 +47,7 @@ pub(super) struct Report {
 impl Report {
     /// A hash of what it says of the parser.
     pub fn digest(&self) -> u64 {
-        digest(&format!("{:?}", (&self.root, &self.gaps)))
+        json_digest(&(&self.root, &self.gaps))
     }
 
     /// A hash for the root, under the empty name, and one for each command at the top. Each takes in
@@ -59,24 +59,23 @@ impl Report {
         }
         let branches = mem::take(&mut self.root.subcommands);
         let names: Vec<_> = branches.iter().map(|branch| &branch.name).collect();
-        let root = digest(&format!("{:?}", (&self.root, names, gaps.get(""))));
-        let of_branch = |it: &Command| {
-            (it.name.clone(), digest(&format!("{:?}", (root, it, gaps.get(it.name.as_str())))))
-        };
+        let root = json_digest(&(&self.root, names, gaps.get("")));
+        let of_branch =
+            |it: &Command| (it.name.clone(), json_digest(&(root, it, gaps.get(it.name.as_str()))));
         let digests = branches.iter().map(of_branch).chain([(String::new(), root)]).collect();
         self.root.subcommands = branches;
         digests
     }
 }
 
-#[derive(Debug, Deserialize)]
+#[derive(Debug, Serialize, Deserialize)]
 pub(super) struct GapAt {
     pub path: Vec<String>,
     pub gap: Gap,
 }
 
 /// Something that a command's parser object does not hold.
-#[derive(Debug, Deserialize)]
+#[derive(Debug, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub(super) enum Gap {
     /// Its parser is built, or started, only when the command is named.
