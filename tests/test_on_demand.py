@@ -1,6 +1,10 @@
 """A request waits only for the commands that it needs, and the rest is learned once."""
 
 import collections
+import contextlib
+import os
+import re
+import subprocess
 
 import pytest
 from support.log import PROBE, probes
@@ -169,3 +173,17 @@ def test_a_first_listing_reads_pages_and_a_call_asks_the_parser(place):
     assert not [probe for probe in probes(server) if probe.startswith("__complete")]
     server.call("gh_pr_create", {"title": "t", "body": "b", "label": ["a,b"]})
     assert [probe for probe in probes(server) if probe.startswith("__complete pr create")]
+
+
+def test_a_terminal_is_shown_how_far_learning_has_come(place, tool):
+    tool(*MANY)
+    screen, terminal = os.openpty()
+    argv = ["cli2mcp", "inspect", "tool"]
+    with subprocess.Popen(argv, cwd=place.work, env=place.env, stdout=subprocess.DEVNULL, stderr=terminal):
+        os.close(terminal)
+        shown = b""
+        with open(screen, "rb", buffering=0) as output, contextlib.suppress(OSError):
+            while piece := output.read(4096):
+                shown += piece
+    assert re.fullmatch(rb"(learning \d+/\d+ commands *\r)+ +\r", shown)
+    assert place.run(*argv, "--refresh").stderr == ""

@@ -16,6 +16,7 @@ mod install;
 mod items;
 mod own_verbs;
 mod print;
+mod progress;
 mod project;
 mod request;
 mod served;

@@ -3,13 +3,12 @@
 use std::process::ExitCode;
 use std::sync::Arc;
 
+use super::progress::ProgressLine;
 use crate::Error;
 use crate::config::{Resolved, ServerSettings};
 use crate::server::{self, Dispatcher};
 use crate::toolbox::{Context, Roots, Tool, Toolbox};
-use crate::tools::{
-    Catalog, Commands, ProgramSet, Programs, Progress, ServedProgram, ToolRequest, Toolset,
-};
+use crate::tools::{Catalog, Commands, ProgramSet, Programs, ServedProgram, ToolRequest, Toolset};
 
 #[expect(clippy::large_enum_variant, reason = "there is one per process")]
 pub(crate) enum Served {
@@ -129,30 +128,10 @@ async fn learn(
     request: Option<ToolRequest<'_>>,
     context: &Context,
 ) -> Result<Arc<Toolset>, Error> {
+    let mut line = ProgressLine::default();
     tokio::select! {
         toolset = commands.toolset_for(request) => toolset,
-        never = commands.report_progress(progress_bar()), if request.is_none() => match never {},
+        never = commands.report_progress(|it| line.show(it)), if request.is_none() => match never {},
         () = context.cancelled() => Err(Error::new("interrupted")),
     }
-}
-
-/// Draws on standard error if that is a terminal, and clears the line when dropped.
-#[cfg(feature = "wrap")]
-fn progress_bar() -> impl FnMut(Progress) {
-    use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
-    let style = ProgressStyle::with_template("learning {bar:30} {pos}/{len} commands");
-    let style = style.unwrap_or_else(|_| ProgressStyle::default_bar());
-    let bar = ProgressBar::no_length().with_style(style).with_finish(ProgressFinish::AndClear);
-    move |Progress { learned, named }| {
-        if named > 0 {
-            bar.set_length(named as u64);
-            bar.set_position(learned as u64);
-        }
-    }
-}
-
-/// An app knows its own commands at once.
-#[cfg(not(feature = "wrap"))]
-fn progress_bar() -> impl FnMut(Progress) {
-    |_| {}
 }

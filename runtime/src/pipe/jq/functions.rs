@@ -58,7 +58,7 @@ fn own() -> Vec<Fun<Data>> {
         ("isnan", 0, |cv| bome(Ok(cv.1.as_float().is_some_and(f64::is_nan).into()))),
         ("pow", 2, |mut cv| {
             let (power, base) = (cv.0.pop_var(), cv.0.pop_var());
-            bome(float(&base).and_then(|base| Ok(base.powf(float(&power)?).into())))
+            bome(float(&base).and_then(|base| Ok(libm::pow(base, float(&power)?).into())))
         }),
         ("type", 0, |cv| bome(Ok(cv.1.kind().into()))),
         ("length", 0, |cv| bome(length(cv.1))),
