@@ -1,6 +1,7 @@
 """Several programs behind one server, each with its own limits."""
 
 import json
+import shutil
 
 import pytest
 from support.place import eventually
@@ -151,3 +152,38 @@ def test_the_verbs_take_the_same_items(place):
     assert verb("call", "loaf", "cake", "cli_run", '{"args": ["cake", "wipe"]}', "--dry-run").endswith("cake wipe\n")
     skill = verb("skill", "loaf", "cake")
     assert "# loaf, cake" in skill and "`cli_find_command`" in skill and str(place.work) not in skill
+
+
+def listed_once_kept(place, *words):
+    """The first listing of a server, which is left running until that has been kept for the next."""
+    kept = place.home / ".cache/cli2mcp/listings"
+    server = serve(place, *words)
+    tools = set(server.tools())
+    assert eventually(lambda: kept.exists() and len(list(kept.iterdir())) >= 2)
+    server.close()
+    return tools
+
+
+def test_a_kept_listing_is_offered_only_while_every_program_and_option_is_the_same(place):
+    whole = listed_once_kept(place, "loaf", "cake")
+    assert listed_once_kept(place, "loaf", "cake") == whole
+    assert listed_once_kept(place, "loaf", "cake", "--exclude", "cake wipe") == whole - {"cake_wipe"}
+    place.python("cake", PROGRAM.replace('"wipe"', '"slice"'))
+    assert listed_once_kept(place, "loaf", "cake") == whole - {"cake_wipe"} | {"cake_slice"}
+    (place.bin / "cake").unlink()
+    assert listed_once_kept(place, "loaf", "cake") == {name for name in whole if not name.startswith("cake")}
+
+
+def test_a_kept_listing_needs_no_model_and_gives_way_to_one(place):
+    verb = place.root / "verb"
+    waiting = f"import os, time\nwhile not os.path.islink({str(verb)!r}): time.sleep(0.02)\n"
+    place.python("cake", waiting + PROGRAM.replace('"wipe"', f"os.readlink({str(verb)!r})"))
+    verb.symlink_to("wipe")
+    whole = listed_once_kept(place, "loaf", "cake")
+    shutil.rmtree(place.home / ".cache/cli2mcp/models")
+    verb.unlink()
+    server = serve(place, "loaf", "cake")
+    assert set(server.tools()) == whole
+    verb.symlink_to("slice")
+    assert eventually(lambda: server.notified("notifications/tools/list_changed"))
+    assert set(server.tools()) == whole - {"cake_wipe"} | {"cake_slice"}

@@ -8,6 +8,7 @@ use std::time::Duration;
 use tokio::sync::watch;
 
 use super::builtin::{BuiltIn, BuiltInNames, read_output};
+use super::kept_listing::KeptListing;
 use super::learning::{Learning, LearningState, Progress};
 use super::request::ToolRequest;
 use super::served_program::ServedProgram;
@@ -65,12 +66,32 @@ impl Commands {
         self.learning.now(|state| state.listing.clone())
     }
 
+    /// What an earlier start listed, as soon as it is known whether that was kept.
+    pub(super) async fn kept(&self) -> Option<Arc<[Tool]>> {
+        self.learning.wait_for(|state| state.kept.is_some() || is_introduced(state)).await;
+        self.learning.now(|state| state.kept.clone())
+    }
+
+    /// Keeps the listing of the set that this belongs to.
+    pub(super) fn keep(&self, tools: &Arc<[Tool]>) {
+        if self.learning.now(|state| state.kept.as_ref() != Some(tools)) {
+            let summary = self.learning.now(|state| state.summary.clone());
+            KeptListing { summary, tools: Arc::clone(tools) }.store(&self.serving);
+        }
+    }
+
+    /// For when what was kept will not do.
+    pub(super) fn hurry(&self) {
+        self.learning.end_head_start();
+    }
+
     fn reads_output(&self, name: &str) -> bool {
         let of_set =
             self.serving.served.set.as_ref().and_then(|set| BuiltInNames::guess(&set.name, name));
         of_set == Some(BuiltIn::ReadOutput)
             || self.serving.read_output_tool.get().is_some_and(|it| it == name)
     }
+
     /// Tells `progress` how many of the known commands are learned, until this is dropped.
     pub(crate) async fn report_progress(&self, mut progress: impl FnMut(Progress)) -> Infallible {
         let report = |state: &LearningState| {
@@ -80,6 +101,10 @@ impl Commands {
         self.learning.wait_for(report).await;
         pending().await
     }
+}
+
+fn is_introduced(state: &LearningState) -> bool {
+    state.summary.is_some() || state.whole.is_some()
 }
 
 impl Toolbox for Commands {
@@ -95,11 +120,8 @@ impl Toolbox for Commands {
     fn introduced(&self) -> BoxFuture<'_, ()> {
         Box::pin(async {
             if self.serving.served.instructions.is_none() {
-                let is_known =
-                    |state: &LearningState| state.summary.is_some() || state.whole.is_some();
-                tokio::time::timeout(MAX_HANDSHAKE_WAIT, self.learning.wait_for(is_known))
-                    .await
-                    .ok();
+                let introduced = self.learning.wait_for(is_introduced);
+                tokio::time::timeout(MAX_HANDSHAKE_WAIT, introduced).await.ok();
             }
         })
     }
@@ -111,6 +133,7 @@ impl Toolbox for Commands {
     fn wants_roots(&self) -> bool {
         self.serving.served.project.wants_roots() && !self.serving.served.launcher.is_remote()
     }
+
     fn list(&self) -> BoxFuture<'_, Result<Arc<[Tool]>, String>> {
         Box::pin(async {
             tokio::select! {
@@ -152,7 +175,6 @@ impl Toolbox for Commands {
                 biased;
                 () = context.cancelled() => return Err(Refusal::unavailable("The call was cancelled.")),
                 toolset = context.with_heartbeat(HEARTBEAT, waiting, lookup) => toolset,
-
             };
             let toolset = toolset.map_err(|error| Refusal::unavailable(error.to_string()))?;
             context.record().arguments = recorded;
@@ -198,6 +220,7 @@ impl Toolbox for Commands {
     fn background(&self, _transport: &str) -> BoxFuture<'_, ()> {
         Box::pin(async { match first_listing::keep_current(&self.learning).await {} })
     }
+
     fn close(&self) -> BoxFuture<'_, ()> {
         Box::pin(async move {
             #[cfg(feature = "wrap")]

@@ -29,9 +29,10 @@ impl KeptListing {
     }
 }
 
-/// All that shapes a listing, apart from the model. A set makes its own, and a verb lists nothing.
+/// All that shapes a listing, apart from the model. A verb lists nothing.
 fn key(serving: &Serving) -> Option<String> {
     let Serving { served, settings, confines_reads, .. } = serving;
-    let shape = (&settings.tools, &settings.rules, serving.limits(), confines_reads);
-    (served.set.is_none() && settings.jobs.outlives_calls).then(|| format!("{shape:?}"))
+    let set = served.set.as_ref().map(|set| (&set.name, &set.programs));
+    let shape = (&settings.tools, &settings.rules, serving.limits(), confines_reads, set);
+    settings.jobs.outlives_calls.then(|| format!("{shape:?}"))
 }

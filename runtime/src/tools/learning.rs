@@ -1,8 +1,8 @@
 //! Learns the program beside the server, so that the handshake never waits for it, and again when it changes.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::Arc;
-use std::thread;
+use std::sync::{Arc, OnceLock};
+use std::thread::{self, Thread};
 use std::time::{Duration, Instant};
 
 use tokio::sync::watch;
@@ -19,6 +19,8 @@ use crate::toolbox::Tool;
 
 /// A draft costs a copy of the model, so it is renewed no more often than this.
 const DRAFT_PERIOD: Duration = Duration::from_millis(500);
+/// How long a kept listing has the machine to itself, unless a request needs the model.
+const KEPT_HEAD_START: Duration = Duration::from_millis(20);
 /// How long the first listing and calls have the machine to themselves.
 const CHECK_DELAY: Duration = Duration::from_secs(1);
 
@@ -62,6 +64,8 @@ pub(super) struct Learning {
     /// Tells of each new listing but the first.
     pub changes: watch::Sender<()>,
     state: watch::Sender<LearningState>,
+    /// The thread that learns first.
+    thread: OnceLock<Thread>,
 }
 
 impl Learning {
@@ -73,16 +77,28 @@ impl Learning {
             started: Instant::now(),
             changes: watch::Sender::default(),
             state: watch::Sender::default(),
+            thread: OnceLock::new(),
         });
-        learning.learn(0);
-        if works_ahead && learning.serving.may_change() {
-            let checker = Arc::clone(&learning);
-            thread::spawn(move || {
-                thread::sleep(CHECK_DELAY);
-                checker.confirm(0, &Check::Start);
-            });
-        }
+        let first = Arc::clone(&learning);
+        // No thread is joined, since a server may exit long before a large program is learned.
+        let spawned = thread::spawn(move || {
+            first.offer_kept_listing();
+            if works_ahead && first.serving.may_change() {
+                let checker = Arc::clone(&first);
+                thread::spawn(move || {
+                    thread::sleep(CHECK_DELAY);
+                    checker.confirm(0, &Check::Start);
+                });
+            }
+            first.learn(0);
+        });
+        learning.thread.get_or_init(|| spawned.thread().clone());
         learning
+    }
+
+    /// Has the model read at once, though a kept listing may not have gone out yet.
+    pub fn end_head_start(&self) {
+        self.thread.get().into_iter().for_each(Thread::unpark);
     }
 
     pub fn now<T>(&self, read: impl FnOnce(&LearningState) -> T) -> T {
@@ -128,14 +144,14 @@ impl Learning {
         let restart = |state: &mut LearningState| {
             *state = LearningState {
                 generation: next,
-
                 listing_wait: state.listing_wait.take(),
                 offered: state.offered.take(),
                 ..LearningState::default()
             };
         };
         if self.update(generation, restart) {
-            self.learn(next);
+            let learning = Arc::clone(self);
+            thread::spawn(move || learning.learn(next));
         }
         false
     }
@@ -163,39 +179,45 @@ impl Learning {
             }
             true
         });
-        if let Some(listing) = new {
+        if let Some(listing) = new.filter(|_| self.is_alone()) {
             listing.store(&self.serving);
         }
         is_changed
     }
 
-    /// Its thread is never joined, since a server may exit long before a large program is learned.
-    fn learn(self: &Arc<Self>, generation: u64) {
-        let learning = Arc::clone(self);
-        thread::spawn(move || {
-            let started = Instant::now();
-            if let Some(kept) =
-                (generation == 0).then(|| KeptListing::load(&learning.serving)).flatten()
-            {
-                learning.update(generation, |state| {
-                    state.offered = Some(Arc::clone(&kept.tools));
-                    (state.kept, state.summary) = (Some(kept.tools), kept.summary);
-                });
-            }
-            let whole = catch_unwind(AssertUnwindSafe(|| learning.learn_whole(generation)));
-            let whole = whole.unwrap_or_else(|_| Err(unexpected_failure())).map(Arc::new);
-            // A cached model may only lack what the owner has named.
-            let is_final = whole.is_ok()
-                || learning.confirm(generation, &Check::Rules(learning.serving.ruled(), started));
-            if is_final {
-                learning.update(generation, |state| {
-                    state.listing = whole.clone().ok();
-                    state.summary =
-                        whole.as_ref().ok().map(|it| it.catalog.program.root.summary.clone());
-                    (state.whole, state.draft, state.parts) = (Some(whole), None, Vec::new());
-                });
-            }
+    /// In a set, what is kept is the listing of the whole set.
+    fn is_alone(&self) -> bool {
+        self.serving.served.set.is_none()
+    }
+
+    fn offer_kept_listing(&self) {
+        let Some(kept) = KeptListing::load(&self.serving) else { return };
+        self.update(0, |state| {
+            state.offered = self.is_alone().then(|| Arc::clone(&kept.tools));
+            (state.kept, state.summary) = (Some(kept.tools), kept.summary);
         });
+        thread::park_timeout(KEPT_HEAD_START);
+    }
+
+    fn learn(self: &Arc<Self>, generation: u64) {
+        // A source abandons the earlier of two calls, so one that is out of date must not begin.
+        if self.now(|state| state.generation != generation) {
+            return;
+        }
+        let started = Instant::now();
+        let whole = catch_unwind(AssertUnwindSafe(|| self.learn_whole(generation)));
+        let whole = whole.unwrap_or_else(|_| Err(unexpected_failure())).map(Arc::new);
+        // A cached model may only lack what the owner has named.
+        let is_final =
+            whole.is_ok() || self.confirm(generation, &Check::Rules(self.serving.ruled(), started));
+        if is_final {
+            self.update(generation, |state| {
+                state.listing = whole.clone().ok();
+                state.summary =
+                    whole.as_ref().ok().map(|it| it.catalog.program.root.summary.clone());
+                (state.whole, state.draft, state.parts) = (Some(whole), None, Vec::new());
+            });
+        }
     }
 
     fn learn_whole(&self, generation: u64) -> Result<Toolset, Error> {

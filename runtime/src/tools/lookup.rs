@@ -29,6 +29,7 @@ pub(super) async fn toolset_for(
     request: Option<ToolRequest<'_>>,
 ) -> Result<Arc<Toolset>, Error> {
     let arrived = Instant::now();
+    learning.end_head_start();
     for _ in 0..MAX_ATTEMPTS {
         let generation = learning.now(|state| state.generation);
         let found = match request {

@@ -1,5 +1,6 @@
 //! Several programs behind one server, with one listing and one of each of our own tools.
 
+mod lister;
 mod listing;
 mod programs;
 mod routing;

@@ -7,11 +7,11 @@ use tokio::sync::watch;
 use tokio::task::JoinSet;
 use tokio::time::timeout;
 
+use super::lister::Lister;
 use super::programs::{Absent, Member, Programs, Started};
 use super::routing::Router;
-use super::{listing, search};
+use super::search;
 use crate::Error;
-use crate::config::ListingMode;
 use crate::model::Command;
 use crate::refusal::Refusal;
 use crate::text::shorten;
@@ -24,8 +24,6 @@ use crate::tools::request::ToolRequest;
 use crate::tools::serving::usage;
 use crate::tools::toolset::Toolset;
 
-/// One slow program must not cost the others their listing: some clients give a server ten seconds.
-const MAX_LISTING_WAIT: Duration = Duration::from_secs(8);
 const MAX_SEARCH_WAIT: Duration = Duration::from_secs(15);
 const MAX_REASON_BYTES: usize = 120;
 
@@ -34,7 +32,7 @@ pub(crate) struct ProgramSet {
     pub(crate) built_in: BuiltInNames,
     members: Vec<Started>,
     absent: Vec<Absent>,
-    changes: watch::Sender<()>,
+    lister: Arc<Lister>,
 }
 
 impl ProgramSet {
@@ -63,7 +61,9 @@ impl ProgramSet {
             return Err(none_serves());
         }
         let built_in = BuiltInNames::new(&name, &Command::default());
-        Ok(Arc::new(Self { name, built_in, members, absent, changes: watch::Sender::default() }))
+        let lister =
+            Lister::new(members.iter().map(|it| it.commands.clone()).collect(), !absent.is_empty());
+        Ok(Arc::new(Self { name, built_in, members, absent, lister }))
     }
 
     pub fn names(&self) -> Vec<&str> {
@@ -170,37 +170,7 @@ impl Toolbox for ProgramSet {
     }
 
     fn list(&self) -> BoxFuture<'_, Result<Arc<[Tool]>, String>> {
-        Box::pin(async {
-            let mut waiting = JoinSet::new();
-            for member in self.members.iter().map(|it| it.commands.clone()) {
-                waiting.spawn(async move { drop(member.listed().await) });
-            }
-            let all = async { while waiting.join_next().await.is_some() {} };
-            let wants_all = self
-                .members
-                .iter()
-                .all(|it| it.commands.serving.settings.tools.listing == ListingMode::All);
-            let patience = if wants_all { Duration::MAX } else { MAX_LISTING_WAIT };
-            let is_complete = timeout(patience, all).await.is_ok();
-            let mut toolsets = Vec::new();
-            loop {
-                toolsets.extend(self.members.iter().filter_map(|it| it.commands.listed_now()));
-                if !toolsets.is_empty() || waiting.join_next().await.is_none() {
-                    break;
-                }
-            }
-            let changes = self.changes.clone();
-            tokio::spawn(async move {
-                while waiting.join_next().await.is_some() {
-                    changes.send_replace(());
-                }
-            });
-            if toolsets.is_empty() {
-                Err(none_serves().to_string())
-            } else {
-                Ok(listing::tools(&toolsets, is_complete).into())
-            }
-        })
+        Box::pin(async { self.lister.list().await.ok_or_else(|| none_serves().to_string()) })
     }
 
     fn call<'a>(
@@ -237,13 +207,13 @@ impl Toolbox for ProgramSet {
     }
 
     fn changes(&self) -> Option<watch::Receiver<()>> {
-        Some(self.changes.subscribe())
+        Some(self.lister.changes.subscribe())
     }
 
     fn checked(&self) -> BoxFuture<'_, Result<(), Error>> {
         Box::pin(async {
             let attend = |member: Arc<Commands>| {
-                let changes = self.changes.clone();
+                let changes = self.lister.changes.clone();
                 async move {
                     if let Some(mut own) = member.changes() {
                         tokio::spawn(async move {
@@ -292,6 +262,7 @@ async fn each<'a, T: Send + 'static, F: Future<Output = T> + Send + 'static>(
 
 /// Stands between a program's name and the reason, in the warning that `doctor` looks for.
 pub(crate) const LEFT_OUT: &str = " is left out: ";
+
 fn report(Absent { name, why }: &Absent) {
     eprintln!("warning: {name}{LEFT_OUT}{why}");
 }
