@@ -67,6 +67,23 @@ def test_a_command_of_several_words_needs_no_quotes_in_a_call(run):
     assert run("call", "shop", "item", "add-new", '{"title": "x"}', "--dry-run").stdout == quoted.stdout != ""
 
 
+@pytest.mark.parametrize(
+    "words",
+    [
+        ["store", "item", "add_new"],
+        ["--spec", "store.toml", "item", "add_new"],
+        ["--spec", "store.toml", "store", "item", "add_new"],
+        ["--spec", "store.toml", "store", "item add_new"],
+        ["rough", "store", "store item add_new"],
+        ["rough", "store", "store_item_add_new"],
+    ],
+)
+def test_a_call_tells_a_command_from_the_programs_before_it(place, run, words):
+    place.python("store", "import click\nclick.Group(commands=[click.Group('item', [click.Command('add_new')])])()")
+    (place.work / "store.toml").write_text('version = 1\nprogram = "store"\n')
+    assert run("call", *words, "--dry-run").stdout.endswith("store item add_new\n")
+
+
 def test_a_group_names_its_commands(run):
     assert "is a group\nhint: name one of its commands: 'item add-new'" in run("inspect", "shop", "item").stderr
 

@@ -81,7 +81,7 @@ async fn seek_approval(catalog: &Catalog, plan: &Plan, context: &Context) -> Res
         Approval::Declined => Err(unapproved("The person declined, so the command did not run.")),
         Approval::Deferred => Err(unapproved("The command waits for the person's approval.")),
         Approval::CannotAsk => Err(unapproved(
-            "This command needs the person's approval, and the client cannot ask for it.",
+            "This command needs the person's approval, and they cannot be asked for it from here.",
         )
         .hint("They can run it themselves.")),
     }

@@ -8,7 +8,7 @@ use crate::text::camel_case;
 const MAX_TOOL_NAME_BYTES: usize = 46;
 
 /// `words` joined by `_`, with anything but letters and digits turned into `_`.
-pub(super) fn joined<'a>(words: impl IntoIterator<Item = &'a str>) -> String {
+pub(crate) fn joined<'a>(words: impl IntoIterator<Item = &'a str>) -> String {
     let name = words.into_iter().collect::<Vec<_>>().join("_");
     name.chars().map(|c| if c.is_ascii_alphanumeric() { c } else { '_' }).collect()
 }
@@ -33,7 +33,7 @@ pub(crate) fn tool_name(app: &str, style: Style, path: &[String]) -> String {
 }
 
 /// Whether `tool` starts as the names of the tools of `program` do.
-pub(super) fn is_named_after(tool: &str, program: &str) -> bool {
+pub(crate) fn is_named_after(tool: &str, program: &str) -> bool {
     let name = with_first_letter(tool);
     let rest = name.strip_prefix(&with_first_letter(&joined([program])));
     rest.is_some_and(|rest| rest.is_empty() || rest.starts_with('_'))
