@@ -1,28 +1,27 @@
 //! Serves a wrapped program's model from the cache, or learns it, and tells when it is out of date.
 
 use std::cell::LazyCell;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant, SystemTime};
 use std::{env, mem, thread};
 
 use super::answers::Answers;
 use super::cache::{Cache, Stamp, StoredModel, digest, likely_imports, outline_of, starting_files};
+use super::finishing::{complete, note_missing_path};
+use super::help_page::help_page;
 use super::knowledge::{Knowledge, PartsFrom};
 use super::learner::{Extent, HelpSource, Learner};
 use super::observations::Observation;
-use super::pace::Pace;
 use super::parts::PartSource;
 use super::timeout::ProbeTimeout;
-use super::walk::{HelpWalk, is_bound_to_folder};
+use super::walk::is_bound_to_folder;
 use crate::Error;
 use crate::config::{SourceChoice, WrapOptions};
-use crate::help::help_text;
 use crate::log::log;
-use crate::model::{Command, Note, PathSet, Program};
+use crate::model::{PathSet, Program};
 use crate::policy::HelpPath;
-use crate::process::{Launcher, Prober, probes_stopped, why_unconfined};
-use crate::secrets::without_withheld_defaults;
+use crate::process::{Launcher, probes_stopped, why_unconfined};
 use crate::source::{Check, Demand, Focus, Foreknown, Learned, Source};
 use crate::spec::Profile;
 
@@ -305,24 +304,7 @@ impl Source for Discovery {
     }
 
     fn help(&self, program: &Program, path: &HelpPath) -> Result<String, Error> {
-        let Learner { name, excluded, .. } = &self.learner;
-        let profile = program.profile.as_deref().and_then(Profile::for_name);
-        let printer = self.learner.printer(profile.as_ref(), Arc::default());
-        let page = |printer| {
-            HelpWalk::new(&printer, name, excluded.clone(), Pace::Full).help(program, path)
-        };
-        match program.root.find(path).filter(|command| command.is_exact()) {
-            Some(command) => {
-                // A program that shows help through a manual viewer may have none.
-                let help = page(printer.with_all_defaults()).ok();
-                let help = help.filter(|help| is_about(help, command));
-                let line = [program.prefix(name), path.to_vec()].concat().join(" ");
-                Ok(help
-                    .and_then(|help| without_withheld_defaults(&help, command))
-                    .unwrap_or_else(|| help_text(&line, command)))
-            }
-            None => page(printer),
-        }
+        help_page(&self.learner, program, path)
     }
 
     fn confines_help(&self) -> bool {
@@ -355,50 +337,4 @@ fn parse_when_needed(
     let program = model.parse(None);
     knowledge.set_parts_from(None);
     program
-}
-
-/// Whether `page` names one of the command's options or subcommands, if it has any.
-fn is_about(page: &str, command: &Command) -> bool {
-    let options = command.options.iter().filter(|it| !it.hidden).flat_map(|it| &it.flags);
-    let subcommands = command.subcommands.iter().filter(|it| !it.hidden).map(|it| &it.name);
-    let mut words = options.chain(subcommands).peekable();
-    words.peek().is_none() || words.any(|word| page.contains(word))
-}
-
-/// Adds what does not come from the program itself.
-fn complete(program: &mut Program, profile: Option<&Profile>, prober: &Prober) {
-    if let Some(profile) = profile {
-        profile.apply(program);
-    }
-    if let Some(why) = prober.unconfined() {
-        program.notes.insert(0, Note { path: Vec::new(), message: unconfined_notice(why) });
-        program.unconfined = Some(why.to_owned());
-    }
-}
-
-/// Names a likely cause, if commands gave no help. The argument itself may be secret.
-fn note_missing_path(program: &mut Program, Learner { launcher, fixed_args, .. }: &Learner) {
-    let is_missing = |word: &String| {
-        let path = Path::new(word.split_once('=').map_or(&**word, |(_, value)| value));
-        (path.has_root() || path.starts_with(".") || path.starts_with("..")) && !path.exists()
-    };
-    let has_failed = |note: &Note| program.root.find(&note.path).is_some_and(|it| it.unexplored);
-    if let Some(at) = fixed_args.iter().position(is_missing)
-        && !launcher.is_remote()
-        && program.notes.iter().any(has_failed)
-    {
-        let message = format!(
-            "fixed argument {} is a path that does not exist, which may be why help is missing",
-            at + 1
-        );
-        program.notes.insert(0, Note { path: Vec::new(), message });
-    }
-}
-
-/// What to tell the owner of a system on which probes cannot be confined.
-pub(crate) fn unconfined_notice(why: &str) -> String {
-    format!(
-        "help is asked for without a sandbox, since {why}. Only requests that surely just print help \
-         are made, so commands may lack parameters; --trust-help asks them all"
-    )
 }
