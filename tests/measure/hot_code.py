@@ -1,7 +1,7 @@
 """Write the list of the functions that a server usually runs, which click2mcp-rs/build.rs has linked side by side.
 
-Run it when `bench` shows more memory than docs/figures.md, as it will after many renames or with a new compiler.
-It needs valgrind, and a build with symbols:
+Run it when `bench` shows more memory than docs/figures.md, as it will after many edits or with a new compiler.
+It needs x86-64, a C compiler, and a build with symbols:
 
     CARGO_PROFILE_RELEASE_STRIP=false cargo build --release
 """
@@ -12,10 +12,10 @@ import shutil
 import subprocess
 import time
 from bisect import bisect_left
-from collections import Counter
 from collections.abc import Iterator
 from itertools import accumulate
 from pathlib import Path
+from typing import NamedTuple
 
 from support.place import BUILT, ROOT, Place
 
@@ -23,88 +23,92 @@ from . import corpus, kit
 
 LIST = ROOT / "click2mcp-rs/hot-functions.txt"
 HEADER = "# Written by `python tests/measure hot-code`. A blank line ends what one kind of server adds.\n"
-# valgrind has no seccomp or pidfd, so it never sees these run.
-UNSEEN = ["*7cli2mcp7sandbox", "*8landlock", "*pidfd", "*sock_filter"]
+STARTS, HAS_RUN = 1, 2
 # Long enough for the check that follows a start.
-SETTLE_SECONDS = 3
+SETTLE_SECONDS = 2
 MAX_EXTRA_BYTES = 1000
+
+
+class Function(NamedTuple):
+    address: int
+    size: int
+    name: str
 
 
 def without_hashes(symbol: str) -> str:
     """Crates' hashes differ from build to build, and so do the offsets after them. `@` and `?` stand for those."""
-    symbol = re.sub(r"Cs[0-9A-Za-z]{9,11}_", "@", symbol.partition(".")[0])
+    symbol = re.sub(r"Cs[0-9A-Za-z]{9,11}_", "@", symbol)
     return re.sub(r"(?<=B)[0-9A-Za-z]{1,2}(?=_)", lambda offset: "?" * len(offset[0]), symbol)
 
 
-def sizes() -> Counter[str]:
-    """The bytes of each function."""
+def functions() -> list[Function]:
+    """Several share an address where their code is the same."""
     table = subprocess.run(["nm", "--print-size", BUILT / "cli2mcp"], capture_output=True, text=True, check=False)
-    found: Counter[str] = Counter()
-    for size, symbol in re.findall(r" (\w+) [tT] (_R\S+)", table.stdout):
-        found[without_hashes(symbol)] += int(size, 16)
-    return found
+    rows = re.findall(r"(\w+) (\w+) [tT] (_R\w+)", table.stdout)
+    return [Function(int(address, 16), int(size, 16), without_hashes(symbol)) for address, size, symbol in rows]
 
 
-def prefixes(wanted: set[str], unwanted: dict[str, int]) -> list[str]:
-    """The shortest beginnings that find all of `wanted` and little else. They make a short list that outlasts edits."""
-    others = sorted(unwanted)
-    before = [0, *accumulate(unwanted[name] for name in others)]
-
-    def is_narrow(prefix: str) -> bool:
-        return before[bisect_left(others, prefix + "~")] - before[bisect_left(others, prefix)] <= MAX_EXTRA_BYTES
-
-    def shortest(name: str) -> str:
-        ends = (match.end() for match in re.finditer(r"[a-z]{3}(?![a-z_])(?!2mcp)", name))
-        return next((name[:end] for end in ends if is_narrow(name[:end])), name)
-
-    return sorted(set(map(shortest, wanted)))
-
-
-def functions_run(place: Place, executable: Path, calls: dict[str, dict]) -> set[str]:
-    """The symbols that one server runs, from its start until it has answered `calls`."""
-    trace = place.root / "trace"
-    valgrind = ["valgrind", "--tool=callgrind", "--demangle=no", "--compress-strings=no"]
-    argv = [*valgrind, f"--callgrind-out-file={trace}.%p", BUILT / "cli2mcp", "wrap", executable.name]
-    server = place.serve(*argv, env=kit.path_for(place, executable))
+def trace(place: Place, executable: Path, calls: dict[str, dict], traced: list[Function]) -> set[str]:
+    """The functions that one server runs, from its start until it has answered `calls`."""
+    tracer, function_map = place.root / "tracer.so", place.root / "functions"
+    subprocess.run(["cc", "-shared", "-fPIC", "-o", tracer, Path(__file__).with_name("trace_functions.c")], check=True)
+    marks = bytearray(max(traced).address + 1)
+    for function in traced:
+        marks[function.address] = STARTS
+    function_map.write_bytes(marks)
+    env = kit.path_for(place, executable) | {"LD_PRELOAD": str(tracer), "FUNCTION_MAP": str(function_map)}
+    server = place.serve(BUILT / "cli2mcp", "wrap", executable.name, env=env)
     kit.listing(server)
     for name, arguments in calls.items():
         server.call(name, arguments)
     time.sleep(SETTLE_SECONDS)
     server.close()
-    text = Path(f"{trace}.{server.process.pid}").read_text()
-    return set(map(without_hashes, re.findall(r"^fn=(_R[^'\s]+)", text, re.MULTILINE)))
+    visited = function_map.read_bytes()
+    return {function.name for function in traced if visited[function.address] == HAS_RUN}
 
 
-def servers() -> Iterator[set[str]]:
-    """What each kind of server runs, the plainest first."""
+def servers(traced: list[Function]) -> Iterator[set[str]]:
+    """What each kind of server runs: small tools, new and from the cache, and then larger ones from the cache."""
     with kit.clean_place() as place:
-        seq, call = Path(shutil.which("seq")), {"seq": {"last": "3"}}
-        yield functions_run(place, seq, call) | functions_run(place, seq, call)
+        small = {"seq": {"last": "3"}, "sync": {}, "printenv": {"variable": ["LANG"]}}
+        runs = [trace(place, Path(shutil.which(name)), {name: small[name]}, traced) for name in [*small, *small]]
+        yield set().union(*runs)
     flask, gh = map(corpus.executable, corpus.installed(["flask", "gh"]))
     search = {"gh_find_command": {"query": "change a setting"}, "gh_config_get": {"key": "editor"}}
     for executable, calls in ((flask, {"flask_routes": {}}), (gh, search)):
         with kit.clean_place() as place:
             kit.verb(place, "inspect", executable)
-            yield functions_run(place, executable, calls)
+            yield trace(place, executable, calls, traced)
+
+
+def prefixes(wanted: set[str], among: list[Function]) -> list[str]:
+    """The shortest beginnings that find `wanted` and little else. They make a short list that outlasts edits."""
+    others = sorted((function.name, function.size) for function in among if function.name not in wanted)
+    bytes_before = [0, *accumulate(size for _, size in others)]
+
+    def is_narrow(prefix: str) -> bool:
+        first, end = (bisect_left(others, (bound,)) for bound in (prefix, prefix + "~"))
+        return bytes_before[end] - bytes_before[first] <= MAX_EXTRA_BYTES
+
+    def shortest(name: str) -> str:
+        word_ends = (match.end() for match in re.finditer(r"[a-z]{3}(?![a-z_]|2mcp)", name))
+        return next((name[:end] for end in word_ends if is_narrow(name[:end])), name)
+
+    return sorted({shortest(function.name) for function in among if function.name in wanted})
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    pass
+    """It takes none."""
 
 
 def run(args: argparse.Namespace) -> int | str:
-    if not shutil.which("valgrind"):
-        return "install valgrind first"
     kit.isolate()
-    if not (rest := sizes()):
+    if not (rest := functions()):
         return "cli2mcp has no symbols: build it with CARGO_PROFILE_RELEASE_STRIP=false"
-    groups: list[list[str]] = []
-    for names in servers():
-        names &= rest.keys()
-        groups.append(prefixes(names, {name: size for name, size in rest.items() if name not in names}))
-        found = tuple(groups[-1])
-        rest = Counter({name: size for name, size in rest.items() if not name.startswith(found)})
-    groups[0] += UNSEEN
-    LIST.write_text(HEADER + "\n".join("".join(f"{line}\n" for line in group) for group in groups))
-    print("patterns:", *map(len, groups))
+    groups = []
+    for names in servers(rest):
+        groups.append(tuple(prefixes(names, rest)))
+        rest = [function for function in rest if not function.name.startswith(groups[-1])]
+    LIST.write_text(HEADER + "\n".join("".join(f"{prefix}\n" for prefix in group) for group in groups))
+    print("prefixes:", *map(len, groups))
     return 0
