@@ -169,3 +169,13 @@ def test_what_does_not_fit_is_named(claude, place):
     assert "+line\n[The rest of this file is left out.]" in claude.prompt()
     for text in (reply, claude.prompt()):
         assert "huge.txt: it does not fit" in text and "blob: it is binary" in text
+
+
+@pytest.mark.parametrize("line", ["x" * 99 + "\n", "x" * 100], ids=["lines", "one line"])
+def test_a_file_of_any_size_leaves_the_others_to_be_reviewed(claude, place, line):
+    commit(place, {"huge.txt": "", "small.txt": ""})
+    (place.work / "huge.txt").write_text(line * 350_000)
+    (place.work / "small.txt").write_text("still shown\n")
+    git(place, "add", ".")
+    assert "huge.txt: it does not fit" in claude.bridge().text("review")
+    assert "+still shown" in claude.prompt() and len(claude.prompt()) < 530_000

@@ -6,6 +6,7 @@ use anyhow::Result;
 
 use crate::files;
 use crate::git::Repository;
+use crate::patches::Patches;
 
 const MAX_KB: usize = 512;
 const MAX_NAMED_OMISSIONS: usize = 50;
@@ -22,14 +23,14 @@ impl Changes {
     /// What was committed since the branch left `base`.
     pub async fn since(repository: &Repository<'_>, base: &str) -> Result<Self> {
         let mut changes = Self::default();
-        changes.add_patches("Committed", repository.patches(&[&format!("{base}...HEAD")]).await?);
+        repository.diff(&[&format!("{base}...HEAD")], changes.patches("Committed")).await?;
         Ok(changes)
     }
 
     pub async fn uncommitted(repository: &Repository<'_>) -> Result<Self> {
         let mut changes = Self::default();
-        changes.add_patches("Staged", repository.patches(&["--cached"]).await?);
-        changes.add_patches("Unstaged", repository.patches(&[]).await?);
+        repository.diff(&["--cached"], changes.patches("Staged")).await?;
+        repository.diff(&[], changes.patches("Unstaged")).await?;
         let (root, names) = (repository.directory.to_owned(), repository.untracked().await?);
         let read_untracked = move || {
             names.iter().for_each(|name| changes.add_untracked(&root, name));
@@ -61,11 +62,12 @@ impl Changes {
         })
     }
 
-    fn add_patches(&mut self, kind: &str, patches: Vec<String>) {
-        for patch in patches {
+    /// Where a diff goes. A patch that was cut never fits, since its heading comes on top.
+    fn patches(&mut self, kind: &'static str) -> Patches<impl FnMut(&str)> {
+        Patches::new(MAX_KB << 10, move |patch: &str| {
             let header = patch.lines().next().unwrap_or_default();
             self.add(header.trim_start_matches("diff --git "), &format!("{kind}:\n{patch}"));
-        }
+        })
     }
 
     fn add_untracked(&mut self, root: &Path, name: &str) {

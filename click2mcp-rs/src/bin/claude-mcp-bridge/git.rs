@@ -2,11 +2,13 @@
 
 use std::path::Path;
 
-use anyhow::{Result, anyhow, ensure};
+use anyhow::{Result, bail, ensure};
 use cli2mcp::Context;
+use cli2mcp::process::{Ending, Wanted};
 use tokio::time::Instant;
 
-use crate::process;
+use crate::patches::Patches;
+use crate::process::{self, Finished, Printed};
 
 /// Each of these would otherwise run a program or rewrite the index.
 const INERT_SETTINGS: [&str; 4] = [
@@ -67,17 +69,15 @@ impl<'a> Repository<'a> {
         Ok(repository)
     }
 
-    /// A patch for each file that `git diff` finds changed with these arguments.
-    pub async fn patches(&self, arguments: &[&str]) -> Result<Vec<String>> {
-        let diff = self.git(&[&DIFF, arguments, &["--", "."]].concat()).await?;
-        let mut patches: Vec<String> = Vec::new();
-        for line in diff.split_inclusive('\n') {
-            match patches.last_mut() {
-                Some(patch) if !line.starts_with("diff --") => *patch += line,
-                _ => patches.push(line.into()),
-            }
-        }
-        Ok(patches)
+    /// Gives `patches` what `git diff` finds changed with these arguments.
+    pub async fn diff(
+        &self,
+        arguments: &[&str],
+        mut patches: Patches<impl FnMut(&str)>,
+    ) -> Result<()> {
+        self.run(&[&DIFF, arguments, &["--", "."]].concat(), |bytes| patches.read(bytes)).await?;
+        patches.finish();
+        Ok(())
     }
 
     /// The files that are neither tracked nor ignored.
@@ -95,6 +95,13 @@ impl<'a> Repository<'a> {
     }
 
     async fn git(&self, arguments: &[&str]) -> Result<String> {
+        let mut printed = Printed::default();
+        let ran = self.run(arguments, |bytes| printed.read(bytes)).await;
+        // Too much output comes first, since it is why git was stopped.
+        printed.text("git").and_then(|text| ran.map(|()| text))
+    }
+
+    async fn run(&self, arguments: &[&str], read: impl FnMut(&[u8]) -> Wanted) -> Result<()> {
         let mut command = process::command("git")?;
         // Variables such as GIT_DIR would point git away from the working directory.
         let is_redirection =
@@ -103,23 +110,17 @@ impl<'a> Repository<'a> {
             std::env::vars_os().filter(|(name, _)| !name.to_str().is_some_and(is_redirection));
         command.env_clear().envs(kept).envs(INERT_VARIABLES).current_dir(self.directory);
         command.args(self.settings.iter().flat_map(|setting| ["-c", setting])).args(arguments);
-        let output = process::output(command, self.deadline, self.context).await.map_err(|error| {
-            if !error.is::<process::TimedOut>() {
-                return error;
-            }
-            anyhow!(
-                "`git {}` timed out, so Claude was not asked. Raise timeout, or review a smaller \
-                 workingDirectory.",
-                arguments[0]
-            )
-        })?;
-        ensure!(
-            output.succeeded,
-            "`git {}` failed in {}: {}",
-            arguments[0],
-            self.directory.display(),
-            output.stderr
-        );
-        Ok(output.stdout)
+        let Finished { ending, stderr } =
+            process::run(command, "", self.deadline, self.context, read).await?;
+        let name = arguments[0];
+        match ending {
+            Ending::Exited(0) => Ok(()),
+            Ending::Cancelled => bail!("The call was cancelled."),
+            Ending::TimedOut(_) => bail!(
+                "`git {name}` timed out, so Claude was not asked. Raise timeout, or review a \
+                 smaller workingDirectory."
+            ),
+            _ => bail!("`git {name}` failed in {}: {stderr}", self.directory.display()),
+        }
     }
 }

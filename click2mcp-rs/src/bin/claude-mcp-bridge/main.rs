@@ -6,6 +6,7 @@ mod claude;
 mod config;
 mod files;
 mod git;
+mod patches;
 mod piped;
 mod process;
 mod redact;

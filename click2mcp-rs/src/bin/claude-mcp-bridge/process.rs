@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::process::Command;
 
-use anyhow::{Context as _, Result, bail};
+use anyhow::{Context as _, Result, bail, ensure};
 use cli2mcp::Context;
 use cli2mcp::process::{Ending, Process, Stream, Wanted, find};
 use tokio::time::Instant;
@@ -44,9 +44,22 @@ pub async fn run(
     Ok(Finished { ending, stderr: String::from_utf8_lossy(&stderr).trim().into() })
 }
 
-#[derive(Debug, thiserror::Error)]
-#[error("{0} timed out")]
-pub struct TimedOut(String);
+/// All that a program prints, up to a limit.
+#[derive(Default)]
+pub struct Printed(Vec<u8>);
+
+impl Printed {
+    pub fn read(&mut self, bytes: &[u8]) -> Wanted {
+        self.0.extend_from_slice(&bytes[..bytes.len().min(MAX_OUTPUT_BYTES - self.0.len())]);
+        if self.0.len() < MAX_OUTPUT_BYTES { Wanted::More } else { Wanted::NoMore }
+    }
+
+    pub fn text(&self, program: &str) -> Result<String> {
+        let limit = MAX_OUTPUT_BYTES >> 20;
+        ensure!(self.0.len() < MAX_OUTPUT_BYTES, "{program} printed more than {limit} MB");
+        Ok(String::from_utf8_lossy(&self.0).into())
+    }
+}
 
 pub struct Output {
     pub succeeded: bool,
@@ -57,21 +70,15 @@ pub struct Output {
 /// Runs a program that takes no input, and collects what it prints.
 pub async fn output(command: Command, deadline: Instant, context: &Context) -> Result<Output> {
     let program = Path::new(command.get_program()).display().to_string();
-    let mut stdout = Vec::new();
-    let read = |bytes: &[u8]| {
-        stdout.extend_from_slice(&bytes[..bytes.len().min(MAX_OUTPUT_BYTES - stdout.len())]);
-        if stdout.len() < MAX_OUTPUT_BYTES { Wanted::More } else { Wanted::NoMore }
-    };
-    let Finished { ending, stderr } = run(command, "", deadline, context, read).await?;
+    let mut printed = Printed::default();
+    let Finished { ending, stderr } =
+        run(command, "", deadline, context, |bytes| printed.read(bytes)).await?;
     match ending {
-        Ending::TimedOut(_) => Err(TimedOut(program).into()),
+        Ending::TimedOut(_) => bail!("{program} timed out"),
         Ending::Cancelled => bail!("The call was cancelled."),
-        _ if stdout.len() == MAX_OUTPUT_BYTES => {
-            bail!("{program} printed more than {} MB", MAX_OUTPUT_BYTES >> 20)
-        }
         _ => Ok(Output {
             succeeded: ending == Ending::Exited(0),
-            stdout: String::from_utf8_lossy(&stdout).into(),
+            stdout: printed.text(&program)?,
             stderr,
         }),
     }
