@@ -80,6 +80,8 @@ def test_nothing_is_spent_when_there_is_nothing_to_review(claude, place):
     assert "not a git repository" in bridge.refusal("review")
     commit(place, {"a.txt": "old\n"})
     assert bridge.text("review") == "No changes to review."
+    (place.work / "blob").write_bytes(b"\0\1")
+    assert "Claude was not asked" in (reply := bridge.text("review")) and "blob: it is binary" in reply
     assert "Give base" in bridge.refusal("review", {"uncommitted": False})
     assert "no-such-branch" in bridge.refusal("review", {"base": "no-such-branch"})
     assert claude.runs() == []

@@ -39,10 +39,6 @@ impl Changes {
         Ok(tokio::task::spawn_blocking(read_untracked).await?)
     }
 
-    pub fn is_empty(&self) -> bool {
-        self.text.is_empty() && self.omitted.is_empty()
-    }
-
     /// The files that fit, and in the room that they leave, the start of one that does not.
     pub fn text(&self) -> String {
         let room = (MAX_KB << 10) - self.text.len();

@@ -13,6 +13,7 @@ use crate::Call;
 use crate::changes::Changes;
 use crate::claude::Toolset;
 use crate::git::Repository;
+use crate::redact::redact;
 
 const TIMEOUT: Duration = Duration::from_secs(300);
 const QUICK_TIMEOUT: Duration = Duration::from_secs(120);
@@ -66,8 +67,14 @@ pub(super) async fn run(args: Args, call: &Call) -> Result<Reply> {
         Some(base) => Changes::since(&repository, base).await?,
         None => Changes::uncommitted(&repository).await?,
     };
-    if changes.is_empty() {
-        return Ok(Reply::text("No changes to review."));
+    let text = changes.text();
+    if text.is_empty() {
+        return Ok(Reply::text(match changes.omissions() {
+            Some(omissions) => {
+                redact(&format!("No change can be shown, so Claude was not asked. {omissions}"))
+            }
+            None => "No changes to review.".into(),
+        }));
     }
 
     let method = if request.tools.reaches_files() { EXPLORE } else { DIFF_ONLY };
@@ -81,7 +88,7 @@ pub(super) async fn run(args: Args, call: &Call) -> Result<Reply> {
     }
     request.notes.extend(changes.omissions());
     parts.extend(changes.omissions());
-    parts.push(format!("<changes>\n{}</changes>", changes.text()));
+    parts.push(format!("<changes>\n{text}</changes>"));
     request.prompt = parts.join("\n\n");
     request.time_used = started.elapsed();
     answer(args.prose.apply(request), call).await
