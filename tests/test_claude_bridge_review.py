@@ -5,6 +5,7 @@ import time
 
 import pytest
 from support.claude import commit, git
+from support.place import need
 
 
 def snapshot(folder):
@@ -111,8 +112,8 @@ def test_a_repository_cannot_move_its_work_tree_elsewhere(claude, place):
 
 
 def test_a_review_writes_nothing_and_runs_no_program_of_the_repository(claude, place):
-    attributes = "*.txt filter=one diff=own\n*.md filter=two\n"
-    commit(place, {".gitattributes": attributes, "a.txt": "old\n", "b.md": "old\n", "touched": "same\n"})
+    attributes = "*.txt filter=one\n*.md filter=two\nc diff=own\n"
+    commit(place, {".gitattributes": attributes, "a.txt": "old\n", "b.md": "old\n", "c": "old\n", "touched": "same\n"})
     git(place, "clone", "--quiet", ".", "inner")
     git(place, "add", "inner")
     ran = place.root / "ran"
@@ -124,17 +125,41 @@ def test_a_review_writes_nothing_and_runs_no_program_of_the_repository(claude, p
     git(place, "-C", "inner", "config", "filter.inner.clean", program)
     (place.work / "inner/.gitattributes").write_text("* filter=inner\n")
     (place.work / ".git/hooks/post-index-change").symlink_to(program)
-    for name in ("a.txt", "b.md", "inner/a.txt"):
+    for name in ("a.txt", "b.md", "c", "inner/a.txt"):
         (place.work / name).write_text("new\n")
     os.utime(place.work / "touched", (1, 1))
 
     before = snapshot(place.work)
     claude.bridge().text("review")
-    assert claude.prompt().count("-old\n+new") == 2
+    assert claude.prompt().count("-old\n+new") == 1
     assert not ran.exists(), ran.read_text()
     assert snapshot(place.work) == before
     place.run("git", "diff")
     assert ran.exists(), "the repository should be one that makes git run the program"
+
+
+@pytest.mark.parametrize("folder", [".", "part"])
+def test_what_a_filter_keeps_out_of_the_repository_is_not_sent(claude, place, folder):
+    git(place, "init", "--quiet")
+    git(place, "config", "--global", "filter.no.keys.clean", f"{need('sed')} s/KEY=.*/KEY=/")
+    filtered = ["touched.conf", 'edited "é".conf', "staged.conf", os.fsdecode(b"\xff.conf")]
+    plain = ["*", "unconfigured.md", *(f"{number}.txt" for number in range(150))]
+    files = dict.fromkeys(filtered, "KEY=private\n") | dict.fromkeys(plain, "old\n")
+    attributes = {".gitattributes": "part/*.conf filter=no.keys\n*.md filter=absent\n"}
+    commit(place, attributes | {f"part/{name}": text for name, text in files.items()})
+    part = place.work / "part"
+    os.utime(part / "touched.conf", (1, 1))
+    for name in (*filtered[1:], "new.conf"):
+        (part / name).write_text("KEY=private\nmore\n")
+    for name in plain:
+        (part / name).write_text("new\n")
+    git(place, "add", "part/staged.conf")
+
+    reply = claude.bridge().text("review", {"quick": True, "workingDirectory": folder})
+    assert "KEY=private" not in claude.prompt()
+    assert claude.prompt().count(" KEY=\n+more") == 1 and claude.prompt().count("-old\n+new") == len(plain)
+    for name in (*filtered[:2], "new.conf"):
+        assert all(f"{name}: a git filter" in text for text in (reply, claude.prompt()))
 
 
 def test_a_review_neither_checks_signatures_nor_fetches(claude, place):

@@ -5,7 +5,7 @@ use std::path::Path;
 use anyhow::Result;
 
 use crate::files;
-use crate::git::Repository;
+use crate::git::{Files, Repository};
 use crate::patches::Patches;
 
 const MAX_KB: usize = 512;
@@ -30,8 +30,14 @@ impl Changes {
     pub async fn uncommitted(repository: &Repository<'_>) -> Result<Self> {
         let mut changes = Self::default();
         repository.diff(&["--cached"], changes.patches("Staged")).await?;
-        repository.diff(&[], changes.patches("Unstaged")).await?;
-        let (root, names) = (repository.directory.to_owned(), repository.untracked().await?);
+        let unstaged = repository.unstaged(changes.patches("Unstaged")).await?;
+        let Files { plain: names, filtered: untracked } = repository.untracked().await?;
+        changes.omitted.extend(unstaged.iter().chain(&untracked).map(|name| {
+            format!(
+                "{name}: a git filter may keep part of it private. Stage it to have it reviewed"
+            )
+        }));
+        let root = repository.directory.to_owned();
         let read_untracked = move || {
             names.iter().for_each(|name| changes.add_untracked(&root, name));
             changes
