@@ -172,7 +172,7 @@ class TestTools:
         assert ide.calls("executeCode") == [{"code": "-1 + 4\nplot()"}]
 
     def test_diagnostics_are_compact_and_count_from_one(self, place, ide, client):
-        path = place.work / "my file.py"
+        (path := place.work / "my file.py").touch()
         found = [
             diagnostic("x is undefined\n  in f", 2, 4, source="pyright", code={"value": "E1", "target": "docs"}),
             diagnostic("Unused", severity="Warning", code=6133),
@@ -185,6 +185,35 @@ class TestTools:
             f"{path}:1:1: Warning: Unused [6133]",
         ]
         assert ide.calls("getDiagnostics") == [{}, {"uri": path.as_uri()}]
+
+    def test_diagnostics_are_found_under_any_name_of_their_file_or_folder(self, place, ide, client):
+        for name in ("src/app.ts", "src/clean.ts", "src2/other.ts", "real/lib.ts", "odd:1"):
+            (place.work / name).parent.mkdir(exist_ok=True)
+            (place.work / name).touch()
+        (place.work / "src2/link").symlink_to("../real")
+        names = app, other, linked, odd, deleted = ["src/app.ts", "src2/other.ts", "src2/link/lib.ts", "odd:1", "gone"]
+        files = [{"uri": (place.work / name).as_uri(), "diagnostics": [diagnostic("Bad")]} for name in names]
+        ide.answers["getDiagnostics"] = lambda given: blocks(
+            [file for file in files if given.get("uri") in (None, file["uri"])]
+        )
+        for uri, expected in {
+            str(place.work): names,
+            "src": [app],
+            "src2/": [other, linked],
+            "real": [linked],
+            "real/lib.ts": [linked],
+            linked: [linked],
+            f"{place.work / app}:3:5": [app],
+            "gone:3": [deleted],
+            "./odd:1": [odd],
+        }.items():
+            lines = client.text("getDiagnostics", {"uri": uri}).splitlines()
+            assert lines == [f"{place.work / name}:1:1: Error: Bad" for name in expected], uri
+        assert client.text("getDiagnostics", {"uri": "src/clean.ts"}) == "No diagnostics."
+
+    @pytest.mark.parametrize("name", ["app.ts", "notes.ipynb"])
+    def test_a_path_that_does_not_exist_does_not_pass_for_clean(self, place, client, name):
+        assert f"{place.work / name} does not exist" in client.refusal("getDiagnostics", {"uri": name})
 
     def test_diagnostics_in_an_unknown_form_do_not_pass_for_none(self, ide, client):
         ide.answers["getDiagnostics"] = blocks([{"problems": 3}])

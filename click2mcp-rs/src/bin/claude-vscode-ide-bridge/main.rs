@@ -49,8 +49,8 @@ struct Cli {
 #[derive(Subcommand, McpTools)]
 enum Command {
     /// Get the IDE's errors and warnings, one a line, as path:line:column counted from 1
-    #[mcp(handler = read::diagnostics, read_only)]
-    GetDiagnostics(read::DiagnosticsArgs),
+    #[mcp(handler = tools::diagnostics::run, read_only)]
+    GetDiagnostics(tools::diagnostics::Args),
     /// List the open editor tabs
     #[mcp(handler = read::open_editors, read_only)]
     GetOpenEditors,

@@ -53,7 +53,7 @@ impl Workspace {
         let first =
             self.folders.first().context("Refused: the IDE has no workspace folder open.")?;
         let (real, remote) = Location::parse(text)
-            .and_then(|it| Ok((resolve(&first.real.join(it.path), &mut 0)?, it.remote)))
+            .and_then(|it| Ok((real_path(&first.real.join(it.path))?, it.remote)))
             .with_context(|| format!("Refused {text:?}"))?;
         // A window has one remote at most. Its extension runs there, and wrote our lock.
         let is_here = |folder: &&Folder| {
@@ -85,6 +85,10 @@ impl fmt::Display for Workspace {
 }
 
 /// Where an absolute path leads, or would lead once its missing parts were created.
+pub fn real_path(path: &Path) -> io::Result<PathBuf> {
+    resolve(path, &mut 0)
+}
+
 fn resolve(path: &Path, dangling_links: &mut u32) -> io::Result<PathBuf> {
     let mut real = PathBuf::new();
     for component in path.components() {

@@ -1,5 +1,6 @@
 //! The handlers, which serve MCP clients and the shell alike.
 
+pub mod diagnostics;
 pub mod diff;
 pub mod edit;
 pub mod read;

@@ -1,53 +1,14 @@
-//! The tools that only look.
+//! The tools that only look at the editors and the workspace.
 
-use anyhow::{Result, anyhow};
-use clap::Args;
+use anyhow::Result;
 use cli2mcp::{Call, Reply};
 use serde_json::json;
-use url::Url;
 
-use super::{Document, admit, ask, forward};
+use super::{Document, forward};
 use crate::answer::Answer;
 use crate::ide::Ide;
-use crate::location::Location;
+use crate::privacy;
 use crate::workspace::Workspace;
-use crate::{diagnostics, privacy};
-
-#[derive(Args)]
-pub struct DiagnosticsArgs {
-    /// One file or notebook cell, as a URI or a path. Without it, every file
-    uri: Option<String>,
-}
-
-pub async fn diagnostics(args: DiagnosticsArgs, call: Call<Ide>) -> Result<Reply> {
-    const TOOL: &str = "getDiagnostics";
-    let (window, answer) = match args.uri.filter(|uri| !uri.is_empty()) {
-        None => forward(&call, TOOL, json!({})).await?,
-        Some(uri) => {
-            let (window, [path]) = admit(&call, TOOL, [&uri]).await?;
-            let cell = Location::parse(&uri)?.cell;
-            // The IDE files a notebook's problems under its cells, and would call it clean.
-            let answer = if cell.is_some() || path.extension().is_some_and(|it| it == "ipynb") {
-                let mut answer = ask(&call, &window, TOOL, json!({})).await?;
-                let is_wanted = |uri: &str| {
-                    window.lock.workspace.confine(uri).is_ok_and(|file| file == path)
-                        && (cell.is_none() || Location::parse(uri).is_ok_and(|it| it.cell == cell))
-                };
-                if let Some(files) = answer.data.as_array_mut() {
-                    files.retain(|file| file["uri"].as_str().is_none_or(is_wanted));
-                }
-                answer
-            } else {
-                let uri =
-                    Url::from_file_path(path).map_err(|()| anyhow!("{uri:?} has no file: URI"))?;
-                ask(&call, &window, TOOL, json!({"uri": uri.as_str()})).await?
-            };
-            (window, answer)
-        }
-    };
-    let limit = (!call.state().settings.shows_outside).then_some(&window.lock.workspace);
-    Ok(diagnostics::compact(answer, limit))
-}
 
 pub async fn open_editors(call: Call<Ide>) -> Result<Reply> {
     screened(&call, "getOpenEditors", privacy::editors).await
