@@ -510,6 +510,26 @@ class TestJobs:
         promoted(suite).emit(kind, payload)
         assert client.refusal("research_evidence") == f"{text} (research job job-1)"
 
+    @pytest.mark.parametrize("events_per_stream", [None, 0], ids=["streamed", "fetched"])
+    @pytest.mark.parametrize(
+        "result",
+        [
+            {"error": {"code": "PROVIDER", "message": f"bad key {KEY}"}},
+            {"isError": True, "content": [{"type": "text", "text": f"bad key {KEY}"}]},
+        ],
+    )
+    def test_so_is_a_result_that_reports_a_failure(self, place, suite, result, events_per_stream):
+        job = promoted(suite, events_per_stream=events_per_stream)
+        job.stored_result = suite.answers["direct"] = result
+        job.emit("result", result)
+        suite.answers["research_start"] = {"jobId": job.name, "kind": job.kind}
+        client = place.serve(BRIDGE, env={"MCP_API_KEY": KEY})
+        logs = listen_to_logs(client)
+        expected = f"{client.refusal('direct')} (research job job-1)"
+        assert client.refusal("research_evidence") == expected and "bad key [redacted]" in expected
+        client.text("research_start")
+        assert eventually(lambda: logs() == [expected])
+
     @pytest.mark.parametrize("replays", [False, True])
     def test_a_broken_stream_resumes_without_repeats(self, suite, client, replays):
         job = promoted(suite, events_per_stream=2, replays=replays)

@@ -161,7 +161,7 @@ impl Job {
                 relay(News::Thoughts(self.backend.redact(&thoughts)));
                 return None;
             }
-            "result" => return Some(Ok(payload)),
+            "result" => return Some(self.outcome(payload)),
             "error" => (text("code").unwrap_or_else(|| "JOB_FAILED".into()), text("message")),
             "cancelled" => ("JOB_CANCELLED".into(), text("reason")),
             _ => return None,
@@ -170,10 +170,20 @@ impl Job {
         Some(Err(format!("[{code}] {cause} ({self})")))
     }
 
+    /// A result can report a failure, just as a direct answer can.
+    fn outcome(&self, result: Body) -> Outcome {
+        match result.reported_error() {
+            Some(error) => Err(format!("{} ({self})", self.backend.redact(&error))),
+            None => Ok(result),
+        }
+    }
+
     /// How the job ended, for when its stream does not say.
     async fn stored_outcome(&self) -> Option<Outcome> {
         match self.backend.result(&self.kind, &self.id).await {
-            Ok(answer) => answer.field::<&RawValue>("result").map(|result| Ok(result.into())),
+            Ok(answer) => {
+                answer.field::<&RawValue>("result").map(|result| self.outcome(result.into()))
+            }
             Err(failure)
                 if matches!(failure.kind, Kind::Refused(StatusCode::GONE) | Kind::TooLarge) =>
             {
