@@ -316,6 +316,9 @@ class TestTrouble:
             (STALL, "timed out"),
             (HANG_UP, "closed the connection"),
             (FLOOD, "more than 256 MiB"),
+            (Raw('{"name": "café"}'.encode("latin-1")), "not UTF-8 text, from byte 13"),
+            (Raw(b"%PDF-1.7\n\xe2\xe3", headers={"Content-Type": "application/pdf"}), "not UTF-8"),
+            (Raw("Accès interdit".encode("latin-1"), 403), "HTTP 403: Acc"),
             (PAGE, "HTTP 200 with an HTML page"),
             (Raw("<h1>Bad gateway</h1>", 502, PAGE.headers), "HTTP 502 with an HTML page"),
             (failure(503, "TOOL_NOT_READY", "Warming up"), "Warming up"),
@@ -546,6 +549,12 @@ class TestJobs:
         job.stored_result = {"answer": 42}
         job.emit("result", job.stored_result)
         assert client.call("research_evidence")["structuredContent"] == {"answer": 42}
+
+    def test_a_result_that_is_not_utf_8_ends_the_call(self, suite, client):
+        job = promoted(suite, events_per_stream=0)
+        job.stored_result = Raw('{"result": "café"}'.encode("latin-1"))
+        job.emit("result", "never delivered")
+        assert "not UTF-8" in client.refusal("research_evidence")
 
     def test_a_job_lost_in_a_restart_is_an_error(self, suite, client):
         promoted(suite)

@@ -35,6 +35,8 @@ pub enum Kind {
     Cut,
     /// It arrived, and the answer is more than the bridge reads.
     TooLarge,
+    /// It arrived, and the answer is not UTF-8.
+    NotText,
     /// A page or a redirect: whatever answered is not the API.
     NotTheApi,
     /// The API's own refusal.
@@ -192,6 +194,17 @@ impl Backend {
                 status.as_u16()
             );
             return Err(self.failure(Kind::NotTheApi, &problem));
+        }
+        // A refusal is still worth reading with a few characters replaced. A result is not.
+        if status.is_success()
+            && let Err(error) = str::from_utf8(&bytes)
+        {
+            let problem = format!(
+                "answered with data that is not UTF-8 text, from byte {}. \
+                 The backend must send UTF-8, and encode a file, for example as base64",
+                error.valid_up_to()
+            );
+            return Err(self.failure(Kind::NotText, &problem));
         }
         Ok(body)
     }

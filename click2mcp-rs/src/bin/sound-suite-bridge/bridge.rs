@@ -106,7 +106,9 @@ impl Bridge {
             Kind::Stalled => Reply::error(format!(
                 "{failure} {UNKNOWN} If the tool is just slow, raise SOUND_SUITE_TIMEOUT_SECS."
             )),
-            Kind::Cut | Kind::TooLarge => Reply::error(format!("{failure} {UNKNOWN}")),
+            Kind::Cut | Kind::TooLarge | Kind::NotText => {
+                Reply::error(format!("{failure} {UNKNOWN}"))
+            }
             Kind::Refused(
                 StatusCode::FORBIDDEN | StatusCode::NOT_FOUND | StatusCode::SERVICE_UNAVAILABLE,
             ) => {

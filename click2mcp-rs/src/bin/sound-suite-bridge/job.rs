@@ -185,7 +185,10 @@ impl Job {
                 answer.field::<&RawValue>("result").map(|result| self.outcome(result.into()))
             }
             Err(failure)
-                if matches!(failure.kind, Kind::Refused(StatusCode::GONE) | Kind::TooLarge) =>
+                if matches!(
+                    failure.kind,
+                    Kind::Refused(StatusCode::GONE) | Kind::TooLarge | Kind::NotText
+                ) =>
             {
                 Some(Err(format!("{failure} ({self})")))
             }
