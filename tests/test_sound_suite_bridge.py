@@ -280,7 +280,7 @@ class TestResults:
             (failure(400, "INVALID_PARAMS", "No query"), "[INVALID_PARAMS] No query"),
             (failure(500, "JOB_RUNNING", "Not yet"), "[JOB_RUNNING] Not yet"),
             (failure(200, "ODD", "Still a failure"), "[ODD] Still a failure"),
-            (Raw("Bad gateway", 502), "HTTP 502: Bad gateway"),
+            (Raw("Out of memory", 500), "HTTP 500: Out of memory"),
             ({"error": "boom", "at": 1}, '{\n  "error": "boom",\n  "at": 1\n}'),
             ({"content": [], "isError": True}, '{\n  "content": [],\n  "isError": true\n}'),
             (Raw('{"error":{"at":1e400}}'), '{\n  "error": {\n    "at": 1e400\n  }\n}'),
@@ -331,6 +331,21 @@ class TestTrouble:
         assert cause in client.refusal("bad")
         assert client.text("echo") == "{}"
         assert len(suite.seen("POST", "/execute")) == 3
+
+    @pytest.mark.parametrize(
+        ("answer", "advice", "may_have_run"),
+        [
+            (Raw(PAGE.body, 504), "proxy's time limit", True),
+            (Raw("upstream request timeout", 504), "HTTP 504: upstream request timeout", True),
+            (Raw(PAGE.body, 500), "HTTP 500", True),
+            (Raw(PAGE.body, 503), "starting up", False),
+            (Raw(PAGE.body, 401), "MCP_API_KEY", False),
+        ],
+    )
+    def test_a_proxys_answer_is_explained_by_its_status(self, suite, client, answer, advice, may_have_run):
+        suite.answers["echo"] = answer
+        refusal = client.refusal("echo")
+        assert advice in refusal and ("The call may have run" in refusal) == may_have_run
 
     def test_a_stalled_call_holds_up_no_other(self, suite, client):
         suite.answers["bad"] = STALL

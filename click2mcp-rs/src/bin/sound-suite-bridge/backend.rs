@@ -31,13 +31,13 @@ pub enum Kind {
     Unreachable,
     /// It may have arrived, and no answer came in time.
     Stalled,
-    /// It may have arrived, and the connection broke.
+    /// It may have arrived, and the connection broke or a page came in the answer's place.
     Cut,
     /// It arrived, and the answer is more than the bridge reads.
     TooLarge,
     /// It arrived, and the answer is not UTF-8.
     NotText,
-    /// A page or a redirect: whatever answered is not the API.
+    /// A page that turns it away, or a redirect: whatever answered is not the API.
     NotTheApi,
     /// The API's own refusal.
     Refused(StatusCode),
@@ -188,12 +188,7 @@ impl Backend {
         }
         let body = Body::new(&bytes);
         if body.starts_as_html() || (labelled_html && !body.is_json()) {
-            let problem = format!(
-                "answered HTTP {} with an HTML page instead of JSON. \
-                 It may be starting up, or SOUND_SUITE_URL may name another server",
-                status.as_u16()
-            );
-            return Err(self.failure(Kind::NotTheApi, &problem));
+            return Err(self.page(status));
         }
         // A refusal is still worth reading with a few characters replaced. A result is not.
         if status.is_success()
@@ -209,6 +204,25 @@ impl Backend {
         Ok(body)
     }
 
+    /// Why an HTML page came instead of an answer.
+    fn page(&self, status: StatusCode) -> Failure {
+        let advice = match status {
+            StatusCode::UNAUTHORIZED | StatusCode::FORBIDDEN => {
+                "Set MCP_API_KEY, or --header, to a key that the backend and any proxy accept"
+            }
+            _ if is_from_gateway(status) => {
+                "A proxy got no answer from the backend. Check that it runs, and the proxy's time limit"
+            }
+            _ => "It may be starting up, or SOUND_SUITE_URL may name another server",
+        };
+        let is_turned_away = status.is_client_error() || status == StatusCode::SERVICE_UNAVAILABLE;
+        let problem = format!(
+            "answered HTTP {} with an HTML page instead of JSON. {advice}",
+            status.as_u16()
+        );
+        self.failure(if is_turned_away { Kind::NotTheApi } else { Kind::Cut }, &problem)
+    }
+
     fn broken(&self, error: reqwest::Error) -> Failure {
         let never_sent = error.is_connect();
         let cause = root_cause(error);
@@ -222,6 +236,11 @@ impl Backend {
     fn failure(&self, kind: Kind, problem: &str) -> Failure {
         Failure { kind, message: format!("Sound Suite at {} {problem}.", self.address()) }
     }
+}
+
+/// Whether a proxy says that the backend's answer never reached it. Cloudflare has its own numbers.
+pub fn is_from_gateway(status: StatusCode) -> bool {
+    matches!(status.as_u16(), 502 | 504 | 520 | 524)
 }
 
 fn root_cause(error: reqwest::Error) -> String {

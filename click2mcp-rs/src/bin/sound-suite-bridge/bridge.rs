@@ -11,7 +11,7 @@ use serde_json::value::RawValue;
 use tokio::sync::watch;
 use tokio::time::{Instant, sleep, sleep_until};
 
-use crate::backend::{Backend, Failure, Kind};
+use crate::backend::{Backend, Failure, Kind, is_from_gateway};
 use crate::body::Body;
 use crate::catalogue::Catalogue;
 use crate::config::Config;
@@ -108,6 +108,9 @@ impl Bridge {
             )),
             Kind::Cut | Kind::TooLarge | Kind::NotText => {
                 Reply::error(format!("{failure} {UNKNOWN}"))
+            }
+            Kind::Refused(status) if is_from_gateway(status) => {
+                Reply::error(format!("{failure}\n{UNKNOWN}"))
             }
             Kind::Refused(
                 StatusCode::FORBIDDEN | StatusCode::NOT_FOUND | StatusCode::SERVICE_UNAVAILABLE,
