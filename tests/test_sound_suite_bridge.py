@@ -237,6 +237,17 @@ class TestResults:
             client.text("echo", {"z": "1.10", "ids": [{"id": "NUMBER"}]})
             assert sent_params(suite) == f'{{"z":"1.10","ids":[{{"id":{number}}}]}}'
 
+    @pytest.mark.parametrize("number", [1, 10**30 + 1])
+    def test_a_key_that_clients_add_reaches_only_a_tool_that_has_it(self, place, suite, number):
+        own = {"properties": {"toolCallId": {"type": "string"}}}
+        suite.catalogue += [entry("own", inputSchema=own), entry("composed", inputSchema={"allOf": [own]})]
+        arguments = {"wait_for_previous": True, "z": number, "toolCallId": "c", "a": {"toolCallId": 1}}
+        client = place.serve(BRIDGE)
+        for tool in ("own", "composed", "echo", "unlisted"):
+            kept = '"toolCallId":"c",' if tool in ("own", "composed") else ""
+            client.call(tool, arguments)
+            assert sent_params(suite) == f'{{"z":{number},{kept}"a":{{"toolCallId":1}}}}'
+
     def test_a_number_beyond_a_doubles_range_is_refused(self, suite, client):
         client.greet()
         write = client.write

@@ -7,7 +7,6 @@ use cli2mcp::toolbox::{About, Arguments, BoxFuture, Level, Tool};
 use cli2mcp::{Context, Error, Reply, Toolbox};
 use reqwest::StatusCode;
 use serde::Serialize;
-use serde_json::value::RawValue;
 use tokio::sync::watch;
 use tokio::time::{Instant, sleep, sleep_until};
 
@@ -16,6 +15,7 @@ use crate::body::Body;
 use crate::catalogue::Catalogue;
 use crate::config::Config;
 use crate::job::{Job, News};
+use crate::params::Params;
 
 const LOGGER: &str = "sound-suite";
 /// Clients that hear nothing give up after a minute, and the reason must reach them first.
@@ -160,11 +160,14 @@ impl Toolbox for Bridge {
         context: Context,
     ) -> BoxFuture<'a, Option<Reply>> {
         Box::pin(async move {
-            let exact = context.exact_arguments();
-            Some(match exact.as_deref().map(serde_json::from_str::<&RawValue>) {
-                Some(Ok(exact)) => self.forward(name, &exact, &context).await,
-                _ => self.forward(name, &arguments, &context).await,
-            })
+            let mut params = Params::new(arguments, context.exact_arguments().as_deref());
+            if params.has_client_keys() {
+                tokio::select! {
+                    tool = self.catalogue.find(name) => params.drop_client_keys(tool.as_ref()),
+                    () = context.cancelled() => return Some(cancelled()),
+                }
+            }
+            Some(self.forward(name, &params, &context).await)
         })
     }
 

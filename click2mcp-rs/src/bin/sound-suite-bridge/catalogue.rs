@@ -52,6 +52,16 @@ impl Catalogue {
         known.insert(fetched).clone()
     }
 
+    /// A tool of the last good list. The backend is asked only if that list lacks it.
+    pub async fn find(&self, name: &str) -> Option<Tool> {
+        let named = |tools: Arc<[Tool]>| tools.iter().find(|tool| tool.name == name).cloned();
+        let known = self.known.lock().expect("no holder panics").clone();
+        match known.and_then(Result::ok).and_then(named) {
+            Some(tool) => Some(tool),
+            None => named(self.refresh().await.ok()?),
+        }
+    }
+
     fn warn(&self, warnings: Vec<String>) {
         let mut warned = self.warned.lock().expect("no holder panics");
         for warning in warnings.iter().filter(|warning| !warned.contains(warning)) {

@@ -9,6 +9,7 @@ mod events;
 mod headers;
 mod job;
 mod listing;
+mod params;
 mod shell;
 
 use std::process::ExitCode;

@@ -1,0 +1,61 @@
+//! A call's arguments, as the backend gets them.
+
+use std::collections::HashMap;
+
+use cli2mcp::toolbox::{Arguments, Tool};
+use serde::ser::{Serialize, SerializeMap, Serializer};
+use serde_json::value::RawValue;
+use serde_json::{Map, Value};
+
+/// Clients add these to every call, whatever its tool.
+const CLIENT_KEYS: [&str; 2] = ["wait_for_previous", "toolCallId"];
+
+pub struct Params {
+    arguments: Arguments,
+    /// The values as they were written, if `arguments` may have rounded a number.
+    exact: HashMap<String, Box<RawValue>>,
+}
+
+impl Params {
+    pub fn new(arguments: Arguments, exact: Option<&str>) -> Self {
+        let exact = exact.and_then(|json| serde_json::from_str(json).ok()).unwrap_or_default();
+        Self { arguments, exact }
+    }
+
+    pub fn has_client_keys(&self) -> bool {
+        CLIENT_KEYS.iter().any(|key| self.arguments.contains_key(*key))
+    }
+
+    /// Drops the keys that clients add, but for those that `tool` has.
+    pub fn drop_client_keys(&mut self, tool: Option<&Tool>) {
+        self.arguments.retain(|key, _| {
+            !CLIENT_KEYS.contains(&key.as_str())
+                || tool.is_some_and(|tool| declares(&tool.input_schema, key))
+        });
+    }
+}
+
+impl Serialize for Params {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let mut map = serializer.serialize_map(Some(self.arguments.len()))?;
+        for (key, value) in &self.arguments {
+            match self.exact.get(key) {
+                Some(exact) => map.serialize_entry(key, exact)?,
+                None => map.serialize_entry(key, value)?,
+            }
+        }
+        map.end()
+    }
+}
+
+/// Whether `key` is a property of the schema, or of a part such as an `allOf` or a definition.
+fn declares(schema: &Map<String, Value>, key: &str) -> bool {
+    schema.iter().any(|(keyword, value)| match value {
+        Value::Object(properties) if keyword == "properties" => properties.contains_key(key),
+        Value::Object(part) => declares(part, key),
+        Value::Array(parts) => {
+            parts.iter().filter_map(Value::as_object).any(|part| declares(part, key))
+        }
+        _ => false,
+    })
+}
