@@ -433,6 +433,12 @@ def test_secrets_are_masked_in_answers_partial_answers_and_errors(claude):
     assert not any(KEY.encode() in line for line in bridge.lines)
 
 
+def test_a_password_is_masked_whole_whatever_its_characters(claude):
+    text = 'redis://:{}@db, password = "{}", password="{}", password = input()'
+    claude.script(say=text.format("s3cretPass99", "P@ssw0rd2024!", "Summer2024!xyz#1"))
+    assert claude.bridge().text("query", ASK).startswith(text.format(*["[REDACTED]"] * 3))
+
+
 # Time and money
 
 

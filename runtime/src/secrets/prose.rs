@@ -16,18 +16,31 @@ const SECRET_NAME: &str = "(?i:token|secret|password|passwd|(?:api|access|secret
 /// A pattern with a group `secret`, and the test that a match must pass to be masked.
 type Rule = (Regex, fn(&Captures<'_>) -> bool);
 
-static RULES: LazyLock<[Rule; 5]> = LazyLock::new(|| {
-    let assignment = format!(
-        r#"(?<name>{SECRET_NAME})\\?["']?(?<sign>[ \t]*(?::=|[:=])[ \t]*)(?<quote>\\?["'])?"#
-    ) + r"(?<secret>[A-Za-z0-9_][A-Za-z0-9_.+/~-]{7,}=*)(?<call>[(\[])?";
+static RULES: LazyLock<[Rule; 9]> = LazyLock::new(|| {
+    let assigned = format!(r#"(?<name>{SECRET_NAME})\\?["']?(?<sign>[ \t]*(?::=|[:=])[ \t]*)"#);
+    let assignment = format!(r#"{assigned}(?<quote>\\?["'])?"#)
+        + r"(?<secret>[A-Za-z0-9_][A-Za-z0-9_.+/~-]{7,}=*)(?<call>[(\[])?";
+    // After the quote that ends a string, as in `"token="+name+"&"`, comes space or punctuation.
+    let quoted = |quote: &str, inside: &str| {
+        regex(&format!(r#"{assigned}{quote}(?<secret>[^\s"'\\)\]}},;.+]{inside}*){quote}"#))
+    };
+    let variable =
+        format!(r#"(?<name>{SECRET_NAME})=(?<secret>[^\s"'`\\&|;,<>()\[\]]+)(?<call>[(\[])?"#);
     [
         (regex(r"(?<secret>sk-ant-[A-Za-z0-9_-]{4,})"), |_| true),
-        (regex(r"://[^\s/:@]+:(?<secret>[^\s/@${<]+)@"), has_opaque_secret),
+        (regex(r#"://[^\s/:@]*:(?<secret>[^\s/@${<]+(?:@[^\s/@"'`,;?]+)*)@"#), has_opaque_secret),
         (
             regex(r"(?i:bearer)[ \t]+(?<secret>[A-Za-z0-9_.+/~-]{7,}[A-Za-z0-9_]=*)"),
             has_opaque_secret,
         ),
         (regex(&assignment), is_assigned_secret),
+        (quoted("\"", r#"(?:[^"\\\n]|\\.)"#), has_literal_secret),
+        (quoted("'", r"(?:[^'\\\n]|\\.)"), has_literal_secret),
+        (quoted(r#"\\""#, r#"[^"\\\n]"#), has_literal_secret),
+        (regex(&variable), |found| {
+            let is_variable = !found["name"].contains(char::is_lowercase);
+            is_variable && found.name("call").is_none() && has_literal_secret(found)
+        }),
         (regex(r"(?<digest>sha\d+-|h1:|base64,)?(?<secret>[A-Za-z0-9+/]{40,}=*)"), |found| {
             found.name("digest").is_none() && is_random_base64(&found["secret"])
         }),
@@ -69,6 +82,18 @@ impl Redactor {
 
 fn has_opaque_secret(found: &Captures<'_>) -> bool {
     is_opaque(&found["secret"])
+}
+
+/// Tells `P@ssw0rd2024!` from a sentence, and from what only says where a secret is or how it looks.
+fn has_literal_secret(found: &Captures<'_>) -> bool {
+    static REFERENCE: LazyLock<Regex> = LazyLock::new(|| {
+        let variable = r"^\$(?:[A-Z][A-Z\d]+\b|\w*_)|^%\w+%$";
+        let template = r"[$%#][({]|\{\{|\{[\w.]*\}|^<.*>$";
+        let (place, pattern) = (r"^[.~]*/|^\w+://", r"\[\w-\w");
+        regex(&[variable, template, place, pattern].join("|"))
+    });
+    let value = &found["secret"];
+    value.split(' ').next().is_some_and(is_opaque) && !REFERENCE.is_match(value)
 }
 
 /// Tells `token = "a1b2c3d4"` and `TOKEN=a1b2c3d4` from `token = lexer.next_token`.
@@ -127,6 +152,13 @@ mod tests {
             (r#"{"accessToken": ""#, "letmein99", r#""}"#),
             ("password = '", "hunter2hunter2", "'"),
             ("http://me:", "hunter222", "@proxy.example:8080"),
+            ("redis://:", "s3cretPass99", "@db"),
+            ("redis://app:", "P@ssw0rd2024", "@db/0?owner=a@b"),
+            ("password = \"", "P@ssw0rd2024!", "\" # the \"old\" one"),
+            ("password=\"", r#"Summer2024!x\"yz #1"#, "\", user=\"me\""),
+            ("'secret': '", "$ecret\"2024", "'"),
+            (r#"{\"password\": \""#, "#Summer2024!", r#"\"}"#),
+            ("DB_PASSWORD=", "Summer2024!xyz#1", " ./run"),
             ("it is ", "q7Zr/K2mVx9+LpA4sTb8WnE1cYd6HuJ0gFo3RiXe", " here"),
             ("", "dGhpcyBpcyBub3QgYSByZWFsIHNlY3JldCBhdCBhbGw=", ""),
         ] {
@@ -154,6 +186,13 @@ mod tests {
             "https://user:pass@example.com/python/typeshed/blob/main/CONTRIBUTING.md",
             "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/",
             "postgres://app:${PASSWORD}@db and http://localhost:8080/@scope",
+            r#"password = input(); password = input("Password: ").strip()+salt2("x")"#,
+            r#"url = "?token="+token2+"&page=2"; token: "expected 3 more items""#,
+            r#"password: "${DB_PASSWORD_2}", token = "$TOKEN_V2", secret: '{{vault.key1}}'"#,
+            r#"api_key = "<your-api-key-goes-here>"; token = "[a-z0-9]{32}""#,
+            r#"secret = "/run/secrets/db1"; token = "https://example.com/oauth2/token""#,
+            "TOKEN=$(cat key1.txt) SECRET=${SECRET_V2} PASSWORD=$db_password2 TOKEN=tokens2000[0]",
+            "http://[::1]:8080/@scope and tcp://:8080",
             &"/".repeat(80),
         ] {
             assert_eq!(Redactor::default().prose(text), text);
