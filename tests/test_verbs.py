@@ -84,6 +84,19 @@ def test_a_call_tells_a_command_from_the_programs_before_it(place, run, words):
     assert run("call", *words, "--dry-run").stdout.endswith("store item add_new\n")
 
 
+@pytest.mark.parametrize("spec", [[], ["--spec", "store.toml"]])
+@pytest.mark.parametrize("command", ["rm cache", "translate translate-text", "docs cli", "rm rm-all"])
+def test_a_word_of_a_command_is_not_taken_for_a_program(place, run, spec, command):
+    group, leaf = command.split()
+    tree = f"click.Group(commands=[click.Group('{group}', [click.Command('{leaf}')])])"
+    place.python("store", f"import click\n{tree}()")
+    (place.work / "store.toml").write_text('version = 1\nprogram = "store"\n')
+    words = [*(spec or ["store"]), group, leaf]
+    assert run("call", *words, "--dry-run").stdout.endswith(f"store {command}\n")
+    if spec or group != "rm":
+        assert f"Runs `store {command}`" in run("inspect", *words).stdout
+
+
 def test_a_group_names_its_commands(run):
     assert "is a group\nhint: name one of its commands: 'item add-new'" in run("inspect", "shop", "item").stderr
 

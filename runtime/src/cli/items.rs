@@ -12,6 +12,9 @@ use crate::spec::Spec;
 use crate::text::did_you_mean;
 use crate::toolbox::with_home;
 
+/// What a set is called, unless `--name` says.
+pub(super) const SET_NAME: &str = "cli";
+
 /// The programs that `words` name, under the `flags` of the whole server.
 pub(super) fn read(words: &[String], flags: &Request) -> Result<Vec<Item>, Error> {
     let ServerConfig { fixed_args, wrap, .. } = &flags.typed;

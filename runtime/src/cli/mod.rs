@@ -24,6 +24,8 @@ mod served;
 mod skill;
 #[cfg(feature = "spec")]
 mod spec;
+#[cfg(feature = "wrap")]
+mod tool_words;
 mod understanding;
 #[cfg(feature = "wrap")]
 mod wrap;

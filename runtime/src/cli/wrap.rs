@@ -9,9 +9,10 @@ use super::call::{CallArgs, Mode};
 use super::doctor::DoctorArgs;
 use super::extras::Extra;
 use super::inspect::{Format, InspectArgs};
-use super::items;
+use super::items::SET_NAME;
 use super::request::{Flags, Front, Item, Request, names_specs};
 use super::served::Served;
+use super::{items, tool_words};
 use crate::Error;
 use crate::config::{CommandSettings, WrapOptions};
 use crate::discover::{Discovery, InProject, TaskSource};
@@ -20,12 +21,7 @@ use crate::model::PathSet;
 use crate::process::{Launcher, program_name};
 use crate::server_config::ServerConfig;
 use crate::toolbox::Project;
-use crate::tools::{
-    Absent, Member, Membership, Programs, ServedProgram, Style, is_named_after, joined,
-};
-
-/// What a set is called, unless `--name` says.
-const SET_NAME: &str = "cli";
+use crate::tools::{Absent, Member, Membership, Programs, ServedProgram, Style};
 
 /// Serve any command-line program as typed MCP tools
 #[derive(Parser)]
@@ -241,66 +237,18 @@ fn program_of(request: &Request) -> Result<&str, Error> {
     })
 }
 
-/// The program that the spec file of `how` names, if there is one.
-fn program_of_spec(how: &How) -> Result<Option<String>, Error> {
-    Ok(how.clone().for_one(None)?.setup.program)
-}
-
 fn inspect(mut words: Vec<String>, format: Format, how: How) -> Result<ExitCode, Error> {
-    let ends_in_tool = match (&words[..], program_of_spec(&how)?) {
-        ([word], Some(program)) => !is_program(word, &program),
-        ([] | [_], _) => false,
-        // `git diff` is more likely a command than two programs.
-        ([first, last], _) if !names_specs(first) => !is_path(last),
-        ([.., last], _) => last.contains(' ') && !is_path(last),
-    };
-    let tool = words.pop_if(|_| ends_in_tool);
+    let tool = tool_words::take_for_inspect(&mut words, &how.clone().for_one(None)?.setup);
     let prepared = Wrapper.prepare_for(ProgramArgs { words, how })?;
     InspectArgs { tool, format }.run(prepared)
 }
 
 fn call(mut words: Vec<String>, mode: Mode, how: How) -> Result<ExitCode, Error> {
-    let ServerConfig { program: of_spec, options, .. } = how.clone().for_one(None)?.setup;
-    let needed = if of_spec.is_some() { 1 } else { 2 };
-    // A mistake in the JSON should be reported as one.
-    let is_json = |word: &mut String| {
-        word == "-"
-            || word.trim_start_matches('\u{feff}').trim_start().starts_with(['{', '[', '"', '\''])
-    };
-    let has_room = words.len() > needed;
-    let arguments = words.pop_if(|word| has_room && is_json(word));
-    let command_at = match of_spec {
-        Some(program) => usize::from(match &words[..] {
-            [] | [_] => false,
-            // A program that is typed replaces the file's.
-            [first, _] => is_path(first) || which::which(first).is_ok(),
-            [first, ..] => is_program(first, &program),
-        }),
-        None if is_for_set(&words, options.name.as_deref().unwrap_or(SET_NAME)) => words.len() - 1,
-        None => 1,
-    };
-    let tool = Some(words.split_off(command_at).join(" ")).filter(|tool| !tool.is_empty());
+    let setup = how.clone().for_one(None)?.setup;
+    let arguments = tool_words::take_arguments(&mut words, &setup);
+    let tool = tool_words::take_for_call(&mut words, &setup);
     let prepared = Wrapper.prepare_for(ProgramArgs { words, how })?;
     CallArgs { tool, arguments, mode }.run(prepared)
-}
-
-/// Whether `words` are several programs and a tool, and not one with a command such as `stash push`.
-/// A set's tool names its program, or the set.
-fn is_for_set(words: &[String], set_name: &str) -> bool {
-    let [items @ .., tool] = words else { return false };
-    let mut names = items.iter().map(|item| program_name(item)).chain([set_name.to_owned()]);
-    items.len() > 1
-        && (items.iter().any(|item| names_specs(item))
-            || names.any(|name| is_named_after(&joined([&**tool]), &name)))
-}
-
-/// Whether `word` stands for the `program` of a spec file, or for another copy, and so is no command.
-fn is_program(word: &str, program: &str) -> bool {
-    is_path(word) || program_name(word) == program_name(program)
-}
-
-fn is_path(word: &str) -> bool {
-    word.contains(std::path::is_separator) || names_specs(word)
 }
 
 /// Runs `cli2mcp` with the process's arguments.

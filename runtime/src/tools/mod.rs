@@ -25,9 +25,9 @@ pub(crate) use builtin::{BuiltIn, BuiltInNames};
 pub(crate) use catalog::{Catalog, CommandTool};
 pub(crate) use commands::Commands;
 pub(crate) use learning::Progress;
-pub(crate) use names::tool_name;
 #[cfg(feature = "wrap")]
-pub(crate) use names::{is_named_after, joined};
+pub(crate) use names::is_named_after;
+pub(crate) use names::tool_name;
 pub(crate) use request::ToolRequest;
 pub(crate) use room::json_size;
 pub(crate) use served_program::{InProcess, Invocation, Membership, ServedProgram, Style};

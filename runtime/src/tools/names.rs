@@ -8,7 +8,7 @@ use crate::text::camel_case;
 const MAX_TOOL_NAME_BYTES: usize = 46;
 
 /// `words` joined by `_`, with anything but letters and digits turned into `_`.
-pub(crate) fn joined<'a>(words: impl IntoIterator<Item = &'a str>) -> String {
+pub(super) fn joined<'a>(words: impl IntoIterator<Item = &'a str>) -> String {
     let name = words.into_iter().collect::<Vec<_>>().join("_");
     name.chars().map(|c| if c.is_ascii_alphanumeric() { c } else { '_' }).collect()
 }
