@@ -237,3 +237,31 @@ def test_a_replica_leaves_under_load_and_no_call_is_lost_or_repeated(place):
             stop.set()
         answered = [name for future in clients for name in future.result()]
     assert sorted(run[0] for run in runs()) == sorted(answered)
+
+
+def test_an_id_that_is_still_open_in_its_session_is_refused(place):
+    _, port = start(place)
+    web, other = Web(port, LEGACY).greet(), Web(port, LEGACY).greet()
+    first, _ = waiting_call(place, web)
+    note = {"name": "tool", "arguments": {"action": "note", "name": "x"}}
+    again = json.dumps({"jsonrpc": "2.0", "id": 2, "method": "tools/call", "params": note})
+    assert "still open" in web.send("POST", "/mcp", again).messages[0]["error"]["message"]
+    assert not (place.work / "ledger").exists()
+    assert "noted" in text_of(other.send("POST", "/mcp", again).result)
+    (place.work / "go").touch()
+    assert "finished" in text_of(web.finish(first).result)
+    assert "noted" in text_of(web.send("POST", "/mcp", again).result)
+
+
+@pytest.mark.parametrize(
+    "flag",
+    [
+        *(f"--allow-origin={it}" for it in ("app.example", "localhost:5173", "*", "https://app.example/app")),
+        *(f"--allow-host={it}" for it in ("https://mcp.example", "a.example,b.example", "*.example")),
+    ],
+)
+def test_a_host_or_origin_that_would_not_match_as_meant_stops_the_start(place, flag):
+    place.shell("tool", TOOL)
+    server = place.wrap("tool", "--http", "0", flag)
+    assert server.process.wait(20) == 2
+    assert flag.partition("=")[2] in server.stderr() and "write it as" in server.stderr()

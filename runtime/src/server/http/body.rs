@@ -1,10 +1,12 @@
 //! Reads a POST's body before rmcp does, so that a refusal carries the request's id.
 
 use axum::body::Body;
-use axum::http::{StatusCode, header};
+use axum::http::{HeaderValue, StatusCode, header};
 use axum::response::{IntoResponse, Response};
 use http_body_util::BodyExt;
+use rmcp::model::JsonRpcMessage;
 
+use super::open_ids::{OpenId, OpenIds};
 use crate::server::incoming::{Collector, Decoded, Rejection};
 use crate::server::memory::InUse;
 use crate::toolbox::AsSent;
@@ -19,9 +21,14 @@ pub(super) struct Checked {
     pub refusal: Option<Response>,
     pub memory: InUse,
     pub as_sent: Option<AsSent>,
+    pub open_id: Option<OpenId>,
 }
 
-pub(super) async fn check(mut body: Body) -> Result<Checked, axum::Error> {
+pub(super) async fn check(
+    mut body: Body,
+    session: Option<&HeaderValue>,
+    ids: &OpenIds,
+) -> Result<Checked, axum::Error> {
     let mut collector = Collector::new(MAX_BODY_BYTES);
     while collector.seen_bytes() < MAX_SCANNED_BYTES
         && let Some(frame) = body.frame().await
@@ -30,7 +37,15 @@ pub(super) async fn check(mut body: Body) -> Result<Checked, axum::Error> {
     }
     let incoming = collector.finish();
     let memory = InUse { bytes: incoming.size_bytes() };
-    let decoded = incoming.decode();
+    let (mut decoded, mut open_id) = (incoming.decode(), None);
+    if let Decoded::Message(message) | Decoded::Substitute(message) = &decoded
+        && let (JsonRpcMessage::Request(request), Some(session)) = (message, session)
+    {
+        open_id = ids.open(session, request.id.clone());
+        if open_id.is_none() {
+            decoded = Decoded::Refused(incoming.refuse_open_id());
+        }
+    }
     let as_sent =
         if let Decoded::Message(message) = &decoded { incoming.as_sent(message) } else { None };
     let (bytes, refusal) = match decoded {
@@ -46,7 +61,7 @@ pub(super) async fn check(mut body: Body) -> Result<Checked, axum::Error> {
             (Vec::new(), Some(response(status, &refusal)))
         }
     };
-    Ok(Checked { body: bytes.into(), refusal, memory, as_sent })
+    Ok(Checked { body: bytes.into(), refusal, memory, as_sent, open_id })
 }
 
 fn response(status: StatusCode, refusal: &Rejection) -> Response {

@@ -15,6 +15,7 @@ use tokio_util::task::task_tracker::TaskTrackerToken;
 
 use super::body::{self, Checked};
 use super::connections::Connection;
+use super::open_ids::OpenIds;
 use super::token::Token;
 use crate::server::handler::Handler;
 
@@ -31,6 +32,7 @@ pub(super) struct Middleware {
     draining: CancellationToken,
     /// The POST requests whose answers are not yet written.
     open: TaskTracker,
+    ids: OpenIds,
 }
 
 impl Middleware {
@@ -40,7 +42,14 @@ impl Middleware {
         token: Token,
         draining: CancellationToken,
     ) -> Self {
-        Self { service, sessions, token, draining, open: TaskTracker::new() }
+        Self {
+            service,
+            sessions,
+            token,
+            draining,
+            open: TaskTracker::new(),
+            ids: OpenIds::default(),
+        }
     }
 
     /// Resolves when every accepted request has its answer.
@@ -92,7 +101,8 @@ impl Middleware {
 
     async fn post(&self, request: Request, open: TaskTrackerToken) -> Response {
         let (mut head, body) = request.into_parts();
-        let Ok(Checked { body, refusal, memory, as_sent }) = body::check(body).await else {
+        let checked = body::check(body, head.headers.get(SESSION_HEADER), &self.ids).await;
+        let Ok(Checked { body, refusal, memory, as_sent, open_id }) = checked else {
             return (StatusCode::BAD_REQUEST, "The request's body broke off.\n").into_response();
         };
         head.extensions.insert(as_sent.unwrap_or_default());
@@ -103,7 +113,7 @@ impl Middleware {
         }
         response.map(|body| {
             Body::new(body.map_frame(move |frame| {
-                let _held_until_the_body_ends = (&open, &memory);
+                let _held_until_the_body_ends = (&open, &memory, &open_id);
                 frame
             }))
         })

@@ -124,6 +124,11 @@ impl Incoming {
         Rejection { error, ids }
     }
 
+    pub fn refuse_open_id(&self) -> Rejection {
+        let cause = "Invalid request: another request with this `id` is still open.";
+        self.refuse(ErrorData::invalid_request(cause, None))
+    }
+
     fn parse(&self) -> Result<ClientJsonRpcMessage, ErrorData> {
         if let Some(limit) = self.exceeded_bytes {
             let cause = format!("The message is too large: the limit is {} MiB.", limit >> 20);

@@ -7,12 +7,12 @@
 use std::collections::{HashMap, VecDeque};
 use std::io;
 
+use rmcp::RoleServer;
 use rmcp::model::{
     ClientJsonRpcMessage, ClientNotification, ClientRequest, ErrorCode, GetExtensions,
     JsonRpcMessage, RequestId, ServerJsonRpcMessage,
 };
 use rmcp::transport::Transport;
-use rmcp::{ErrorData, RoleServer};
 use tokio_util::sync::CancellationToken;
 
 use super::lines::Lines;
@@ -118,8 +118,7 @@ impl StdioTransport {
         match &message {
             // rmcp would run both, and answer one.
             JsonRpcMessage::Request(request) if self.open.contains_key(&request.id) => {
-                let cause = "Invalid request: another request with this `id` is still open.";
-                self.answer(line, &line.refuse(ErrorData::invalid_request(cause, None)));
+                self.answer(line, &line.refuse_open_id());
                 return None;
             }
             JsonRpcMessage::Request(request) => {
