@@ -7,6 +7,7 @@ import subprocess
 import pytest
 from support.client import LEGACY, MODERN, OURS, text_of
 from support.place import BUILT, eventually
+from test_project import with_roots
 
 APPS = BUILT / "clap-apps"
 
@@ -597,3 +598,23 @@ def test_a_handler_that_outlives_its_timeout_is_reported(serve):
     assert "timed out" in client.refusal("handlers_sleep", {"seconds": 1})
     assert "still running" in client.refusal("handlers_sleep", {"seconds": 600})
     assert client.text("handlers_poll") == "polled"
+
+
+def test_a_handlers_progress_and_logs_are_masked(serve):
+    client = serve("spawning", "--redact-env", "WORD", env={"WORD": "zzzzqqqq1"})
+    client.greet()
+    client.request("logging/setLevel", {"level": "debug"})
+    client.call("spawning_inside", {"script": "true zzzzqqqq1"}, _meta={"progressToken": 1})
+    assert client.notified("notifications/progress")[0]["message"] == "true [redacted]"
+    assert client.notified("notifications/message")[0]["data"] == "true [redacted]"
+
+
+def test_a_handler_is_told_the_clients_project(place):
+    client = place.serve(APPS, "mcp", "serve", env={"CLAP_APP": "spawning"}, **with_roots([place.tmp]))
+    client.text("spawning_inside", {"script": "touch made"})
+    assert (place.tmp / "made").exists()
+
+
+def test_a_spec_files_timeout_holds_for_a_handler(place, serve):
+    (place.work / "app.toml").write_text('version = 1\n[[command]]\npath = "wait"\ntimeout = 0.2\n')
+    assert "timed out after 0.2 s" in serve("handlers", "--spec", "app.toml").refusal("handlers_wait")

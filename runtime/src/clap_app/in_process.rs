@@ -30,8 +30,7 @@ pub(super) struct InProcessApp {
     pub verifier: Verifier,
     pub state: State,
     pub threads: HandlerThreads,
-    /// The owner's limit, for handlers that declare none.
-    pub time_limit: Option<Duration>,
+
     pub close: Mutex<Option<Close>>,
 }
 
@@ -94,11 +93,12 @@ impl InProcess for InProcessApp {
         self.metadata.along(path).any(|metadata| metadata.handler.is_some())
     }
 
-    fn run(&self, invocation: Invocation, context: Context) -> BoxFuture<'_, Reply> {
-        let declared =
-            self.program.root.find(&invocation.path).and_then(|it| it.settings.timeout_secs);
-        let limit =
-            declared.and_then(|it| Duration::try_from_secs_f64(it).ok()).or(self.time_limit);
+    fn run(
+        &self,
+        invocation: Invocation,
+        limit: Option<Duration>,
+        context: Context,
+    ) -> BoxFuture<'_, Reply> {
         let words = self.whole_line(&invocation);
         let Some(limit) = limit else { return Box::pin(self.parse_and_handle(words, context)) };
         Box::pin(async move {

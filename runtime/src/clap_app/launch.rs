@@ -232,7 +232,6 @@ impl AppConfig {
             verifier,
             state,
             threads: HandlerThreads::default(),
-            time_limit: settings.jobs.time_limit,
             close: self.close.into(),
         });
         Ok(Served::Commands(ServedProgram {

@@ -1,4 +1,5 @@
 use std::io::IsTerminal;
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
@@ -7,6 +8,7 @@ use tokio_util::sync::CancellationToken;
 
 use super::aliases::BoxFuture;
 use super::call_record::CallRecord;
+use crate::secrets::Redactor;
 
 /// The severity of a log message.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -58,6 +60,8 @@ pub struct Context {
     cancellation: CancellationToken,
     exiting: CancellationToken,
     record: Arc<Mutex<CallRecord>>,
+    redactor: Option<Arc<Redactor>>,
+    folder: Option<Arc<Path>>,
 }
 
 impl Context {
@@ -66,7 +70,25 @@ impl Context {
         cancellation: CancellationToken,
         exiting: CancellationToken,
     ) -> Self {
-        Self { caller, cancellation, exiting, record: Arc::default() }
+        Self { caller, cancellation, exiting, record: Arc::default(), redactor: None, folder: None }
+    }
+
+    /// For a handler, whose messages nothing else masks.
+    pub(crate) fn for_handler(self, redactor: Arc<Redactor>, folder: PathBuf) -> Self {
+        Self { redactor: Some(redactor), folder: Some(folder.into()), ..self }
+    }
+
+    fn masked(&self, text: impl Into<String>) -> String {
+        let text = text.into();
+        self.redactor.as_ref().map(|redactor| redactor.text(&text)).unwrap_or(text)
+    }
+
+    /// The folder from which the caller means a relative path: the client's project, or else the
+    /// current one. A handler runs in the server, which stays where it started.
+    pub fn folder(&self) -> PathBuf {
+        self.folder
+            .as_deref()
+            .map_or_else(|| std::env::current_dir().unwrap_or_default(), Path::to_owned)
     }
 
     pub(crate) fn record(&self) -> MutexGuard<'_, CallRecord> {
@@ -76,6 +98,7 @@ impl Context {
     pub(crate) fn session(&self) -> u64 {
         self.caller.session()
     }
+
     /// Says that the call has begun, with what its record holds by now.
     pub(crate) fn started(&self) {
         let record = self.record();
@@ -101,22 +124,22 @@ impl Context {
 
     /// Says what the call is doing. Messages are numbered, and arrive in order before the result.
     pub fn progress(&self, message: impl Into<String>) {
-        self.caller.progress(None, message.into());
+        self.caller.progress(None, self.masked(message));
     }
 
     /// Like [`progress`](Self::progress), numbered `step` unless that would not be an increase.
     pub fn progress_at(&self, step: u64, message: impl Into<String>) {
-        self.caller.progress(Some(step), message.into());
+        self.caller.progress(Some(step), self.masked(message));
     }
 
     /// Sends a log message, if the client asked for those of this level.
     pub fn log(&self, level: Level, message: impl Into<String>) {
-        self.caller.log(None, level, message.into());
+        self.caller.log(None, level, self.masked(message));
     }
 
     /// Like [`log`](Self::log), under the name of a logger.
     pub fn log_as(&self, logger: &str, level: Level, message: impl Into<String>) {
-        self.caller.log(Some(logger), level, message.into());
+        self.caller.log(Some(logger), level, self.masked(message));
     }
 
     /// Asks the person a yes-or-no question. An approval holds for this exact question, once.
@@ -129,7 +152,7 @@ impl Context {
 
     /// Like [`ask`](Self::ask), under the key by which such a client files its answer.
     pub async fn ask_as(&self, key: &str, question: &str) -> Approval {
-        self.caller.ask(key, question).await
+        self.caller.ask(key, &self.masked(question)).await
     }
 
     /// Resolves when the caller gives up or the server begins to exit; never after a normal reply.

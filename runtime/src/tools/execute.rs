@@ -1,5 +1,7 @@
 //! Carries out a plan: asks the person if need be, records the line, and runs it.
 
+use std::time::Duration;
+
 use super::builtin::BuiltIn;
 use super::catalog::Catalog;
 use super::plan::Plan;
@@ -37,7 +39,12 @@ pub(super) async fn execute(
     if let Some(app) =
         serving.served.in_process.as_ref().filter(|app| app.handles(plan.line.path()))
     {
-        return Ok(serving.runner.redact_reply(app.run(plan.invocation, context).await));
+        let context = context
+            .for_handler(serving.settings.jobs.redactor.clone(), serving.served.project.folder());
+        let declared = catalog.command(plan.line.path()).settings.timeout_secs;
+        let limit = declared.and_then(|it| Duration::try_from_secs_f64(it).ok());
+        let reply = app.run(plan.invocation, limit.or(serving.settings.jobs.time_limit), context);
+        return Ok(serving.runner.redact_reply(reply.await));
     }
     // The run tool declares no output type, whatever the command does.
     let mut settings = catalog.command(plan.line.path()).settings.clone();

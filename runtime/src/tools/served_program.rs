@@ -1,6 +1,7 @@
 //! What a wrapped program and a derived app each supply in order to be served.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use crate::argv::Sent;
 use crate::model::CommandPath;
@@ -90,7 +91,12 @@ pub(crate) trait InProcess: Send + Sync {
     fn handles(&self, path: &[String]) -> bool;
 
     /// Runs a command that it [`handles`](Self::handles).
-    fn run(&self, invocation: Invocation, context: Context) -> BoxFuture<'_, Reply>;
+    fn run(
+        &self,
+        invocation: Invocation,
+        limit: Option<Duration>,
+        context: Context,
+    ) -> BoxFuture<'_, Reply>;
 
     /// Releases the app's state. It runs once, before the server exits.
     fn close(&self) -> BoxFuture<'_, ()>;
