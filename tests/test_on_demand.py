@@ -114,6 +114,25 @@ def test_servers_share_the_work_and_what_one_leaves_is_kept(place, tool):
     assert sum(asked[f"{name} --help"] for name in MANY) in range(60, 71)
 
 
+def test_servers_in_different_projects_share_the_work(place, tool):
+    tool(*MANY)
+
+    def start(project):
+        (place.tmp / project).mkdir(exist_ok=True)
+        return place.wrap("tool", "-v", env={"CLI2MCP_PROJECT_DIR": str(place.tmp / project)})
+
+    brief = start("first")
+    brief.text("tool_disk_list")
+    brief.close()
+    clients = [start(project) for project in ("second", "third", "fourth")]
+    assert eventually(lambda: any((place.home / ".cache/cli2mcp/models").glob("[0-9a-f]*")))
+    asked = collections.Counter(probe for client in clients for probe in about_help(probes(client)))
+    assert sum(asked[f"{name} --help"] for name in MANY) <= len(MANY)
+    again = start("first")
+    again.tools()
+    assert eventually(lambda: "source: the cache" in again.stderr())
+
+
 def test_a_half_learned_program_is_listed_without_asking_it(place, tool):
     place.shell("tool", f'[ -e "$0.mute" ] && exec sleep 60\n{TOOL}')
     (place.bin / "tool.groups").write_text(" ".join(["stuck", *MANY]))

@@ -42,7 +42,7 @@ pub(crate) struct Cache {
     journals: Folder,
     /// How the names of the entries begin.
     prefix: String,
-    /// The name of this working directory's entry, with which its journals' names begin.
+    /// The name of this working directory's entry.
     own: String,
 }
 
@@ -71,9 +71,9 @@ impl Cache {
         }
     }
 
-    /// Where this directory's model so far is kept. It goes when the journals do.
+    /// Where the model so far is kept. It goes when the journals do.
     pub(crate) fn outlines(&self) -> Self {
-        let own = format!("{}-outline", self.own);
+        let own = format!("{}-outline", self.journal_prefix());
         Self { models: self.journals.clone(), prefix: own.clone(), own, ..self.clone() }
     }
 
@@ -81,14 +81,36 @@ impl Cache {
         self.models.0.join(&self.own)
     }
 
-    /// The model learned in this working directory or, if none was begun here, the latest of another.
+    /// The name of the file that marks a working directory in which what others learned did not hold.
+    fn apart_mark(&self) -> String {
+        format!("{}-apart", self.own)
+    }
+
+    fn is_apart(&self) -> bool {
+        self.journals.0.join(self.apart_mark()).exists()
+    }
+
+    /// Clients start a server in each project, and those share the work.
+    fn journal_prefix(&self) -> String {
+        if self.is_apart() { self.own.clone() } else { self.shared_prefix() }
+    }
+
+    fn shared_prefix(&self) -> String {
+        format!("{}shared", self.prefix)
+    }
+
+    fn remove_journals(&self) {
+        self.journals.remove(&format!("{}-", self.own));
+        self.journals.remove(&self.shared_prefix());
+    }
+
+    /// The model learned in this working directory, or else the latest of another.
     /// A large one shows `early` its outline first.
     pub(crate) fn load(&self, early: &mut dyn FnMut(&Program)) -> Option<Hit> {
-        if self.entry().exists() {
-            return read(&self.entry(), early);
-        }
-        let elsewhere = self.models.starting_with(&self.prefix).next()?;
-        self.journals.starting_with(&self.own).next().is_none().then(|| read(&elsewhere, early))?
+        read(&self.entry(), early).or_else(|| {
+            let latest = self.models.starting_with(&self.prefix).next();
+            read(&latest.filter(|it| *it != self.entry() && !self.is_apart())?, early)
+        })
     }
 
     /// Replaces this working directory's entry in one step, and drops the oldest of the others.
@@ -105,7 +127,7 @@ impl Cache {
         let body = [&serde_json::to_string(stamp)?, observations, &model].join("\n");
         self.models
             .write(&self.own, &[&format!("{outline}\n{}\n", digest(&body.as_str())), &body])?;
-        self.journals.remove(&format!("{}-", self.own));
+        self.remove_journals();
         Ok(())
     }
 
@@ -125,18 +147,23 @@ impl Cache {
         format!("{}-{:016x}", self.own, digest(&key))
     }
 
-    /// This working directory's answers from the program as `stamp` shows it.
+    /// The answers so far from the program as `stamp` shows it.
     pub(crate) fn journal(&self, stamp: &Stamp) -> io::Result<Journal> {
         self.journals.create()?;
         self.journals.prune();
-        Journal::open(&self.journals.0.join(format!("{}-{:016x}", self.own, digest(stamp))))
+        Journal::open(&self.journals.0.join(format!(
+            "{}-{:016x}",
+            self.journal_prefix(),
+            digest(stamp)
+        )))
     }
 
-    /// Drops all that was learned in this working directory.
+    /// Drops all that was learned in this working directory, which then learns by itself.
     pub(crate) fn forget(&self) {
         self.models.remove(&self.own);
         self.listings.remove(&self.own);
-        self.journals.remove(&self.own);
+        self.remove_journals();
+        let _ = self.journals.write(&self.apart_mark(), &[]);
     }
 }
 
@@ -197,13 +224,15 @@ mod tests {
     }
 
     #[test]
-    fn another_directory_lends_its_model_until_this_one_begins_its_own() {
+    fn another_directory_lends_its_model_until_this_one_refutes_it() {
         let folder = tempfile::tempdir().unwrap();
         let (here, there) = (cache(folder.path(), 1, "/here"), cache(folder.path(), 1, "/there"));
         store(&there, "theirs");
         assert_eq!(loaded(&here).unwrap(), "theirs");
         assert_eq!(loaded(&cache(folder.path(), 2, "/there")), None);
         here.journal(&Stamp::of(Vec::new())).unwrap();
+        assert_eq!(loaded(&here).unwrap(), "theirs");
+        here.forget();
         assert_eq!(loaded(&here), None);
         store(&here, "ours");
         assert_eq!(loaded(&here).unwrap(), "ours");
