@@ -16,7 +16,7 @@ fn main() -> io::Result<()> {
     if variable("CARGO_CFG_TARGET_OS") != "linux" || variable("PROFILE") != "release" {
         return Ok(());
     }
-    let folder = PathBuf::from(variable("OUT_DIR"));
+    let folder = PathBuf::from(env::var_os("OUT_DIR").ok_or(io::ErrorKind::NotFound)?);
     let script = folder.join("hot-functions.ld");
     fs::write(&script, linker_script())?;
     let argument = format!("-T{}", script.display());
