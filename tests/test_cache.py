@@ -6,8 +6,10 @@ import stat
 import time
 
 import pytest
+from support.client import MODERN
 from support.log import PROBE, probes
 from support.place import eventually
+from test_project import with_roots
 
 LIST_CHANGED = "notifications/tools/list_changed"
 
@@ -345,3 +347,61 @@ def test_a_kept_listing_belongs_to_its_options_and_gives_way_to_the_model(place,
     teach(place, "build serve")
     server = place.wrap("tool")
     assert eventually(lambda: commands(server) == {"build", "serve"})
+
+
+@pytest.fixture
+def in_project(place):
+    """Starts a server of a program that each project brings, for a client whose project has these commands."""
+    place.shell("runner", 'shift; exec sh ./tool.sh "$@"')
+
+    def start(folder, names):
+        (folder / "tool.sh").write_text(TOOL)
+        (folder / "commands").write_text(names)
+        return place.wrap("tool", "--launcher", "runner run", **with_roots([folder]))
+
+    return start
+
+
+def test_a_client_is_not_offered_the_listing_of_another_project(place, in_project):
+    assert commands(in_project(place.work, "build clean")) == {"build", "clean"}
+    assert eventually(lambda: entries(place))
+    server = in_project(place.tmp, "build serve")
+    server.greet()
+    # Some clients list only once the roots are in.
+    time.sleep(0.03)
+    assert commands(server) == {"build", "serve"}
+
+
+def test_a_start_checks_the_cached_model_of_the_clients_project(place, in_project):
+    (place.work / "tool.sh").write_text(TOOL)
+    first = in_project(place.tmp, "build clean")
+    assert commands(first) == {"build", "clean"}
+    first.close()
+    second = in_project(place.tmp, "build serve")
+    assert eventually(lambda: commands(second) == {"build", "serve"})
+
+
+@pytest.mark.parametrize(
+    "verb", [["wrap", "tool", "--confirm=clean"], ["serve", "tool", "true", "--confirm=tool clean"]]
+)
+def test_a_program_that_is_mended_gets_its_tools_back(place, tool, verb):
+    server = place.serve("cli2mcp", *verb)
+    server.text("tool_build")
+    teach(place, "build erase")
+    place.shell("tool", TOOL)
+    assert server.call("tool_erase").get("isError")
+    assert eventually(lambda: server.notified(LIST_CHANGED))
+    before = len(server.notified(LIST_CHANGED))
+    teach(place, "build clean serve")
+    place.shell("tool", TOOL)
+    assert eventually(lambda: len(server.notified(LIST_CHANGED)) > before)
+    assert eventually(lambda: "tool_serve" in str(server.start("tools/list").result(60)))
+
+
+def test_a_change_between_a_listing_and_a_subscription_is_announced(place, tool):
+    server = place.wrap("tool", era=MODERN)
+    assert commands(server) == {"build", "clean"}
+    teach(place, "build serve")
+    server.text("tool_serve")
+    server.start("subscriptions/listen", {"notifications": {"toolsListChanged": True}})
+    assert eventually(lambda: server.notified(LIST_CHANGED))

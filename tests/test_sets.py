@@ -187,3 +187,12 @@ def test_a_kept_listing_needs_no_model_and_gives_way_to_one(place):
     verb.symlink_to("slice")
     assert eventually(lambda: server.notified("notifications/tools/list_changed"))
     assert set(server.tools()) == whole - {"cake_wipe"} | {"cake_slice"}
+
+
+def test_a_set_keeps_no_listing_that_holds_a_projects_tasks(place):
+    place.use("make")
+    (place.work / "Makefile").write_text(".PHONY: ship\nship: ## Send it to CANARY\n\ttrue\n")
+    server = serve(place, "loaf", "make")
+    assert "CANARY" in server.tools()["make_ship"]["description"]
+    server.close()
+    assert not any(b"CANARY" in file.read_bytes() for file in place.home.glob(".cache/cli2mcp/*/*"))

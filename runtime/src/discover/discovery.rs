@@ -282,6 +282,10 @@ impl Source for Discovery {
         Some(part)
     }
 
+    fn can_keep_listing(&self) -> bool {
+        true
+    }
+
     fn kept_listing(&self, key: &str) -> Option<String> {
         Cache::open(&self.learner).filter(|_| !self.refresh)?.listing(key)
     }

@@ -65,14 +65,6 @@ impl Source for InProject {
         self.discovery().learn_outline(focus)
     }
 
-    fn kept_listing(&self, key: &str) -> Option<String> {
-        self.discovery().kept_listing(key)
-    }
-
-    fn keep_listing(&self, key: &str, listing: &str) {
-        self.discovery().keep_listing(key, listing);
-    }
-
     fn is_current(&self, check: &Check) -> bool {
         let (folder, discovery) = self.latest().clone();
         folder == self.project.folder() && discovery.is_current(check)

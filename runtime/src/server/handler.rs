@@ -4,8 +4,8 @@
     reason = "log messages are deprecated in the 2026 era, and still part of the older one"
 )]
 
-use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use rmcp::model::{
@@ -31,6 +31,8 @@ pub(super) struct Handler {
     dispatcher: Arc<Dispatcher>,
     session: u64,
     changes: Option<watch::Receiver<()>>,
+    /// Those since the client last asked for the tools.
+    changes_since_listing: Mutex<Option<watch::Receiver<()>>>,
     log_level: watch::Sender<Option<LoggingLevel>>,
     /// Present where the client shares our files.
     roots: Option<RootsAsker>,
@@ -51,6 +53,7 @@ impl Handler {
             dispatcher,
             session: SESSIONS.fetch_add(1, Ordering::Relaxed),
             changes,
+            changes_since_listing: Mutex::default(),
             log_level: watch::Sender::new(None),
             roots: None,
             _end_on_drop: ended.clone().drop_guard(),
@@ -68,7 +71,16 @@ impl Handler {
             roots.update(peer, &*self.dispatcher.toolbox).await;
         }
     }
-    /// Changes from now on: a client that has only just come has seen no older list.
+
+    /// The changes that the client has not seen. One that has only just come has seen no older list.
+    fn unseen_changes(&self) -> Option<watch::Receiver<()>> {
+        self.changes_since_listing().take().or_else(|| self.fresh_changes())
+    }
+
+    fn changes_since_listing(&self) -> MutexGuard<'_, Option<watch::Receiver<()>>> {
+        self.changes_since_listing.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
     fn fresh_changes(&self) -> Option<watch::Receiver<()>> {
         let mut changes = self.changes.clone()?;
         changes.mark_unchanged();
@@ -125,6 +137,7 @@ impl ServerHandler for Handler {
         context: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
         self.update_roots(&context.peer).await;
+        *self.changes_since_listing() = self.fresh_changes();
         let tools = self
             .dispatcher
             .toolbox
@@ -217,7 +230,7 @@ impl ServerHandler for Handler {
 
     async fn on_initialized(&self, context: NotificationContext<RoleServer>) {
         let peer = context.peer.clone();
-        if let Some(mut changes) = self.fresh_changes() {
+        if let Some(mut changes) = self.unseen_changes() {
             tokio::spawn(self.ended.clone().run_until_cancelled_owned(async move {
                 while changes.changed().await.is_ok()
                     && context.peer.notify_tool_list_changed().await.is_ok()
@@ -237,7 +250,7 @@ impl ServerHandler for Handler {
 
     async fn listen(&self, context: SubscriptionContext) -> Result<(), ErrorData> {
         let announce = async {
-            if let Some(mut changes) = self.fresh_changes() {
+            if let Some(mut changes) = self.unseen_changes() {
                 while changes.changed().await.is_ok()
                     && context.sink().notify_tool_list_changed().await.is_ok()
                 {}

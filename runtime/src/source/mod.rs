@@ -76,6 +76,11 @@ pub(crate) trait Source: Send + Sync {
         self.learn_part(focus)
     }
 
+    /// Whether a listing holds for as long as the program's files do, whatever the project is.
+    fn can_keep_listing(&self) -> bool {
+        false
+    }
+
     /// What [`keep_listing`](Self::keep_listing) was last given under `key`, if the program's files are the same.
     fn kept_listing(&self, _key: &str) -> Option<String> {
         None
@@ -83,6 +88,7 @@ pub(crate) trait Source: Send + Sync {
 
     /// Keeps a finished listing for the next start. `key` tells apart the options that shape one.
     fn keep_listing(&self, _key: &str, _listing: &str) {}
+
     /// Whether the program is still the one that was learned. If not, it must be learned again.
     fn is_current(&self, _check: &Check) -> bool {
         true

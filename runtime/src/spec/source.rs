@@ -87,6 +87,10 @@ impl Source for SpecSource {
         self.amended(&self.learner.learn_outline(&self.with_entries(focus))?).ok()
     }
 
+    fn can_keep_listing(&self) -> bool {
+        !self.spec.file.complete && self.learner.can_keep_listing()
+    }
+
     fn kept_listing(&self, key: &str) -> Option<String> {
         self.learner.kept_listing(&[key, self.spec.document.raw()].concat())
     }

@@ -66,18 +66,16 @@ impl Commands {
         self.learning.now(|state| state.listing.clone())
     }
 
-    /// What an earlier start listed, as soon as it is known whether that was kept.
+    /// What an earlier start listed, if that was kept.
     pub(super) async fn kept(&self) -> Option<Arc<[Tool]>> {
-        self.learning.wait_for(|state| state.kept.is_some() || is_introduced(state)).await;
+        self.learning.wait_for(|state| !state.is_kept_due).await;
         self.learning.now(|state| state.kept.clone())
     }
 
     /// Keeps the listing of the set that this belongs to.
     pub(super) fn keep(&self, tools: &Arc<[Tool]>) {
-        if self.learning.now(|state| state.kept.as_ref() != Some(tools)) {
-            let summary = self.learning.now(|state| state.summary.clone());
-            KeptListing { summary, tools: Arc::clone(tools) }.store(&self.serving);
-        }
+        let summary = self.learning.now(|state| state.summary.clone());
+        KeptListing { summary, tools: Arc::clone(tools) }.store(&self.serving);
     }
 
     /// For when what was kept will not do.
@@ -103,10 +101,6 @@ impl Commands {
     }
 }
 
-fn is_introduced(state: &LearningState) -> bool {
-    state.summary.is_some() || state.whole.is_some()
-}
-
 impl Toolbox for Commands {
     fn about(&self) -> About {
         let summary = self.learning.now(|state| state.summary.clone()).unwrap_or_default();
@@ -120,8 +114,11 @@ impl Toolbox for Commands {
     fn introduced(&self) -> BoxFuture<'_, ()> {
         Box::pin(async {
             if self.serving.served.instructions.is_none() {
-                let introduced = self.learning.wait_for(is_introduced);
-                tokio::time::timeout(MAX_HANDSHAKE_WAIT, introduced).await.ok();
+                let is_known =
+                    |state: &LearningState| state.summary.is_some() || state.whole.is_some();
+                tokio::time::timeout(MAX_HANDSHAKE_WAIT, self.learning.wait_for(is_known))
+                    .await
+                    .ok();
             }
         })
     }

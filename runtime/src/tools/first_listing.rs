@@ -14,8 +14,8 @@ use crate::Error;
 use crate::config::ListingMode;
 use crate::source::{Check, Focus};
 
-/// How often a project's task file is looked at.
-const PROJECT_PERIOD: Duration = Duration::from_secs(2);
+/// How often [`check_files`] runs unasked.
+const CHECK_PERIOD: Duration = Duration::from_secs(2);
 
 /// A toolset that has all that its listing shows.
 pub(super) async fn listing(learning: &Arc<Learning>) -> Result<Arc<Toolset>, Error> {
@@ -23,7 +23,7 @@ pub(super) async fn listing(learning: &Arc<Learning>) -> Result<Arc<Toolset>, Er
         Some(Err(error)) => Some(Err(error.clone())),
         _ => state.listing.clone().map(Ok),
     };
-    follow_project(learning);
+    check_files(learning);
     let settle = async {
         loop {
             let generation = learning.now(|state| state.generation);
@@ -89,15 +89,17 @@ pub(super) async fn keep_current(learning: &Arc<Learning>) -> Infallible {
         let is_due = |state: &LearningState| {
             state.offered.is_some() && state.listing.is_none() && state.whole.is_none()
         };
-        match timeout(PROJECT_PERIOD, learning.wait_for(is_due)).await {
+        match timeout(CHECK_PERIOD, learning.wait_for(is_due)).await {
             Ok(()) => drop(listing(learning).await),
-            Err(_) => follow_project(learning),
+            Err(_) => check_files(learning),
         }
     }
 }
 
-fn follow_project(learning: &Arc<Learning>) {
-    if learning.serving.served.source.follows_project() {
+/// Looks for a change that no call may come to find: in the project, or in a program that has no tools.
+fn check_files(learning: &Arc<Learning>) {
+    let has_failed = learning.now(|state| matches!(state.whole, Some(Err(_))));
+    if has_failed || learning.serving.served.source.follows_project() {
         learning.confirm(learning.now(|state| state.generation), &Check::Files);
     }
 }

@@ -34,5 +34,5 @@ fn key(serving: &Serving) -> Option<String> {
     let Serving { served, settings, confines_reads, .. } = serving;
     let set = served.set.as_ref().map(|set| (&set.name, &set.programs));
     let shape = (&settings.tools, &settings.rules, serving.limits(), confines_reads, set);
-    settings.jobs.outlives_calls.then(|| format!("{shape:?}"))
+    (settings.jobs.outlives_calls && served.source.can_keep_listing()).then(|| format!("{shape:?}"))
 }

@@ -35,8 +35,10 @@ pub(super) struct LearningState {
     listing_wait: Option<Hold>,
     /// The listing of an earlier start, which stands in for that.
     pub kept: Option<Arc<[Tool]>>,
-    /// The latest listing of any generation, which a client may hold.
-    pub offered: Option<Arc<[Tool]>>,
+    /// Until it is known whether there is one.
+    pub is_kept_due: bool,
+    /// What a client may hold: the latest listing of any generation, or an error in place of one.
+    pub offered: Option<Result<Arc<[Tool]>, Error>>,
     /// The commands so far, once they outgrow a listing. No call is planned from it.
     pub draft: Option<Arc<Toolset>>,
     /// Until the whole is learned, a call can have a part learned for it.
@@ -61,6 +63,7 @@ pub(super) struct Learning {
     pub serving: Arc<Serving>,
     pub demand: Arc<Demand>,
     pub started: Instant,
+    works_ahead: bool,
     /// Tells of each new listing but the first.
     pub changes: watch::Sender<()>,
     state: watch::Sender<LearningState>,
@@ -75,21 +78,16 @@ impl Learning {
             serving,
             demand: Demand::new(works_ahead),
             started: Instant::now(),
+            works_ahead,
             changes: watch::Sender::default(),
-            state: watch::Sender::default(),
+            state: watch::Sender::new(LearningState { is_kept_due: true, ..Default::default() }),
             thread: OnceLock::new(),
         });
         let first = Arc::clone(&learning);
         // No thread is joined, since a server may exit long before a large program is learned.
         let spawned = thread::spawn(move || {
             first.offer_kept_listing();
-            if works_ahead && first.serving.may_change() {
-                let checker = Arc::clone(&first);
-                thread::spawn(move || {
-                    thread::sleep(CHECK_DELAY);
-                    checker.confirm(0, &Check::Start);
-                });
-            }
+            first.check_soon();
             first.learn(0);
         });
         learning.thread.get_or_init(|| spawned.thread().clone());
@@ -152,6 +150,10 @@ impl Learning {
         if self.update(generation, restart) {
             let learning = Arc::clone(self);
             thread::spawn(move || learning.learn(next));
+            // The cache may have a model for the new files, or the new folder.
+            if matches!(check, Check::Files) {
+                self.check_soon();
+            }
         }
         false
     }
@@ -167,14 +169,18 @@ impl Learning {
             if state.draft.is_some() {
                 state.listing_wait = None;
             }
-            if state.listing.is_some() || state.whole.is_some() {
+            let latest = match &state.whole {
+                Some(Err(error)) => Some(Err(error.clone())),
+                _ => state.listing.as_ref().map(|it| Ok(it.listing.tools.clone())),
+            };
+            if latest.is_some() {
                 state.listing_wait = None;
-                let tools = state.listing.as_ref().map(|it| it.listing.tools.clone());
-                let before = std::mem::replace(&mut state.offered, tools);
-                if before.is_some() && before != state.offered {
+            }
+            if latest.is_some() && latest != state.offered {
+                if std::mem::replace(&mut state.offered, latest.clone()).is_some() {
                     self.changes.send_replace(());
                 }
-                let tools = state.offered.clone().filter(|tools| before.as_ref() != Some(tools));
+                let tools = latest.and_then(Result::ok);
                 new = tools.map(|tools| KeptListing { summary: state.summary.clone(), tools });
             }
             true
@@ -191,12 +197,29 @@ impl Learning {
     }
 
     fn offer_kept_listing(&self) {
-        let Some(kept) = KeptListing::load(&self.serving) else { return };
+        let kept = KeptListing::load(&self.serving);
+        let is_kept = kept.is_some();
         self.update(0, |state| {
-            state.offered = self.is_alone().then(|| Arc::clone(&kept.tools));
-            (state.kept, state.summary) = (Some(kept.tools), kept.summary);
+            state.is_kept_due = false;
+            if let Some(KeptListing { summary, tools }) = kept {
+                state.offered = self.is_alone().then(|| Ok(Arc::clone(&tools)));
+                (state.kept, state.summary) = (Some(tools), summary);
+            }
         });
-        thread::park_timeout(KEPT_HEAD_START);
+        if is_kept {
+            thread::park_timeout(KEPT_HEAD_START);
+        }
+    }
+
+    /// Compares what came from the cache with the program, once the first requests are answered.
+    fn check_soon(self: &Arc<Self>) {
+        if self.works_ahead && self.serving.may_change() {
+            let learning = Arc::clone(self);
+            thread::spawn(move || {
+                thread::sleep(CHECK_DELAY);
+                learning.confirm(learning.now(|state| state.generation), &Check::Start);
+            });
+        }
     }
 
     fn learn(self: &Arc<Self>, generation: u64) {

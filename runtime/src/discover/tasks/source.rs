@@ -111,14 +111,16 @@ impl Source for TaskSource {
         Some(self.completed(self.learner.learn_outline(focus)?))
     }
 
+    fn can_keep_listing(&self) -> bool {
+        self.reading().is_none() && self.learner.can_keep_listing()
+    }
+
     fn kept_listing(&self, key: &str) -> Option<String> {
         self.learner.kept_listing(key)
     }
 
     fn keep_listing(&self, key: &str, listing: &str) {
-        if !self.follows_project() {
-            self.learner.keep_listing(key, listing);
-        }
+        self.learner.keep_listing(key, listing);
     }
 
     fn is_current(&self, check: &Check) -> bool {

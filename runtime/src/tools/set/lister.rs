@@ -1,7 +1,7 @@
 //! Gets a client the listing of a set: that of an earlier start, or one of the programs that answer in time.
 
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
 use tokio::sync::watch;
@@ -20,6 +20,8 @@ pub(super) struct Lister {
     members: Vec<Arc<Commands>>,
     /// Until a listing has been made from the models.
     may_offer_kept: AtomicBool,
+    /// What the programs are known to keep.
+    stored: Mutex<Option<Arc<[Tool]>>>,
     /// Tells of a better listing.
     pub changes: watch::Sender<()>,
 }
@@ -28,32 +30,27 @@ impl Lister {
     /// With `has_absent`, an earlier start may have listed a program that is gone.
     pub fn new(members: Vec<Arc<Commands>>, has_absent: bool) -> Arc<Self> {
         let (may_offer_kept, changes) = ((!has_absent).into(), watch::Sender::default());
-        Arc::new(Self { members, may_offer_kept, changes })
+        Arc::new(Self { members, may_offer_kept, stored: Mutex::default(), changes })
     }
 
     /// `None` if no program can be served.
     pub async fn list(self: &Arc<Self>) -> Option<Arc<[Tool]>> {
-        let mut fresh = tokio::spawn(Arc::clone(self).list_models());
-        let kept = tokio::select! {
-            biased;
-            fresh = &mut fresh => return fresh.ok()?,
-            Some(kept) = self.kept_or_hurry() => kept,
+        let Some(kept) = self.kept().await else {
+            self.members.iter().for_each(|member| member.hurry());
+            let wants_all =
+                |it: &Arc<Commands>| it.serving.settings.tools.listing == ListingMode::All;
+            let patience =
+                if self.members.iter().all(wants_all) { Duration::MAX } else { MAX_WAIT };
+            return self.list_models(patience).await;
         };
-        let (offered, changes) = (Some(kept.clone()), self.changes.clone());
+        self.note_stored(&kept);
+        let (lister, offered) = (Arc::clone(self), Some(kept.clone()));
         tokio::spawn(async move {
-            if fresh.await.ok().flatten() != offered {
-                changes.send_replace(());
+            if lister.list_models(Duration::MAX).await != offered {
+                lister.changes.send_replace(());
             }
         });
         Some(kept)
-    }
-
-    async fn kept_or_hurry(&self) -> Option<Arc<[Tool]>> {
-        let kept = self.kept().await;
-        if kept.is_none() {
-            self.members.iter().for_each(|member| member.hurry());
-        }
-        kept
     }
 
     /// Each program keeps the whole listing under its own options and files, so it holds only if all agree.
@@ -67,15 +64,14 @@ impl Lister {
         Some(first)
     }
 
-    async fn list_models(self: Arc<Self>) -> Option<Arc<[Tool]>> {
+    async fn list_models(&self, patience: Duration) -> Option<Arc<[Tool]>> {
         let members = || self.members.iter();
         let mut waiting = JoinSet::new();
         for member in members().cloned() {
             waiting.spawn(async move { drop(member.listed().await) });
         }
         let all = async { while waiting.join_next().await.is_some() {} };
-        let wants_all = members().all(|it| it.serving.settings.tools.listing == ListingMode::All);
-        let patience = if wants_all { Duration::MAX } else { MAX_WAIT };
+
         let is_complete = timeout(patience, all).await.is_ok();
         let mut toolsets = Vec::new();
         loop {
@@ -92,9 +88,16 @@ impl Lister {
             }
         });
         let tools = (!toolsets.is_empty()).then(|| listing::tools(&toolsets, is_complete))?.into();
-        if toolsets.len() == self.members.len() {
+        let can_keep = members().all(|it| it.serving.served.source.can_keep_listing());
+        if can_keep && toolsets.len() == self.members.len() && self.note_stored(&tools) {
             members().for_each(|member| member.keep(&tools));
         }
         Some(tools)
+    }
+
+    /// Returns whether `tools` differ from what was stored before.
+    fn note_stored(&self, tools: &Arc<[Tool]>) -> bool {
+        let mut stored = self.stored.lock().unwrap_or_else(PoisonError::into_inner);
+        stored.replace(Arc::clone(tools)).as_ref() != Some(tools)
     }
 }
