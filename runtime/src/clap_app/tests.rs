@@ -233,7 +233,12 @@ impl InProcess for Recorder {
         true
     }
 
-    fn run(&self, invocation: Invocation, _: Context) -> BoxFuture<'_, Reply> {
+    fn run(
+        &self,
+        invocation: Invocation,
+        _: Option<std::time::Duration>,
+        _: Context,
+    ) -> BoxFuture<'_, Reply> {
         Box::pin(async move { Reply::default().with_meta("args", invocation.args) })
     }
 

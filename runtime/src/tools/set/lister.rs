@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
 use tokio::sync::watch;
-use tokio::task::JoinSet;
+use tokio::task::{JoinSet, spawn_blocking};
 use tokio::time::timeout;
 
 use super::listing;
@@ -67,7 +67,8 @@ impl Lister {
     async fn list_models(&self, patience: Duration) -> Option<Arc<[Tool]>> {
         let members = || self.members.iter();
         let mut waiting = JoinSet::new();
-        for member in members().cloned() {
+        for member in members() {
+            let member = Arc::clone(member);
             waiting.spawn(async move { drop(member.listed().await) });
         }
         let all = async { while waiting.join_next().await.is_some() {} };
@@ -87,9 +88,12 @@ impl Lister {
                 changes.send_replace(());
             }
         });
-        let tools = (!toolsets.is_empty()).then(|| listing::tools(&toolsets, is_complete))?.into();
+        let has_all = toolsets.len() == self.members.len();
+        // It takes long enough to hold up a call.
+        let make = move || (!toolsets.is_empty()).then(|| listing::tools(&toolsets, is_complete));
+        let tools = spawn_blocking(make).await.ok()??.into();
         let can_keep = members().all(|it| it.serving.served.source.can_keep_listing());
-        if can_keep && toolsets.len() == self.members.len() && self.note_stored(&tools) {
+        if can_keep && has_all && self.note_stored(&tools) {
             members().for_each(|member| member.keep(&tools));
         }
         Some(tools)

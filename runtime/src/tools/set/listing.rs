@@ -20,40 +20,19 @@ const MAX_OVERVIEW_BYTES: usize = 3400;
 /// `toolsets` is not empty. With `is_complete`, no program is still to come.
 pub(super) fn tools(toolsets: &[Arc<Toolset>], is_complete: bool) -> Vec<Tool> {
     let catalogs: Vec<_> = toolsets.iter().map(|it| &it.catalog).collect();
-    let mut shown: Vec<Vec<&CommandTool>> = toolsets
+    let shown: Vec<Vec<&CommandTool>> = toolsets
         .iter()
         .map(
             |it| if it.listing.searches { everyday(&it.catalog) } else { all_by_need(&it.catalog) },
         )
         .collect();
-    let within = |shown: &[Vec<&CommandTool>], room: Room| {
-        let each = catalogs.iter().zip(shown).flat_map(|(catalog, entries)| {
-            let is_all = catalog.serving.settings.tools.listing == ListingMode::All;
-            let is_large = entries.len() < catalog.entries.len();
-            beside(
-                catalog,
-                entries,
-                if is_all {
-                    Room::UNLIMITED
-                } else if is_large {
-                    Room::LEAN
-                } else {
-                    room
-                },
-                Vec::new(),
-            )
-        });
-        let mut names = HashSet::new();
-        let ours = ours(&catalogs, shown, is_complete);
-        names.extend(ours.iter().map(|it| it.name.clone()));
-        each.filter(|tool| names.insert(tool.name.clone())).chain(ours).collect::<Vec<_>>()
-    };
+    let within = |room| with_ours(&catalogs, &shown, &typed(&catalogs, &shown, room), is_complete);
     if catalogs.iter().all(|it| it.serving.settings.tools.listing == ListingMode::All) {
-        return within(&shown, Room::UNLIMITED);
+        return within(Room::UNLIMITED);
     }
     let count = shown.iter().map(Vec::len).sum::<usize>();
     let rooms = [Room::WIDE, Room::NARROW].into_iter().filter(|_| count <= MAX_TOOLS);
-    if let Some(tools) = rooms.map(|room| within(&shown, room)).find(fits) {
+    if let Some(tools) = rooms.map(within).find(fits) {
         return tools;
     }
     // Each program gets a tool in turn, for as long as there is room.
@@ -65,9 +44,35 @@ pub(super) fn tools(toolsets: &[Arc<Toolset>], is_complete: bool) -> Vec<Tool> {
         shown.iter().enumerate().map(|(index, entries)| entries[..share(index)].to_vec()).collect()
     };
     let counts: Vec<_> = (0..=count.min(MAX_TOOLS)).collect();
-    let most = counts.partition_point(|count| fits(&within(&first(*count), Room::LEAN)));
-    shown = first(most.saturating_sub(1));
-    within(&shown, Room::LEAN)
+    let lean = typed(&catalogs, &first(count.min(MAX_TOOLS)), Room::LEAN);
+    let with_first = |count| with_ours(&catalogs, &first(count), &lean, is_complete);
+    with_first(counts.partition_point(|count| fits(&with_first(*count))).saturating_sub(1))
+}
+
+/// The tools of each program's `shown` entries.
+fn typed(catalogs: &[&Catalog], shown: &[Vec<&CommandTool>], room: Room) -> Vec<Vec<Tool>> {
+    let tools = |(catalog, entries): (&&Catalog, &Vec<&CommandTool>)| {
+        let room = match catalog.serving.settings.tools.listing {
+            ListingMode::All => Room::UNLIMITED,
+            _ if entries.len() < catalog.entries.len() => Room::LEAN,
+            _ => room,
+        };
+        beside(catalog, entries, room, Vec::new())
+    };
+    catalogs.iter().zip(shown).map(tools).collect()
+}
+
+/// As many of each program's `typed` tools as it has `shown` entries, and then ours.
+fn with_ours(
+    catalogs: &[&Catalog],
+    shown: &[Vec<&CommandTool>],
+    typed: &[Vec<Tool>],
+    is_complete: bool,
+) -> Vec<Tool> {
+    let ours = ours(catalogs, shown, is_complete);
+    let mut names: HashSet<_> = ours.iter().map(|it| it.name.clone()).collect();
+    let each = typed.iter().zip(shown).flat_map(|(tools, entries)| &tools[..entries.len()]);
+    each.filter(|tool| names.insert(tool.name.clone())).cloned().chain(ours).collect()
 }
 
 /// Every entry, the everyday ones first.
