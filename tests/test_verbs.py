@@ -91,10 +91,16 @@ def test_a_word_of_a_command_is_not_taken_for_a_program(place, run, spec, comman
     tree = f"click.Group(commands=[click.Group('{group}', [click.Command('{leaf}')])])"
     place.python("store", f"import click\n{tree}()")
     (place.work / "store.toml").write_text('version = 1\nprogram = "store"\n')
+    (place.work / "docs").mkdir()
     words = [*(spec or ["store"]), group, leaf]
     assert run("call", *words, "--dry-run").stdout.endswith(f"store {command}\n")
     if spec or group != "rm":
         assert f"Runs `store {command}`" in run("inspect", *words).stdout
+
+
+def test_words_that_may_be_a_command_or_another_program_are_refused(run):
+    refused = run("call", "shop", "env", "env")
+    assert refused.returncode == 2 and "quote the command, as 'env env'" in refused.stderr
 
 
 def test_a_group_names_its_commands(run):

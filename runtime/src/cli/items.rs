@@ -55,13 +55,7 @@ fn own_requests(word: &str) -> Vec<Item> {
     if !path.is_dir() {
         return vec![from_spec(&path)];
     }
-    let mut files: Vec<_> =
-        path.read_dir().into_iter().flatten().flatten().map(|it| it.path()).collect();
-    files.retain(|file| {
-        file.extension().is_some_and(|it| it == "toml")
-            && !file.file_name().is_some_and(|it| it.as_encoded_bytes().starts_with(b"."))
-    });
-    files.sort();
+    let files = spec_files(&path);
     if files.is_empty() {
         return vec![Item {
             name: word.to_owned(),
@@ -69,6 +63,17 @@ fn own_requests(word: &str) -> Vec<Item> {
         }];
     }
     files.iter().map(|file| from_spec(file)).collect()
+}
+
+pub(super) fn spec_files(folder: &Path) -> Vec<PathBuf> {
+    let mut files: Vec<_> =
+        folder.read_dir().into_iter().flatten().flatten().map(|it| it.path()).collect();
+    files.retain(|file| {
+        file.extension().is_some_and(|it| it == "toml")
+            && !file.file_name().is_some_and(|it| it.as_encoded_bytes().starts_with(b"."))
+    });
+    files.sort();
+    files
 }
 
 fn from_spec(path: &Path) -> Item {

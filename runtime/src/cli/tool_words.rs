@@ -2,12 +2,14 @@
 //!
 //! A command needs no quotes, so `call gh pr list` must not be taken for the programs `gh` and `pr`.
 
-use std::path::is_separator;
+use std::path::{Path, is_separator};
 
-use super::items::SET_NAME;
+use super::items::{SET_NAME, spec_files};
 use super::request::names_specs;
+use crate::Error;
 use crate::process::program_name;
 use crate::server_config::ServerConfig;
+use crate::spec::Spec;
 use crate::tools::is_named_after;
 
 /// Takes the JSON from the end of `words`. What only begins as JSON counts, so that its mistake is reported.
@@ -21,21 +23,34 @@ pub(super) fn take_arguments(words: &mut Vec<String>, setup: &ServerConfig) -> O
 }
 
 /// Takes the tool from the end of `words`, and leaves the programs.
-pub(super) fn take_for_call(words: &mut Vec<String>, setup: &ServerConfig) -> Option<String> {
+pub(super) fn take_for_call(
+    words: &mut Vec<String>,
+    setup: &ServerConfig,
+) -> Result<Option<String>, Error> {
     let programs = match (&setup.program, &words[..]) {
         (Some(program), [first, _, ..]) => usize::from(stands_for(first, program)),
         (Some(_), _) => 0,
         (None, [items @ .., tool]) if items.len() > 1 && is_of_set(tool, items, setup) => {
             items.len()
         }
+        (None, [first, between @ .., last])
+            if between.iter().any(|it| program_name(it) == *last)
+                && between.iter().all(|it| is_program(it)) =>
+        {
+            let command = words[1..].join(" ");
+            return Err(Error::new(format!(
+                "`{last}` may be a program, or part of a command of `{first}`"
+            ))
+            .hint(format!("quote the command, as '{command}', or name only the program to call")));
+        }
         (None, _) => 1,
     };
-    take_after(words, programs)
+    Ok(take_after(words, programs))
 }
 
 /// The same, where there need be no tool.
 pub(super) fn take_for_inspect(words: &mut Vec<String>, setup: &ServerConfig) -> Option<String> {
-    let is_item = |word: &str| word.contains(is_separator) || names_specs(word);
+    let is_item = |word: &str| word.contains(is_separator) || holds_specs(word);
     let programs = match (&setup.program, &words[..]) {
         (Some(program), [first, ..]) => usize::from(stands_for(first, program)),
         (_, [.., last]) if is_item(last) => words.len(),
@@ -43,7 +58,7 @@ pub(super) fn take_for_inspect(words: &mut Vec<String>, setup: &ServerConfig) ->
         (_, [first, _]) if !names_specs(first) => 1,
         (_, [items @ .., last]) if !items.is_empty() && last.contains(' ') => items.len(),
         (_, [first, rest @ ..])
-            if !names_specs(first) && !rest.iter().any(|it| is_program(it) || names_specs(it)) =>
+            if !names_specs(first) && !rest.iter().any(|it| is_program(it) || holds_specs(it)) =>
         {
             1
         }
@@ -67,9 +82,17 @@ fn is_of_set(tool: &str, items: &[String], setup: &ServerConfig) -> bool {
     let is_tool_of = |name: &str| first.contains('_') && is_named_after(first, name);
     let owns = |item: &String| {
         let name = program_name(item);
-        names_specs(item) || (is_program(item) && (first == name || is_tool_of(&name)))
+        let is_named = (first == name && first != tool) || is_tool_of(&name);
+        holds_specs(item) || (is_named && is_program(item))
     };
     is_tool_of(setup.options.name.as_deref().unwrap_or(SET_NAME)) || items.iter().any(owns)
+}
+
+/// A project's `docs` folder must not make an item of the command `docs`.
+fn holds_specs(word: &str) -> bool {
+    let folder = Path::new(word);
+    let has_spec = || spec_files(folder).iter().any(|it| Spec::program_in_broken(it).is_some());
+    names_specs(word) && (word.contains(is_separator) || !folder.is_dir() || has_spec())
 }
 
 fn is_program(word: &str) -> bool {

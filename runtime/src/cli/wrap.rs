@@ -246,7 +246,7 @@ fn inspect(mut words: Vec<String>, format: Format, how: How) -> Result<ExitCode,
 fn call(mut words: Vec<String>, mode: Mode, how: How) -> Result<ExitCode, Error> {
     let setup = how.clone().for_one(None)?.setup;
     let arguments = tool_words::take_arguments(&mut words, &setup);
-    let tool = tool_words::take_for_call(&mut words, &setup);
+    let tool = tool_words::take_for_call(&mut words, &setup)?;
     let prepared = Wrapper.prepare_for(ProgramArgs { words, how })?;
     CallArgs { tool, arguments, mode }.run(prepared)
 }
