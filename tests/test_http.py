@@ -239,18 +239,22 @@ def test_a_replica_leaves_under_load_and_no_call_is_lost_or_repeated(place):
     assert sorted(run[0] for run in runs()) == sorted(answered)
 
 
-def test_an_id_that_is_still_open_in_its_session_is_refused(place):
+@pytest.mark.parametrize("hangs_up", [False, True])
+def test_an_id_that_is_still_open_in_its_session_is_refused(place, hangs_up):
     _, port = start(place)
     web, other = Web(port, LEGACY).greet(), Web(port, LEGACY).greet()
     first, _ = waiting_call(place, web)
+    if hangs_up:
+        first.close()
+        web.request("ping")
     note = {"name": "tool", "arguments": {"action": "note", "name": "x"}}
     again = json.dumps({"jsonrpc": "2.0", "id": 2, "method": "tools/call", "params": note})
     assert "still open" in web.send("POST", "/mcp", again).messages[0]["error"]["message"]
     assert not (place.work / "ledger").exists()
     assert "noted" in text_of(other.send("POST", "/mcp", again).result)
     (place.work / "go").touch()
-    assert "finished" in text_of(web.finish(first).result)
-    assert "noted" in text_of(web.send("POST", "/mcp", again).result)
+    assert hangs_up or "finished" in text_of(web.finish(first).result)
+    assert eventually(lambda: "noted x" in web.send("POST", "/mcp", again).body)
 
 
 @pytest.mark.parametrize(

@@ -4,8 +4,8 @@
     reason = "log messages are deprecated in the 2026 era, and still part of the older one"
 )]
 
+use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use rmcp::model::{
@@ -31,8 +31,6 @@ pub(super) struct Handler {
     dispatcher: Arc<Dispatcher>,
     session: u64,
     changes: Option<watch::Receiver<()>>,
-    /// Those since the client last asked for the tools.
-    changes_since_listing: Mutex<Option<watch::Receiver<()>>>,
     log_level: watch::Sender<Option<LoggingLevel>>,
     /// Present where the client shares our files.
     roots: Option<RootsAsker>,
@@ -53,7 +51,6 @@ impl Handler {
             dispatcher,
             session: SESSIONS.fetch_add(1, Ordering::Relaxed),
             changes,
-            changes_since_listing: Mutex::default(),
             log_level: watch::Sender::new(None),
             roots: None,
             _end_on_drop: ended.clone().drop_guard(),
@@ -72,15 +69,7 @@ impl Handler {
         }
     }
 
-    /// The changes that the client has not seen. One that has only just come has seen no older list.
-    fn unseen_changes(&self) -> Option<watch::Receiver<()>> {
-        self.changes_since_listing().take().or_else(|| self.fresh_changes())
-    }
-
-    fn changes_since_listing(&self) -> MutexGuard<'_, Option<watch::Receiver<()>>> {
-        self.changes_since_listing.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
+    /// Changes from now on: a client that has only just come has seen no older list.
     fn fresh_changes(&self) -> Option<watch::Receiver<()>> {
         let mut changes = self.changes.clone()?;
         changes.mark_unchanged();
@@ -137,7 +126,6 @@ impl ServerHandler for Handler {
         context: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
         self.update_roots(&context.peer).await;
-        *self.changes_since_listing() = self.fresh_changes();
         let tools = self
             .dispatcher
             .toolbox
@@ -230,7 +218,7 @@ impl ServerHandler for Handler {
 
     async fn on_initialized(&self, context: NotificationContext<RoleServer>) {
         let peer = context.peer.clone();
-        if let Some(mut changes) = self.unseen_changes() {
+        if let Some(mut changes) = self.fresh_changes() {
             tokio::spawn(self.ended.clone().run_until_cancelled_owned(async move {
                 while changes.changed().await.is_ok()
                     && context.peer.notify_tool_list_changed().await.is_ok()
@@ -250,7 +238,8 @@ impl ServerHandler for Handler {
 
     async fn listen(&self, context: SubscriptionContext) -> Result<(), ErrorData> {
         let announce = async {
-            if let Some(mut changes) = self.unseen_changes() {
+            // The client may have listed before an earlier change, and no session tells.
+            if let Some(mut changes) = self.changes.clone() {
                 while changes.changed().await.is_ok()
                     && context.sink().notify_tool_list_changed().await.is_ok()
                 {}

@@ -106,6 +106,9 @@ impl Middleware {
             return (StatusCode::BAD_REQUEST, "The request's body broke off.\n").into_response();
         };
         head.extensions.insert(as_sent.unwrap_or_default());
+        // The request holds it too, since a call outlives a connection that drops.
+        let open_id = Arc::new(open_id);
+        head.extensions.insert(Arc::clone(&open_id));
         let response = self.service.handle(Request::from_parts(head, body)).await;
         // rmcp's checks of the headers, such as `Origin`, come before any word about the body.
         if let Some(refusal) = refusal.filter(|_| response.status() == StatusCode::BAD_REQUEST) {
