@@ -398,6 +398,34 @@ def test_a_program_that_is_mended_gets_its_tools_back(place, tool, verb):
     assert eventually(lambda: "tool_serve" in str(server.start("tools/list").result(60)))
 
 
+def test_a_call_finds_that_a_program_is_mended_though_no_file_shows_it(place, tool):
+    server = place.wrap("tool", "--confirm=clean")
+    server.text("tool_build")
+    teach(place, "build erase")
+    assert "matches no command" in server.refusal("tool_erase")
+    teach(place, "build clean")
+    assert server.text("tool_build") == "ran build\n"
+
+
+def test_a_model_that_is_borrowed_after_an_upgrade_is_checked(place, tool):
+    server = place.wrap("tool", env={"COMMANDS": "build serve", "CLI2MCP_PROJECT_DIR": str(place.tmp)})
+    server.text("tool_build")
+    # Past the check that follows a start.
+    time.sleep(1.5)
+    place.shell("tool", TOOL)
+    assert "tool_clean" in place.run("cli2mcp", "inspect", "tool").stdout
+    server.text("tool_build")
+    assert eventually(lambda: commands(server) == {"build", "serve"})
+
+
+def test_a_complete_spec_file_serves_in_any_project(place, in_project):
+    in_project(place.work, "build clean").close()
+    (place.tmp / "tool.sh").write_text(TOOL)
+    (place.work / "tool.toml").write_text(place.run("cli2mcp", "spec", "tool", "--launcher", "runner run").stdout)
+    server = place.serve("cli2mcp", "wrap", "--spec", "tool.toml", **with_roots([place.tmp]))
+    assert "ran build" in server.text("tool_build")
+
+
 def test_a_change_between_a_listing_and_a_subscription_is_announced(place, tool):
     server = place.wrap("tool", era=MODERN)
     assert commands(server) == {"build", "clean"}

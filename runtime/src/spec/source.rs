@@ -101,6 +101,8 @@ impl Source for SpecSource {
 
     fn is_current(&self, check: &Check) -> bool {
         match check {
+            // The learner has never been asked.
+            _ if self.spec.file.complete => true,
             Check::Rules(focus, moment) => {
                 self.learner.is_current(&Check::Rules(self.with_entries(focus), *moment))
             }
@@ -113,7 +115,7 @@ impl Source for SpecSource {
     }
 
     fn follows_project(&self) -> bool {
-        self.learner.follows_project()
+        !self.spec.file.complete && self.learner.follows_project()
     }
 
     fn help(&self, program: &Program, path: &HelpPath) -> Result<String, Error> {

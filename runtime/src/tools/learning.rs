@@ -150,8 +150,8 @@ impl Learning {
         if self.update(generation, restart) {
             let learning = Arc::clone(self);
             thread::spawn(move || learning.learn(next));
-            // The cache may have a model for the new files, or the new folder.
-            if matches!(check, Check::Files) {
+            // The cache may have a model for the new files or folder. One such check never leads to the next.
+            if !matches!(check, Check::Start) {
                 self.check_soon();
             }
         }

@@ -42,7 +42,7 @@ pub(super) async fn toolset_for(
         let check = match (&found, request) {
             (Ok(toolset), Some(request)) => request.check(toolset, arrived),
             (Ok(_), None) => Check::Again(Focus::default(), learning.started),
-            (Err(_), _) => Check::Files,
+            (Err(_), _) => Check::Rules(learning.serving.ruled(), arrived),
         };
         let is_current = if learning.serving.served.source.must_probe_for(&check) {
             let checker = Arc::clone(learning);
