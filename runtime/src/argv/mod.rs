@@ -21,7 +21,7 @@ pub(crate) use arguments::{Extras, read_arguments, unknown_parameter};
 pub(crate) use coerce::{is_empty, scalar, takes_truth_values, text, words};
 pub(crate) use flags::check_lone_word;
 pub(crate) use line::{Sent, build_line};
-pub(crate) use other_names::{CLIENT_KEYS, with_own_names};
+pub(crate) use other_names::with_own_names;
 pub(crate) use parameter_names::positional_name;
 pub(crate) use pins::{check_pin, pinned_words};
 pub(crate) use signature::{Declared, Layout, Parameter, ProcessParameter, Signature};

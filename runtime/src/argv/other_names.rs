@@ -9,10 +9,7 @@ use super::signature::{Declared, Signature};
 use crate::model::{Arity, is_short};
 use crate::refusal::Refusal;
 use crate::text::snake_case;
-use crate::toolbox::{Arguments, KeyOrder};
-
-/// Clients add these to every call, whatever its tool.
-pub(crate) const CLIENT_KEYS: [&str; 2] = ["wait_for_previous", "toolCallId"];
+use crate::toolbox::{Arguments, CLIENT_KEYS, KeyOrder};
 
 /// `arguments` under the parameters' own names, without the keys that clients add. `order` follows.
 pub(crate) fn with_own_names<'a>(

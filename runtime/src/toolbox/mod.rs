@@ -26,6 +26,9 @@ pub(crate) use project::{Project, anchored, with_home};
 pub use reply::{Content, Reply};
 pub use tool::Tool;
 
+/// Keys that some clients add to the arguments of every call. Ignore one unless the tool has it.
+pub const CLIENT_KEYS: &[&str] = &["wait_for_previous", "toolCallId"];
+
 /// How a server introduces itself.
 #[derive(Clone, Debug, Default)]
 pub struct About {

@@ -2,13 +2,10 @@
 
 use std::collections::HashMap;
 
-use cli2mcp::toolbox::{Arguments, Tool};
+use cli2mcp::toolbox::{Arguments, CLIENT_KEYS, Tool};
 use serde::ser::{Serialize, SerializeMap, Serializer};
 use serde_json::value::RawValue;
 use serde_json::{Map, Value};
-
-/// Clients add these to every call, whatever its tool.
-const CLIENT_KEYS: [&str; 2] = ["wait_for_previous", "toolCallId"];
 
 pub struct Params {
     arguments: Arguments,

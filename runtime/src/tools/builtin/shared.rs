@@ -3,10 +3,10 @@
 use serde_json::{Map, Value};
 
 use super::names::BuiltIn;
-use crate::argv::{self, CLIENT_KEYS, unknown_parameter};
+use crate::argv::{self, unknown_parameter};
 use crate::model::{Kind, ValueType};
 use crate::refusal::Refusal;
-use crate::toolbox::{Arguments, Tool};
+use crate::toolbox::{Arguments, CLIENT_KEYS, Tool};
 use crate::tools::catalog::Catalog;
 use crate::tools::schema::{annotations, object_schema};
 
