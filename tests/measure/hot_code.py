@@ -3,7 +3,7 @@
 Run it when `bench` shows more memory than docs/figures.md, as it will after many edits or with a new compiler.
 It needs x86-64, a C compiler, and a build with symbols:
 
-    CARGO_PROFILE_RELEASE_STRIP=false cargo build --release
+    cargo rustc --release --package click2mcp-rs --bin cli2mcp -- -Cstrip=none
 """
 
 import argparse
@@ -27,6 +27,8 @@ STARTS, HAS_RUN = 1, 2
 # Long enough for the check that follows a start.
 SETTLE_SECONDS = 2
 MAX_EXTRA_BYTES = 1000
+# Many of these have the same code, and which name the merged one keeps differs from build to build.
+MERGED = ("_RINvNt@4core3ptr13drop_in_place", "_RNvMs3_Nt@5alloc7raw_vec")
 
 
 class Function(NamedTuple):
@@ -104,10 +106,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int | str:
     kit.isolate()
     if not (rest := functions()):
-        return "cli2mcp has no symbols: build it with CARGO_PROFILE_RELEASE_STRIP=false"
+        return "cli2mcp has no symbols: build it as `hot-code --help` says"
     groups = []
+    merged = {function.name for function in rest if function.name.startswith(MERGED)}
     for names in servers(rest):
-        groups.append(tuple(prefixes(names, rest)))
+        groups.append(tuple(prefixes(names | merged, rest)))
         rest = [function for function in rest if not function.name.startswith(groups[-1])]
     LIST.write_text(HEADER + "\n".join("".join(f"{prefix}\n" for prefix in group) for group in groups))
     print("prefixes:", *map(len, groups))
