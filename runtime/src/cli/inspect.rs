@@ -119,9 +119,9 @@ fn verdict(catalog: &Catalog, entry: &CommandTool) -> String {
 
 fn everything_as_json(toolset: Option<&Toolset>, listing: &[Tool]) -> Value {
     let mut report = json!({"tools": listing, "bytes": json_size(&listing)});
-    if let Some(Toolset { catalog, listing, .. }) = toolset {
+    if let Some(toolset @ Toolset { catalog, .. }) = toolset {
         let command = |entry: &CommandTool| json!({"path": entry.path, "understanding": Understanding::of(catalog.command_of(entry)).label(), "sources": origins(catalog, entry), "tool": catalog.tool(entry)});
-        report["search"] = listing.searches.into();
+        report["search"] = toolset.listing().searches.into();
         report["commands"] = catalog.entries.iter().map(command).collect();
         report["profile"] = json!(catalog.program.profile);
         report["notes"] = json!(catalog.program.notes);
@@ -150,7 +150,7 @@ fn overview(toolset: Option<&Toolset>, listing: &[Tool]) -> String {
         json_size(&listing) as f64 / 1000.0
     );
     let Some(catalog) = catalog else { return text + "\n" };
-    if toolset.is_some_and(|it| it.listing.searches) {
+    if toolset.is_some_and(|it| it.listing().searches) {
         let _ = write!(text, "; {} commands are reached through search", catalog.entries.len());
     }
     text.push('\n');

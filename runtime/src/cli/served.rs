@@ -113,7 +113,7 @@ impl Ready {
     /// The tools as far as they are learned.
     pub async fn listing(&self) -> Result<Arc<[Tool]>, Error> {
         match self.toolset.as_ref().filter(|_| self.set.is_none()) {
-            Some(toolset) => Ok(toolset.listing.tools.clone()),
+            Some(toolset) => Ok(toolset.listing().tools.clone()),
             None => self.dispatcher.toolbox.list().await.map_err(Error::new),
         }
     }

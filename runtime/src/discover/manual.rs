@@ -1,7 +1,7 @@
 //! Options, commands, prose and examples from manual pages, for programs whose help is only a summary.
 
-use std::cell::LazyCell;
-use std::collections::HashSet;
+use std::cell::{LazyCell, RefCell};
+use std::collections::{HashMap, HashSet};
 
 use memchr::memmem;
 
@@ -27,6 +27,12 @@ const MAX_EXECUTABLE_BYTES: u64 = 64 << 20;
 pub(super) fn enrich(program: &mut Program, launcher: &Launcher, installation: &Installation) {
     let man_path = ManPath::of(installation, launcher);
     let executable = LazyCell::new(|| installation.contents(MAX_EXECUTABLE_BYTES));
+    // Related commands share hundreds of options, and each search may read megabytes.
+    let searched = RefCell::new(HashMap::new());
+    let is_in_executable = |word: &[u8]| {
+        let search = || memmem::find(&executable, word).is_some();
+        *searched.borrow_mut().entry(word.to_owned()).or_insert_with(search)
+    };
     let base = program.fixed_path.clone();
     program.root.visit_mut(&mut |path, command| {
         // It was asked in vain, or only a manual names it.
@@ -46,12 +52,10 @@ pub(super) fn enrich(program: &mut Program, launcher: &Launcher, installation: &
                     > shown().count());
         // The page may be for another version, or describe what this build leaves out.
         let exists = |option: &Opt| match option.key().strip_prefix("--") {
-            Some(name) => {
-                memmem::find(&executable, name.trim_start_matches("no-").as_bytes()).is_some()
-            }
+            Some(name) => is_in_executable(name.trim_start_matches("no-").as_bytes()),
             // A word with one dash may be a letter joined to its placeholder.
             None if !is_short(option.key()) => {
-                may_have_words && memmem::find(&executable, &option.key().as_bytes()[1..]).is_some()
+                may_have_words && is_in_executable(&option.key().as_bytes()[1..])
             }
             None => page.is_own,
         };

@@ -57,17 +57,18 @@ impl Page {
         let known = self.pointers.clone();
         self.pointers.extend(other.pointers.into_iter().filter(|it| !known.contains(it)));
     }
-    /// The options that are new in a page which is nothing but lists of them, under headings of any kind.
-    fn new_options_in(&self, text: &str) -> Vec<Opt> {
+
+    /// The options of a page which is nothing but lists of them, under headings of any kind.
+    pub fn options_in(&self, text: &str) -> Vec<Opt> {
         let lines = layout::lines(text);
         let whole =
             Section { title: String::new(), topic: Topic::Options, start: 0, lines: &lines };
-        self.unknown_among(PageOptions::read(&[whole], self.dialect).finish())
+        PageOptions::read(&[whole], self.dialect).finish()
     }
 
     /// Adds the options of a help topic. They are rare if the command would otherwise drown in them.
-    pub fn add_topic(&mut self, text: &str) {
-        let mut options = self.new_options_in(text);
+    pub fn add_topic(&mut self, options: Vec<Opt>) {
+        let mut options = self.unknown_among(options);
         options.retain(|option| !self.add_as_alias(option));
         let listed = self.command.options.iter().filter(|it| !it.rare).count();
         let rare = listed > 0 && listed + options.len() > MAX_USUAL_OPTIONS;
@@ -95,8 +96,9 @@ impl Page {
         known.flags.extend_from_slice(&option.flags);
         true
     }
-    pub fn add_global_options(&mut self, text: &str) {
-        let options = self.new_options_in(text);
+
+    pub fn add_global_options(&mut self, options: Vec<Opt>) {
+        let options = self.unknown_among(options);
         self.global_options = options
             .into_iter()
             .map(|option| Opt { global: true, local: false, ..option })

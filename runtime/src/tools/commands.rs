@@ -135,7 +135,7 @@ impl Toolbox for Commands {
         Box::pin(async {
             tokio::select! {
                 biased;
-                listed = self.listed() => listed.map(|it| it.listing.tools.clone()).map_err(|error| error.to_string()),
+                listed = self.listed() => listed.map(|it| it.listing().tools.clone()).map_err(|error| error.to_string()),
                 kept = self.learning.find(|state| state.kept.clone()) => Ok(kept),
             }
         })

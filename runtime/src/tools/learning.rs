@@ -171,7 +171,7 @@ impl Learning {
             }
             let latest = match &state.whole {
                 Some(Err(error)) => Some(Err(error.clone())),
-                _ => state.listing.as_ref().map(|it| Ok(it.listing.tools.clone())),
+                _ => state.listing.as_ref().map(|it| Ok(it.listing().tools.clone())),
             };
             if latest.is_some() {
                 state.listing_wait = None;
@@ -283,7 +283,7 @@ impl Learning {
             .then(|| Toolset::new(self.serving.clone(), Arc::new(program.clone())).ok())
             .flatten()
             // What does not fit a listing now will not fit once there is more.
-            .filter(|draft| draft.listing.searches);
+            .filter(|draft| draft.listing().searches);
         if draft.is_some() {
             *drafted = Some(Instant::now());
         }
@@ -300,7 +300,7 @@ impl Learning {
     fn take_outline(&self, generation: u64, program: &Program) -> bool {
         let outline = Toolset::new(self.serving.clone(), Arc::new(program.clone())).ok();
         let Some(outline) =
-            outline.filter(|it| it.listing.searches && it.closed_everyday().is_empty())
+            outline.filter(|it| it.listing().searches && it.closed_everyday().is_empty())
         else {
             return false;
         };

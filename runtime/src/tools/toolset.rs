@@ -1,6 +1,6 @@
 //! A catalog with its listing, which hands each call to the tool that it names.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use super::builtin::find_command::Match;
 use super::builtin::{BuiltIn, call_command, find_command, help, read_output, run};
@@ -18,7 +18,8 @@ use crate::toolbox::{Arguments, Context, Reply};
 
 pub(crate) struct Toolset {
     pub catalog: Catalog,
-    pub listing: Listing,
+    /// A part's is made when it is needed, since most parts only spell a call.
+    listing: OnceLock<Listing>,
     /// Some of its commands are still to be learned.
     pub(super) is_part: bool,
 }
@@ -26,13 +27,17 @@ pub(crate) struct Toolset {
 impl Toolset {
     pub(super) fn new(serving: Arc<Serving>, program: Arc<Program>) -> Result<Self, Error> {
         let catalog = Catalog::new(serving, program)?;
-        Ok(Self { listing: Listing::of(&catalog), catalog, is_part: false })
+        Ok(Self { listing: Listing::of(&catalog).into(), catalog, is_part: false })
     }
 
     /// For calls to the commands that `part` has learned.
     pub(super) fn of_part(serving: Arc<Serving>, part: Program) -> Result<Self, Error> {
         let catalog = Catalog::new(serving, Arc::new(part))?;
-        Ok(Self { listing: Listing::of_part(&catalog), catalog, is_part: true })
+        Ok(Self { listing: OnceLock::new(), catalog, is_part: true })
+    }
+
+    pub fn listing(&self) -> &Listing {
+        self.listing.get_or_init(|| Listing::of_part(&self.catalog))
     }
 
     /// The commands that its listing would show, and that are still to be learned.
@@ -50,7 +55,7 @@ impl Toolset {
     /// The name of one of our own tools, if it is listed.
     pub fn name_of(&self, tool: BuiltIn) -> Option<&str> {
         let name = self.catalog.built_in.of(tool);
-        self.listing.tools.iter().any(|listed| listed.name == name).then_some(name)
+        self.listing().tools.iter().any(|listed| listed.name == name).then_some(name)
     }
 
     /// The tool of ours that has this name. Those that reach only typed commands need not be listed.
@@ -79,7 +84,7 @@ impl Toolset {
         };
         // Only a set knows what it lists, and it always has our own tools.
         let in_set = catalog.serving.served.set.is_some();
-        let is_listed = !in_set && self.listing.tools.iter().any(|tool| tool.name == entry.name);
+        let is_listed = !in_set && self.listing().tools.iter().any(|tool| tool.name == entry.name);
         match catalog.read(entry).filter(|_| in_set || self.name_of(BuiltIn::ReadCommand).is_some())
         {
             Some(read) if read.is_marked() && !is_listed => through(BuiltIn::ReadCommand),

@@ -302,8 +302,10 @@ impl<'a> Asker<'a> {
             match &pointer {
                 Pointer::ValueCount(flag) => page.set_value_count(flag, &text),
                 Pointer::Choices(names) => page.promote_choices(names, &self.read(&text, request)),
-                Pointer::GlobalOptions(_) => page.add_global_options(&text),
-                Pointer::Topic(_) => page.add_topic(&text),
+                Pointer::GlobalOptions(_) => {
+                    page.add_global_options(self.printer.options_in(page, &text))
+                }
+                Pointer::Topic(_) => page.add_topic(self.printer.options_in(page, &text)),
                 Pointer::Group(default) => {
                     let group = self.read(&text, request);
                     if group.command.subcommand(default).is_some() {

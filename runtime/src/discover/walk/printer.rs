@@ -1,7 +1,8 @@
 //! Gets the text that a program prints for a request for help, free of secrets.
 
+use std::collections::HashMap;
 use std::path::PathBuf;
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use std::thread;
 
 use serde_json::{Value, json};
@@ -13,7 +14,8 @@ use crate::discover::observations::{Observation, Subject};
 use crate::discover::own_files::installed_paths;
 use crate::discover::pace::Pace;
 use crate::discover::timeout::ProbeTimeout;
-use crate::help::has_any;
+use crate::help::{Page, has_any};
+use crate::model::Opt;
 use crate::process::{Answer, Attempt, Probe, Prober};
 use crate::secrets::{HelpSecrets, OwnDefaults};
 use crate::text::clean;
@@ -39,6 +41,8 @@ pub(in crate::discover) struct Printer {
     own_defaults: Option<OwnDefaults>,
     installed: Arc<OnceLock<Arc<[PathBuf]>>>,
     in_empty_folder: bool,
+    /// By the hash of a page and of the address of its dialect.
+    option_lists: Mutex<HashMap<u64, Vec<Opt>>>,
 }
 
 impl Printer {
@@ -55,6 +59,7 @@ impl Printer {
             own_defaults,
             installed: Arc::default(),
             in_empty_folder,
+            option_lists: Mutex::default(),
         }
     }
 
@@ -97,6 +102,13 @@ impl Printer {
             text => text,
         });
         (text, Observation { subject, timeout, digest, asked })
+    }
+
+    /// The options in a further page of `page`. There may be a thousand, and each walk passes them again.
+    pub fn options_in(&self, page: &Page, text: &str) -> Vec<Opt> {
+        let key = digest(&(text, std::ptr::from_ref(page.dialect)));
+        let mut lists = self.option_lists.lock().unwrap_or_else(PoisonError::into_inner);
+        lists.entry(key).or_insert_with(|| page.options_in(text)).clone()
     }
 
     /// The page with only the program's own defaults, and its hash. It may have been printed `earlier`.

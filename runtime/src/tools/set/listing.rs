@@ -20,12 +20,13 @@ const MAX_OVERVIEW_BYTES: usize = 3400;
 /// `toolsets` is not empty. With `is_complete`, no program is still to come.
 pub(super) fn tools(toolsets: &[Arc<Toolset>], is_complete: bool) -> Vec<Tool> {
     let catalogs: Vec<_> = toolsets.iter().map(|it| &it.catalog).collect();
-    let shown: Vec<Vec<&CommandTool>> = toolsets
-        .iter()
-        .map(
-            |it| if it.listing.searches { everyday(&it.catalog) } else { all_by_need(&it.catalog) },
-        )
-        .collect();
+    let shown: Vec<Vec<&CommandTool>> =
+        toolsets
+            .iter()
+            .map(|it| {
+                if it.listing().searches { everyday(&it.catalog) } else { all_by_need(&it.catalog) }
+            })
+            .collect();
     let within = |room| with_ours(&catalogs, &shown, &typed(&catalogs, &shown, room), is_complete);
     if catalogs.iter().all(|it| it.serving.settings.tools.listing == ListingMode::All) {
         return within(Room::UNLIMITED);
