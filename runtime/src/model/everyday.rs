@@ -54,7 +54,13 @@ impl Program {
                 .collect();
         }
         let mut paths = Vec::new();
-        for command in hinted(&self.root).into_iter().take(MAX_GUESSED) {
+        let mut hinted = hinted(&self.root);
+        hinted.truncate(MAX_GUESSED);
+        // Beside `ls`, `copy` and `sync`, a group called `test` is not worth a listing's wait.
+        if hinted.iter().filter(|it| it.is_callable()).count() >= MAX_GUESSED / 2 {
+            hinted.retain(|it| it.is_callable() || usual_rank(it).is_none());
+        }
+        for command in hinted {
             let path = CommandPath::default().child(&command.name);
             if command.is_callable() {
                 paths.push(path);

@@ -166,16 +166,16 @@ impl Learning {
                 return false;
             }
             change(state);
-            if state.draft.is_some() {
+            if state.draft.is_some() || state.listing.is_some() || state.whole.is_some() {
                 state.listing_wait = None;
             }
             let latest = match &state.whole {
+                // A verb has no client to tell.
+                _ if !self.works_ahead => None,
                 Some(Err(error)) => Some(Err(error.clone())),
                 _ => state.listing.as_ref().map(|it| Ok(it.listing().tools.clone())),
             };
-            if latest.is_some() {
-                state.listing_wait = None;
-            }
+
             if latest.is_some() && latest != state.offered {
                 if std::mem::replace(&mut state.offered, latest.clone()).is_some() {
                     self.changes.send_replace(());
@@ -262,7 +262,12 @@ impl Learning {
             }
             Learned::Complete(program) => whole = Some(program),
         })?;
-        enforceable(Toolset::new(self.serving.clone(), whole.ok_or_else(unexpected_failure)?)?)
+        let toolset = Toolset::new(self.serving.clone(), whole.ok_or_else(unexpected_failure)?)?;
+        // Here it holds up no request.
+        if self.works_ahead {
+            toolset.listing();
+        }
+        enforceable(toolset)
     }
 
     fn take_partial(&self, generation: u64, program: &Program, drafted: &mut Option<Instant>) {

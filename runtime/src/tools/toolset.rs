@@ -18,7 +18,7 @@ use crate::toolbox::{Arguments, Context, Reply};
 
 pub(crate) struct Toolset {
     pub catalog: Catalog,
-    /// A part's is made when it is needed, since most parts only spell a call.
+    /// Made when it is needed, since a part or a verb often only spells a call.
     listing: OnceLock<Listing>,
     /// Some of its commands are still to be learned.
     pub(super) is_part: bool,
@@ -27,7 +27,7 @@ pub(crate) struct Toolset {
 impl Toolset {
     pub(super) fn new(serving: Arc<Serving>, program: Arc<Program>) -> Result<Self, Error> {
         let catalog = Catalog::new(serving, program)?;
-        Ok(Self { listing: Listing::of(&catalog).into(), catalog, is_part: false })
+        Ok(Self { listing: OnceLock::new(), catalog, is_part: false })
     }
 
     /// For calls to the commands that `part` has learned.
@@ -37,7 +37,8 @@ impl Toolset {
     }
 
     pub fn listing(&self) -> &Listing {
-        self.listing.get_or_init(|| Listing::of_part(&self.catalog))
+        let make = if self.is_part { Listing::of_part } else { Listing::of };
+        self.listing.get_or_init(|| make(&self.catalog))
     }
 
     /// The commands that its listing would show, and that are still to be learned.
