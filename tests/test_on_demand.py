@@ -208,7 +208,7 @@ def test_a_terminal_is_shown_how_far_learning_has_come(place, tool):
     assert place.run(*argv, "--refresh").stderr == ""
 
 
-@pytest.mark.parametrize(("verbs", "is_listed"), [(["copy"], True), (["copy", "get", "ls", "sync"], False)])
+@pytest.mark.parametrize(("verbs", "is_listed"), [(["copy", "ls"], True), (["copy", "ls", "sync"], False)])
 def test_a_group_with_a_verbs_name_is_listed_only_where_few_commands_have_one(place, verbs, is_listed):
     place.shell("tool", TOOL.replace("disk", "test"))
     (place.bin / "tool.groups").write_text(" ".join(sorted([*verbs, *MANY])))

@@ -7,6 +7,7 @@ use super::path::CommandPath;
 
 /// Without a declaration, as each one costs a listing a run of the program.
 const MAX_GUESSED: usize = 8;
+const ENOUGH_AT_TOP: usize = 3;
 const MAX_TASKS: usize = 24;
 const MAX_OF_ONE_GROUP: usize = 2;
 /// What the commands that people run most are called in any program, the likeliest first.
@@ -57,7 +58,7 @@ impl Program {
         let mut hinted = hinted(&self.root);
         hinted.truncate(MAX_GUESSED);
         // Beside `ls`, `copy` and `sync`, a group called `test` is not worth a listing's wait.
-        if hinted.iter().filter(|it| it.is_callable()).count() >= MAX_GUESSED / 2 {
+        if hinted.iter().filter(|it| it.is_callable()).count() >= ENOUGH_AT_TOP {
             hinted.retain(|it| it.is_callable() || usual_rank(it).is_none());
         }
         for command in hinted {
