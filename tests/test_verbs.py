@@ -85,7 +85,7 @@ def test_a_call_tells_a_command_from_the_programs_before_it(place, run, words):
 
 
 @pytest.mark.parametrize("spec", [[], ["--spec", "store.toml"]])
-@pytest.mark.parametrize("command", ["rm cache", "translate translate-text", "docs cli", "rm rm-all"])
+@pytest.mark.parametrize("command", ["rm cache", "translate translate-text", "docs cli", "rm rm-all", "images ls", "pr diff"])
 def test_a_word_of_a_command_is_not_taken_for_a_program(place, run, spec, command):
     group, leaf = command.split()
     tree = f"click.Group(commands=[click.Group('{group}', [click.Command('{leaf}')])])"
@@ -94,8 +94,13 @@ def test_a_word_of_a_command_is_not_taken_for_a_program(place, run, spec, comman
     (place.work / "docs").mkdir()
     words = [*(spec or ["store"]), group, leaf]
     assert run("call", *words, "--dry-run").stdout.endswith(f"store {command}\n")
-    if spec or group != "rm":
-        assert f"Runs `store {command}`" in run("inspect", *words).stdout
+    assert f"Runs `store {command}`" in run("inspect", *words).stdout
+
+
+def test_words_that_are_no_command_of_the_first_program_are_inspected_as_a_set(place, run):
+    (place.work / "below").mkdir()
+    shown = run("inspect", "shop", "rough", "absent", "--directory", "below").stdout
+    assert "rough_wipe" in shown and "left out: cannot find `absent`" in shown
 
 
 def test_words_that_may_be_a_command_or_another_program_are_refused(run):

@@ -77,6 +77,16 @@ impl Prepared {
         server::serve(toolbox, &settings).map(|()| ExitCode::SUCCESS)
     }
 
+    /// Whether the first word of `path` is one of the program's commands.
+    #[cfg(feature = "wrap")]
+    pub fn knows_start_of(self, path: &[String]) -> bool {
+        let Ok(Started { commands: Some(commands), .. }) = self.start(false) else { return false };
+        commands.set_roots(&Roots::Known(Vec::new()));
+        let request = ToolRequest { name: &path.join(" "), arguments: &Default::default() };
+        server::block_on(async |context| learn(&commands, Some(request), &context).await)
+            .is_ok_and(|it| it.catalog.program.root.subcommand(&path[0]).is_some())
+    }
+
     /// Learns the tools that `request` needs, or all, hands them to `work`, and cleans up after it.
     pub fn use_once<T: Send>(
         self,

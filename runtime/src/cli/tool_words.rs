@@ -48,8 +48,12 @@ pub(super) fn take_for_call(
     Ok(take_after(words, programs))
 }
 
-/// The same, where there need be no tool.
-pub(super) fn take_for_inspect(words: &mut Vec<String>, setup: &ServerConfig) -> Option<String> {
+/// The same, where there need be no tool. `has_command` asks a program, which settles `gh pr list`.
+pub(super) fn take_for_inspect(
+    words: &mut Vec<String>,
+    setup: &ServerConfig,
+    has_command: impl FnOnce(&str, &[String]) -> bool,
+) -> Option<String> {
     let is_item = |word: &str| word.contains(is_separator) || holds_specs(word);
     let programs = match (&setup.program, &words[..]) {
         (Some(program), [first, ..]) => usize::from(stands_for(first, program)),
@@ -58,7 +62,9 @@ pub(super) fn take_for_inspect(words: &mut Vec<String>, setup: &ServerConfig) ->
         (_, [first, _]) if !names_specs(first) => 1,
         (_, [items @ .., last]) if !items.is_empty() && last.contains(' ') => items.len(),
         (_, [first, rest @ ..])
-            if !names_specs(first) && !rest.iter().any(|it| is_program(it) || holds_specs(it)) =>
+            if !names_specs(first)
+                && !rest.iter().any(|it| is_item(it))
+                && (!rest.iter().any(|it| is_program(it)) || has_command(first, rest)) =>
         {
             1
         }

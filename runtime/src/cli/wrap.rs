@@ -14,7 +14,7 @@ use super::request::{Flags, Front, Item, Request, names_specs};
 use super::served::Served;
 use super::{items, tool_words};
 use crate::Error;
-use crate::config::{CommandSettings, WrapOptions};
+use crate::config::{CommandSettings, WrapOptions, current_folder};
 use crate::discover::{Discovery, InProject, TaskSource};
 use crate::install::Identity;
 use crate::model::PathSet;
@@ -238,7 +238,14 @@ fn program_of(request: &Request) -> Result<&str, Error> {
 }
 
 fn inspect(mut words: Vec<String>, format: Format, how: How) -> Result<ExitCode, Error> {
-    let tool = tool_words::take_for_inspect(&mut words, &how.clone().for_one(None)?.setup);
+    let (setup, folder) = (how.clone().for_one(None)?.setup, current_folder()?);
+    let tool = tool_words::take_for_inspect(&mut words, &setup, |program, path| {
+        let alone = ProgramArgs { words: vec![program.to_owned()], how: how.clone() };
+        let is_known = Wrapper.prepare_for(alone).is_ok_and(|it| it.knows_start_of(path));
+        // Preparing enters `--directory`, which may be relative.
+        std::env::set_current_dir(folder).ok();
+        is_known
+    });
     let prepared = Wrapper.prepare_for(ProgramArgs { words, how })?;
     InspectArgs { tool, format }.run(prepared)
 }
