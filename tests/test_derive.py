@@ -618,3 +618,9 @@ def test_a_handler_is_told_the_clients_project(place):
 def test_a_spec_files_timeout_holds_for_a_handler(place, serve):
     (place.work / "app.toml").write_text('version = 1\n[[command]]\npath = "wait"\ntimeout = 0.2\n')
     assert "timed out after 0.2 s" in serve("handlers", "--spec", "app.toml").refusal("handlers_wait")
+
+
+def test_a_fixed_option_that_the_app_pins_is_not_blamed_on_the_caller(serve):
+    client = serve("settings", before=["--terse"])
+    assert "until the server's owner leaves `--terse` out" in client.refusal("renamed", {})
+    assert "terse: true" in client.text("settings_reports_daily", {})

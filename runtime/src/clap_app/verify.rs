@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use std::ffi::OsStr;
 use std::sync::{Arc, Mutex, PoisonError};
 
-use clap::error::ErrorKind;
+use clap::error::{ContextKind, ErrorKind};
 use clap::{Arg, ArgAction, ArgMatches, Command, Id};
 
 use super::definition::given;
@@ -73,18 +73,25 @@ impl Verifier {
     pub fn verify(&self, invocation: &Invocation) -> Result<(), Refusal> {
         self.check_parents_lists(invocation)?;
         let mut parser = self.parser.lock().unwrap_or_else(PoisonError::into_inner);
-        let matches =
-            match parser.try_get_matches_from_mut(self.fixed_args.iter().chain(&invocation.args)) {
-                Ok(matches) => matches,
-                Err(error) => return refusal(error, invocation),
-            };
+        let matches = match parser
+            .try_get_matches_from_mut(self.fixed_args.iter().chain(&invocation.args))
+        {
+            Ok(matches) => matches,
+            Err(error) => {
+                let repeated = repeated_option(&parser, &error);
+                let clash = repeated.and_then(|id| self.clash_with_pin(&parser, id, invocation));
+                return clash.map_or_else(|| refusal(error, invocation), Err);
+            }
+        };
         let levels = self.levels(&parser, &matches, invocation)?;
         let mut arrivals = arrivals(&levels);
         for (id, fixed) in &self.fixed {
             if arrivals.remove(&slot(&levels, 0, id)).is_none_or(|it| it.occurrences != *fixed) {
-                return Err(Refusal::forbidden(format!(
-                    "The server's owner has set `{id}`, and a call cannot change it."
-                )));
+                return Err(self.clash_with_pin(&parser, id, invocation).unwrap_or_else(|| {
+                    Refusal::forbidden(format!(
+                        "The server's owner has set `{id}`, and a call cannot change it."
+                    ))
+                }));
             }
         }
         arrivals.values().try_for_each(|arrival| check_is_offered(&levels, arrival))?;
@@ -92,6 +99,24 @@ impl Verifier {
             Some(sent) => compare(&levels, arrivals, sent, invocation.has_extra_args),
             None => Ok(()),
         }
+    }
+
+    /// If `id` is a fixed option that the app pins, no caller is to blame for setting it again.
+    fn clash_with_pin(
+        &self,
+        parser: &Command,
+        id: &Id,
+        invocation: &Invocation,
+    ) -> Option<Refusal> {
+        let is_fixed = |arg: &&Arg| arg.get_id() == id && self.fixed.contains_key(id);
+        let key = key_of(parser, parser.get_arguments().find(is_fixed)?);
+        let chain = self.program.root.chain(&invocation.path);
+        chain.iter().any(|it| it.option(&key).is_some_and(|it| it.pinned.is_some())).then(|| {
+            Refusal::unavailable(format!(
+                "This command sets `{key}` itself, and the server was started with it too."
+            ))
+            .hint(format!("No call can work until the server's owner leaves `{key}` out."))
+        })
     }
 
     /// Clap's own complaint about such a line would not name the list.
@@ -164,6 +189,14 @@ impl Verifier {
         }
         Ok(levels)
     }
+}
+
+/// The root's option that `error` says was given twice.
+fn repeated_option<'a>(parser: &'a Command, error: &clap::Error) -> Option<&'a Id> {
+    let named = error.get(ContextKind::InvalidArg)?;
+    let is_repeat = error.get(ContextKind::PriorArg) == Some(named);
+    let is_named = |arg: &&Arg| is_repeat && arg.to_string() == named.to_string();
+    parser.get_arguments().find(is_named).map(Arg::get_id)
 }
 
 fn refusal(error: clap::Error, invocation: &Invocation) -> Result<(), Refusal> {
