@@ -11,6 +11,9 @@ use crate::toolbox::Arguments;
 
 /// A whole line from `root` on, without its secrets.
 pub(crate) fn line(root: &Command, words: &[Word]) -> Vec<String> {
+    if words.is_empty() {
+        return Vec::new();
+    }
     let texts = Word::texts(words);
     let parsed = ParsedLine::of(root, &texts);
     let mut masked = mask_line(|index| parsed.chain_at(index), &texts);

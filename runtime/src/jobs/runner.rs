@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::ffi::OsString;
 use std::fs::File;
+use std::future::pending;
 use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -138,10 +139,7 @@ impl Runner {
         } else {
             self.detach_after.filter(|_| self.outlives_calls)
         };
-        match wait {
-            Some(wait) => self.run_for(wait, running, &transcript, context).await,
-            None => running.supervise(&transcript, context).await,
-        }
+        self.run_for(wait, running, &transcript, context).await;
         if transcript.outcome().is_none() {
             self.outputs.keep_job(
                 &transcript,
@@ -159,14 +157,13 @@ impl Runner {
         job: &Job<'_>,
         folder: Option<&Path>,
     ) -> Box<dyn FnOnce(&Transcript) + Send> {
-        let Some((folder, is_unshown)) =
-            folder.zip(self.confinement.unshown(&self.launcher, job.read))
-        else {
-            return Box::new(|_| {});
-        };
         let words =
             job.line.words().iter().filter(|word| word.author != Author::Owner && !word.is_secret);
-        let named = NamedFiles::before(words.map(|word| word.text.as_str()), folder);
+        let mut words = words.map(|word| word.text.as_str()).peekable();
+        let is_unshown =
+            words.peek().and_then(|_| self.confinement.unshown(&self.launcher, job.read));
+        let Some((folder, is_unshown)) = folder.zip(is_unshown) else { return Box::new(|_| {}) };
+        let named = NamedFiles::before(words, folder);
         let (outputs, tool) = (self.outputs.clone(), job.read_output_tool.to_owned());
         Box::new(move |transcript| {
             outputs.tell_of(
@@ -209,7 +206,7 @@ impl Runner {
         let afterwards = self.watch_files(job, working_dir.as_deref().filter(|_| !is_remote));
         let start = Start {
             args: &job.line.all_args(),
-            env: &[confined.env, self.env.clone()].concat(),
+            env: &[&confined.env[..], &self.env].concat(),
             withheld: &confined.withheld,
             stdin: job.stdin.as_deref().or(far_input.as_deref()),
             stdin_file: input.as_ref(),
@@ -235,9 +232,13 @@ impl Runner {
                     _ => refusal,
                 }
             })?;
-        let own_limit =
-            job.settings.timeout_secs.and_then(|secs| Duration::try_from_secs_f64(secs).ok());
-        Ok(Running { process, afterwards, time_limit: own_limit.or(self.time_limit) })
+        Ok(Running { process, afterwards, time_limit: self.time_limit(job.settings) })
+    }
+
+    /// A command's own limit outranks the owner's for all.
+    pub fn time_limit(&self, command: &Settings) -> Option<Duration> {
+        let own = command.timeout_secs.and_then(|secs| Duration::try_from_secs_f64(secs).ok());
+        own.or(self.time_limit)
     }
 
     #[cfg(windows)]
@@ -261,42 +262,42 @@ impl Runner {
         }
         Ok(())
     }
-    /// Supervises the call in a task of its own, and leaves it there after `wait`.
+
+    /// Supervises the call, and after `wait` leaves that to a task of its own.
     async fn run_for(
         &self,
-        wait: Duration,
+        wait: Option<Duration>,
         running: Running,
         transcript: &Arc<Transcript>,
         context: &Context,
     ) {
         let (own_context, cancel) = context.detach();
         let shared = Arc::clone(transcript);
-        let mut task = tokio::spawn(async move { running.supervise(&shared, &own_context).await });
-        // Until the call is detached, it ends with this future.
-        let attachment = cancel.drop_guard();
+        let mut work = Box::pin(async move { running.supervise(&shared, &own_context).await });
         let place = async {
-            // Even a sleep of no time would let a quick job end without a handle.
-            if !wait.is_zero() {
-                tokio::time::sleep(wait).await;
+            match wait {
+                None => pending().await,
+                // Even a sleep of no time would let a quick job end without a handle.
+                Some(Duration::ZERO) => {}
+                Some(wait) => tokio::time::sleep(wait).await,
             }
             self.detached.turn(context).await
         };
         let place = tokio::select! {
             biased;
-            _ = &mut task => return,
             () = context.cancelled() => {
-                drop(attachment);
-                task.await.ok();
-                return;
+                cancel.cancel();
+                return work.await;
             }
             Ok(place) = place => place,
+            () = &mut work => return,
         };
-        let (cancel, closing) = (attachment.disarm(), self.closing.clone());
+        let closing = self.closing.clone();
         let (lease, transcript) = (context.record().lease.clone(), Arc::clone(transcript));
         self.watchers.spawn(async move {
-            if closing.run_until_cancelled(&mut task).await.is_none() {
+            if closing.run_until_cancelled(&mut work).await.is_none() {
                 cancel.cancel();
-                task.await.ok();
+                work.await;
             }
             if let Some(lease) = lease {
                 lease.ended(transcript.outcome().unwrap_or(Outcome::Failed));

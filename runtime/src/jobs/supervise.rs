@@ -1,6 +1,7 @@
 //! Fills in a call's transcript, and reports its progress, while its process runs.
 
 use std::future::pending;
+use std::pin::pin;
 use std::time::Duration;
 
 use tokio::time::{Instant, sleep};
@@ -30,12 +31,13 @@ impl Running {
             Wanted::More
         };
         let (stop, is_behind) = (transcript.stop.cancelled(), transcript.is_behind());
-        let program = async {
+        // Pinned here, or each future that it is handed to would hold a copy.
+        let program = pin!(async {
             let ending =
                 self.process.run_until(stop, is_behind, self.time_limit, context, read).await;
             (self.afterwards)(transcript);
             ending
-        };
+        });
         tokio::select! {
             () = transcript.record(program, context) => {}
             () = report_progress(transcript, context) => {}

@@ -222,13 +222,16 @@ impl Launcher {
         {
             command.env_remove(name);
         }
-        command.envs(PLAIN_OUTPUT).envs(self.env.iter().cloned());
+        command.envs(PLAIN_OUTPUT).envs(self.env.iter().map(|(name, value)| (name, value)));
         if let Some(remote) = &self.remote {
             let script = remote.script(start, &PLAIN_OUTPUT)?;
             command.args(remote.client_args(&script));
             return Ok((command, Input::Lifeline(script)));
         }
-        command.args(&self.args).args(start.args).envs(start.env.iter().cloned());
+        command
+            .args(&self.args)
+            .args(start.args)
+            .envs(start.env.iter().map(|(name, value)| (name, value)));
         if let Some(folder) = start.working_dir.or(self.directory.as_deref()) {
             command.current_dir(folder).env("PWD", folder);
         }

@@ -15,7 +15,7 @@ pub(crate) struct Demand {
     counts: Mutex<Counts>,
     changed: Condvar,
     /// Without this, nothing is asked unless someone waits for it.
-    works_ahead: bool,
+    pub works_ahead: bool,
     first: Mutex<Focus>,
 }
 

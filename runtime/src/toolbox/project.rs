@@ -41,8 +41,11 @@ impl Project {
     }
 
     pub fn set_roots(&self, roots: Roots) {
-        *self.roots() = roots;
-        self.told.notify_all();
+        let mut known = self.roots();
+        if *known != roots {
+            *known = roots;
+            self.told.notify_all();
+        }
     }
 
     pub fn wants_roots(&self) -> bool {

@@ -1,7 +1,5 @@
 //! Carries out a plan: asks the person if need be, records the line, and runs it.
 
-use std::time::Duration;
-
 use super::builtin::BuiltIn;
 use super::catalog::Catalog;
 use super::plan::Plan;
@@ -41,9 +39,8 @@ pub(super) async fn execute(
     {
         let context = context
             .for_handler(serving.settings.jobs.redactor.clone(), serving.served.project.folder());
-        let declared = catalog.command(plan.line.path()).settings.timeout_secs;
-        let limit = declared.and_then(|it| Duration::try_from_secs_f64(it).ok());
-        let reply = app.run(plan.invocation, limit.or(serving.settings.jobs.time_limit), context);
+        let limit = serving.runner.time_limit(&catalog.command(plan.line.path()).settings);
+        let reply = app.run(plan.invocation, limit, context);
         return Ok(serving.runner.redact_reply(reply.await));
     }
     // The run tool declares no output type, whatever the command does.

@@ -63,7 +63,6 @@ pub(super) struct Learning {
     pub serving: Arc<Serving>,
     pub demand: Arc<Demand>,
     pub started: Instant,
-    works_ahead: bool,
     /// Tells of each new listing but the first.
     pub changes: watch::Sender<()>,
     state: watch::Sender<LearningState>,
@@ -78,7 +77,6 @@ impl Learning {
             serving,
             demand: Demand::new(works_ahead),
             started: Instant::now(),
-            works_ahead,
             changes: watch::Sender::default(),
             state: watch::Sender::new(LearningState { is_kept_due: true, ..Default::default() }),
             thread: OnceLock::new(),
@@ -171,7 +169,7 @@ impl Learning {
             }
             let latest = match &state.whole {
                 // A verb has no client to tell.
-                _ if !self.works_ahead => None,
+                _ if !self.demand.works_ahead => None,
                 Some(Err(error)) => Some(Err(error.clone())),
                 _ => state.listing.as_ref().map(|it| Ok(it.listing().tools.clone())),
             };
@@ -213,7 +211,7 @@ impl Learning {
 
     /// Compares what came from the cache with the program, once the first requests are answered.
     fn check_soon(self: &Arc<Self>) {
-        if self.works_ahead && self.serving.may_change() {
+        if self.demand.works_ahead && self.serving.may_change() {
             let learning = Arc::clone(self);
             thread::spawn(move || {
                 thread::sleep(CHECK_DELAY);
@@ -264,7 +262,7 @@ impl Learning {
         })?;
         let toolset = Toolset::new(self.serving.clone(), whole.ok_or_else(unexpected_failure)?)?;
         // Here it holds up no request.
-        if self.works_ahead {
+        if self.demand.works_ahead {
             toolset.listing();
         }
         enforceable(toolset)

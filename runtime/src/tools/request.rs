@@ -132,10 +132,13 @@ fn typed(catalog: &Catalog, written: &str, arguments: &Arguments) -> Target {
             &catalog.program.root.chain(&CommandPath::parse(written)),
         ));
     };
-    let signature = catalog.signature(entry);
-    let renamed =
-        argv::with_own_names(&signature, arguments, &mut Default::default()).unwrap_or_default();
-    if renamed.keys().all(|sent| signature.names().any(|name| name == sent)) {
+    let are_known = || {
+        let signature = catalog.signature(entry);
+        let renamed = argv::with_own_names(&signature, arguments, &mut Default::default())
+            .unwrap_or_default();
+        renamed.keys().all(|sent| signature.names().any(|name| name == sent))
+    };
+    if arguments.is_empty() || are_known() {
         Target::Typed(entry.path.clone())
     } else {
         Target::UnknownParameter(entry.path.clone())

@@ -34,6 +34,11 @@ impl Envelope {
         }
     }
 
+    /// Whether it has the members of a request, and none of a response.
+    pub fn is_plain_request(&self) -> bool {
+        self.has_method && self.id.is_some() && !self.has_outcome
+    }
+
     pub fn id(&self) -> Option<RequestId> {
         serde_json::from_str(self.written_id()?).ok()
     }

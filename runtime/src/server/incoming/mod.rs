@@ -5,7 +5,9 @@
 mod envelope;
 
 use rmcp::ErrorData;
-use rmcp::model::{ClientJsonRpcMessage, ClientRequest, JsonRpcRequest, RequestId};
+use rmcp::model::{
+    CallToolRequest, ClientJsonRpcMessage, ClientRequest, JsonRpcRequest, RequestId,
+};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
@@ -138,6 +140,12 @@ impl Incoming {
             let cause = format!("The message is not UTF-8 at byte {}.", error.valid_up_to());
             ErrorData::parse_error(cause, None)
         })?;
+        // rmcp's own parser buffers a message three times, and tries each method in turn.
+        if matches!(&self.envelopes[..], [only] if only.is_plain_request())
+            && let Ok(call) = serde_json::from_str::<JsonRpcRequest<CallToolRequest>>(text)
+        {
+            return Ok(ClientJsonRpcMessage::request(call.request.into(), call.id));
+        }
         serde_json::from_str(text).map_err(|_| match serde_json::from_str(text) {
             Ok(value) => ErrorData::invalid_request(
                 format!("Invalid request: {}.", shape_fault(&value)),
