@@ -177,6 +177,11 @@ class TestCatalogue:
         suite.outage = {"tools": []}
         assert not client.tools() and "no tool that is ready" in client.stderr()
 
+    def test_a_byte_that_is_not_utf8_costs_no_tool(self, suite, client):
+        tools = {"tools": [entry("echo"), entry("other", description="café")]}
+        suite.pages = {None: Raw(json.dumps(tools, ensure_ascii=False).encode("latin-1"))}
+        assert list(client.tools()) == ["echo", "other"]
+
     def test_each_listing_is_fresh_and_the_last_good_one_outlives_the_backend(self, suite, client):
         client.tools()
         suite.catalogue = [entry("new")]
@@ -241,12 +246,19 @@ class TestResults:
     def test_a_key_that_clients_add_reaches_only_a_tool_that_has_it(self, place, suite, number):
         own = {"properties": {"toolCallId": {"type": "string"}}}
         suite.catalogue += [entry("own", inputSchema=own), entry("composed", inputSchema={"allOf": [own]})]
+        for name, use in [("referred", {"$ref": "#/$defs/a"}), ("nested", {"properties": {"a": {"$ref": "#/$defs/a"}}})]:
+            suite.catalogue.append(entry(name, inputSchema={**use, "$defs": {"a": own}}))
         arguments = {"wait_for_previous": True, "z": number, "toolCallId": "c", "a": {"toolCallId": 1}}
         client = place.serve(BRIDGE)
-        for tool in ("own", "composed", "echo", "unlisted"):
-            kept = '"toolCallId":"c",' if tool in ("own", "composed") else ""
+        for tool in ("own", "composed", "referred", "nested", "echo", "unlisted"):
+            kept = '"toolCallId":"c",' if tool in ("own", "composed", "referred") else ""
             client.call(tool, arguments)
             assert sent_params(suite) == f'{{"z":{number},{kept}"a":{{"toolCallId":1}}}}'
+
+    def test_what_comes_beside_an_error_is_kept(self, suite, client):
+        suite.answers["echo"] = {"evidence": ["A"], "error": {"code": "PARTIAL", "message": "1 of 3 failed"}}
+        refusal = client.refusal("echo")
+        assert refusal.startswith("[PARTIAL] 1 of 3 failed") and '"evidence"' in refusal
 
     def test_a_number_beyond_a_doubles_range_is_refused(self, suite, client):
         client.greet()

@@ -43,6 +43,13 @@ pub enum Kind {
     Refused(StatusCode),
 }
 
+/// A refusal or a catalogue is still worth reading with a few characters replaced. A result is not.
+#[derive(Clone, Copy, PartialEq)]
+enum Decoding {
+    Exact,
+    Lossy,
+}
+
 pub struct Backend {
     client: Client,
     headers: HeaderMap,
@@ -93,7 +100,7 @@ impl Backend {
     pub async fn tools(&self, cursor: Option<&str>) -> Result<Body, Failure> {
         let query = [("profile", Some(self.profile.as_str())), ("cursor", cursor)];
         let request = self.request(Method::GET, &["tools"]).query(&query);
-        self.fetch(request, self.quick).await
+        self.fetch(request, self.quick, Decoding::Lossy).await
     }
 
     pub async fn execute(
@@ -111,7 +118,12 @@ impl Backend {
         let json = serde_json::to_vec(&Execute { tool, params, profile: &self.profile })
             .expect("parameters are JSON");
         let request = self.request(Method::POST, &["execute"]);
-        self.fetch(request.header(CONTENT_TYPE, "application/json").body(json), limit).await
+        self.fetch(
+            request.header(CONTENT_TYPE, "application/json").body(json),
+            limit,
+            Decoding::Exact,
+        )
+        .await
     }
 
     /// Opens a job's stream of events, from number `from`. The caller limits the wait.
@@ -121,11 +133,12 @@ impl Backend {
     }
 
     pub async fn result(&self, kind: &str, id: &str) -> Result<Body, Failure> {
-        self.fetch(self.request(Method::GET, &[kind, id, "result"]), self.quick).await
+        self.fetch(self.request(Method::GET, &[kind, id, "result"]), self.quick, Decoding::Exact)
+            .await
     }
 
     pub async fn cancel(&self, kind: &str, id: &str) -> Result<Body, Failure> {
-        self.fetch(self.request(Method::DELETE, &[kind, id]), self.quick).await
+        self.fetch(self.request(Method::DELETE, &[kind, id]), self.quick, Decoding::Lossy).await
     }
 
     fn request(&self, method: Method, route: &[&str]) -> RequestBuilder {
@@ -138,8 +151,13 @@ impl Backend {
     }
 
     /// Sends a request, and reads its whole answer.
-    async fn fetch(&self, request: RequestBuilder, limit: Duration) -> Result<Body, Failure> {
-        let exchange = async { self.read(self.send(request).await?).await };
+    async fn fetch(
+        &self,
+        request: RequestBuilder,
+        limit: Duration,
+        decoding: Decoding,
+    ) -> Result<Body, Failure> {
+        let exchange = async { self.read(self.send(request).await?, decoding).await };
         tokio::time::timeout(limit, exchange).await.unwrap_or_else(|_| {
             let seconds = limit.as_secs_f64();
             Err(self
@@ -161,7 +179,7 @@ impl Backend {
             );
             return Err(self.failure(Kind::NotTheApi, &problem));
         }
-        let body = self.read(response).await?;
+        let body = self.read(response, Decoding::Lossy).await?;
         let mut message =
             body.coded_error().unwrap_or_else(|| format!("HTTP {}: {}", status.as_u16(), body.0));
         if status == StatusCode::UNAUTHORIZED {
@@ -171,7 +189,7 @@ impl Backend {
         Err(Failure { kind: Kind::Refused(status), message: self.redact(&message) })
     }
 
-    async fn read(&self, mut response: Response) -> Result<Body, Failure> {
+    async fn read(&self, mut response: Response, decoding: Decoding) -> Result<Body, Failure> {
         let status = response.status();
         let labelled_html = response
             .headers()
@@ -190,8 +208,7 @@ impl Backend {
         if body.starts_as_html() || (labelled_html && !body.is_json()) {
             return Err(self.page(status));
         }
-        // A refusal is still worth reading with a few characters replaced. A result is not.
-        if status.is_success()
+        if decoding == Decoding::Exact
             && let Err(error) = str::from_utf8(&bytes)
         {
             let problem = format!(

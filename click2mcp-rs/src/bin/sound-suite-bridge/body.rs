@@ -27,16 +27,20 @@ impl Body {
 
     /// One field of an object. The others are not interpreted, so they cannot make this fail.
     pub fn field<'a, T: Deserialize<'a>>(&'a self, name: &str) -> Option<T> {
-        let fields: HashMap<String, &RawValue> = serde_json::from_str(&self.0).ok()?;
-        serde_json::from_str(fields.get(name)?.get()).ok()
+        serde_json::from_str(self.fields()?.get(name)?.get()).ok()
     }
 
-    /// `[CODE] message`, if this is the API's error object. Any further details follow it.
+    fn fields(&self) -> Option<HashMap<String, &RawValue>> {
+        serde_json::from_str(&self.0).ok()
+    }
+
+    /// `[CODE] message`, if this is the API's error object. Whatever else came follows it.
     pub fn coded_error(&self) -> Option<String> {
         let error: HashMap<String, &RawValue> = self.field("error")?;
         let text = |name| serde_json::from_str::<String>(error.get(name)?.get()).ok();
         let summary = format!("[{}] {}", text("code")?, text("message")?);
-        Some(if error.len() > 2 { format!("{summary}\n{}", indent(&self.0)) } else { summary })
+        let has_more = error.len() > 2 || self.fields()?.len() > 1;
+        Some(if has_more { format!("{summary}\n{}", indent(&self.0)) } else { summary })
     }
 
     /// The text of a failure that came with a successful status. A job's status is not one: its

@@ -11,6 +11,8 @@ use crate::listing::Listing;
 
 /// How soon to ask again while the backend has never answered.
 const EARLY_RETRY: Duration = Duration::from_secs(5);
+/// How long a call waits for a list that it can do without.
+const MAX_CALL_WAIT: Duration = Duration::from_secs(1);
 
 pub struct Catalogue {
     backend: Arc<Backend>,
@@ -58,7 +60,7 @@ impl Catalogue {
         let known = self.known.lock().expect("no holder panics").clone();
         match known.and_then(Result::ok).and_then(named) {
             Some(tool) => Some(tool),
-            None => named(self.refresh().await.ok()?),
+            None => named(tokio::time::timeout(MAX_CALL_WAIT, self.refresh()).await.ok()?.ok()?),
         }
     }
 

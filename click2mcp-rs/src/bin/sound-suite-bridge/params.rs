@@ -1,6 +1,6 @@
 //! A call's arguments, as the backend gets them.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use cli2mcp::toolbox::{Arguments, CLIENT_KEYS, Tool};
 use serde::ser::{Serialize, SerializeMap, Serializer};
@@ -45,14 +45,19 @@ impl Serialize for Params {
     }
 }
 
-/// Whether `key` is a property of the schema, or of a part such as an `allOf` or a definition.
+/// Whether `key` is a property of the arguments themselves, perhaps by an `allOf` or a `$ref`.
 fn declares(schema: &Map<String, Value>, key: &str) -> bool {
-    schema.iter().any(|(keyword, value)| match value {
-        Value::Object(properties) if keyword == "properties" => properties.contains_key(key),
-        Value::Object(part) => declares(part, key),
-        Value::Array(parts) => {
-            parts.iter().filter_map(Value::as_object).any(|part| declares(part, key))
+    let whole = Value::Object(schema.clone());
+    let (mut parts, mut followed) = (vec![&whole], HashSet::new());
+    while let Some(part) = parts.pop() {
+        if part["properties"].get(key).is_some() {
+            return true;
         }
-        _ => false,
-    })
+        let lists = ["allOf", "anyOf", "oneOf"].map(|keyword| part[keyword].as_array());
+        parts.extend(lists.into_iter().flatten().flatten());
+        parts.extend(["then", "else"].iter().filter_map(|keyword| part.get(keyword)));
+        let reference = part["$ref"].as_str().filter(|it| followed.insert(*it));
+        parts.extend(reference.and_then(|it| whole.pointer(it.strip_prefix('#')?)));
+    }
+    false
 }
