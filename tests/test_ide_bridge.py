@@ -540,3 +540,15 @@ def test_the_real_cli_takes_the_stand_in_for_an_ide(place, real_claude):
     diff = json.loads(done.stdout)["openDiff"][0]
     assert set(diff) == set(DIFF) and diff["new_file_contents"] == "proposed\n"
     assert path.read_text() == "edited in the IDE\n"
+
+
+def test_diagnostics_by_a_links_name_are_those_of_both_names(place, ide, client):
+    (place.work / "real.ts").touch()
+    (place.work / "link.ts").symlink_to("real.ts")
+    files = [
+        {"uri": (place.work / name).as_uri(), "diagnostics": [diagnostic(f"Bad {name}")]}
+        for name in ("real.ts", "link.ts")
+    ]
+    ide.answers["getDiagnostics"] = lambda given: blocks([it for it in files if given.get("uri") in (None, it["uri"])])
+    found = client.text("getDiagnostics", {"uri": "link.ts"})
+    assert "Bad real.ts" in found and "Bad link.ts" in found

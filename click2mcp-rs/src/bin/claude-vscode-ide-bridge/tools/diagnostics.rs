@@ -28,8 +28,8 @@ pub async fn run(args: Args, call: Call<Ide>) -> Result<Reply> {
         None => forward(&call, TOOL, json!({})).await?,
         Some(uri) => {
             let (window, path) = locate(&call, &uri).await?;
-            let cell = Location::parse(without_position(&uri))?.cell;
-            let answer = find(&call, &window, &path, cell).await?;
+            let given = Location::parse(without_position(&uri))?;
+            let answer = find(&call, &window, &path, given).await?;
             (window, answer)
         }
     };
@@ -56,10 +56,15 @@ async fn find(
     call: &Call<Ide>,
     window: &Window,
     path: &Path,
-    cell: Option<String>,
+    Location { path: given, cell, .. }: Location,
 ) -> Result<Answer> {
-    // The IDE files a notebook's problems under its cells.
-    if path.is_file() && cell.is_none() && path.extension().is_none_or(|it| it != "ipynb") {
+    // The IDE files a notebook's problems under its cells, and a linked file's under either name.
+    let has_one_name = path.ends_with(given) && !path.is_symlink();
+    if has_one_name
+        && path.is_file()
+        && cell.is_none()
+        && path.extension().is_none_or(|it| it != "ipynb")
+    {
         let uri = Url::from_file_path(path).map_err(|()| anyhow!("{path:?} has no file: URI"))?;
         let answer = ask(call, window, TOOL, json!({"uri": uri.as_str()})).await?;
         // A file that seems clean may be open under another name, through a link.
