@@ -83,6 +83,8 @@ def test_nothing_is_spent_when_there_is_nothing_to_review(claude, place):
     assert bridge.text("review") == "No changes to review."
     (place.work / "blob").write_bytes(b"\0\1")
     assert "Claude was not asked" in (reply := bridge.text("review")) and "blob: it is binary" in reply
+    (place.work / "one.min.js").write_text("x" * 700_000)
+    assert "Claude was not asked" in (reply := bridge.text("review")) and "one.min.js: it does not fit" in reply
     assert "Give base" in bridge.refusal("review", {"uncommitted": False})
     assert "no-such-branch" in bridge.refusal("review", {"base": "no-such-branch"})
     assert claude.runs() == []

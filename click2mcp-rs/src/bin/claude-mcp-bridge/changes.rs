@@ -9,6 +9,8 @@ use crate::git::{Files, Repository};
 use crate::patches::Patches;
 
 const MAX_KB: usize = 512;
+/// The start of a file is shown only if it is more than its heading, as that of one endless line is not.
+const MIN_START_BYTES: usize = 1 << 10;
 const MAX_NAMED_OMISSIONS: usize = 50;
 
 #[derive(Default)]
@@ -50,7 +52,8 @@ impl Changes {
         let room = (MAX_KB << 10) - self.text.len();
         let fitting = self.overflow.as_ref().and_then(|section| {
             let end = section.as_bytes()[..room].iter().rposition(|byte| *byte == b'\n')?;
-            Some(format!("{}\n[The rest of this file is left out.]\n", &section[..end]))
+            (end >= MIN_START_BYTES)
+                .then(|| format!("{}\n[The rest of this file is left out.]\n", &section[..end]))
         });
         self.text.clone() + &fitting.unwrap_or_default()
     }
