@@ -9,14 +9,14 @@ use super::mask::replace_all;
 use super::redactor::Redactor;
 
 /// A shorter value would match ordinary words.
-const MIN_SECRET_BYTES: usize = 8;
+const MIN_SECRET_CHARS: usize = 8;
 /// How the name of a secret ends.
 const SECRET_NAME: &str = "(?i:token|secret|password|passwd|(?:api|access|secret)[_-]?key)";
 
 /// A pattern with a group `secret`, and the test that a match must pass to be masked.
 type Rule = (Regex, fn(&Captures<'_>) -> bool);
 
-static RULES: LazyLock<[Rule; 9]> = LazyLock::new(|| {
+static RULES: LazyLock<[Rule; 10]> = LazyLock::new(|| {
     let assigned = format!(r#"(?<name>{SECRET_NAME})\\?["']?(?<sign>[ \t]*(?::=|[:=])[ \t]*)"#);
     let assignment = format!(r#"{assigned}(?<quote>\\?["'])?"#)
         + r"(?<secret>[A-Za-z0-9_][A-Za-z0-9_.+/~-]{7,}=*)(?<call>[(\[])?";
@@ -24,11 +24,15 @@ static RULES: LazyLock<[Rule; 9]> = LazyLock::new(|| {
     let quoted = |quote: &str, inside: &str| {
         regex(&format!(r#"{assigned}{quote}(?<secret>[^\s"'\\)\]}},;.+]{inside}*){quote}"#))
     };
-    let variable =
-        format!(r#"(?<name>{SECRET_NAME})=(?<secret>[^\s"'`\\&|;,<>()\[\]]+)(?<call>[(\[])?"#);
+    let unquoted = |start: &str| {
+        regex(&format!(r#"{start}(?<secret>[^\s"'`\\&|;,<>()\[\]]+)(?<call>[(\[])?"#))
+    };
     [
         (regex(r"(?<secret>sk-ant-[A-Za-z0-9_-]{4,})"), |_| true),
-        (regex(r#"://[^\s/:@]*:(?<secret>[^\s/@${<]+(?:@[^\s/@"'`,;?]+)*)@"#), has_opaque_secret),
+        (
+            regex(r#"://[^\s/:@]*:(?<secret>[^\s/@${<][^\s/@{<]*(?:@[^\s/@"'`,;?|)\]]+)*)@"#),
+            has_opaque_secret,
+        ),
         (
             regex(r"(?i:bearer)[ \t]+(?<secret>[A-Za-z0-9_.+/~-]{7,}[A-Za-z0-9_]=*)"),
             has_opaque_secret,
@@ -37,10 +41,11 @@ static RULES: LazyLock<[Rule; 9]> = LazyLock::new(|| {
         (quoted("\"", r#"(?:[^"\\\n]|\\.)"#), has_literal_secret),
         (quoted("'", r"(?:[^'\\\n]|\\.)"), has_literal_secret),
         (quoted(r#"\\""#, r#"[^"\\\n]"#), has_literal_secret),
-        (regex(&variable), |found| {
+        (unquoted(&format!("(?<name>{SECRET_NAME})=")), |found| {
             let is_variable = !found["name"].contains(char::is_lowercase);
             is_variable && found.name("call").is_none() && has_literal_secret(found)
         }),
+        (unquoted(r"(?i:password|passwd)[ \t]*[:=][ \t]*"), is_bare_password),
         (regex(r"(?<digest>sha\d+-|h1:|base64,)?(?<secret>[A-Za-z0-9+/]{40,}=*)"), |found| {
             found.name("digest").is_none() && is_random_base64(&found["secret"])
         }),
@@ -84,13 +89,20 @@ fn has_opaque_secret(found: &Captures<'_>) -> bool {
     is_opaque(&found["secret"])
 }
 
+/// Tells `password: P@ssw0rd` from `password: form.password2!`, by a sign that no name has inside it.
+fn is_bare_password(found: &Captures<'_>) -> bool {
+    let mut inside = found["secret"].trim_end_matches('!').chars().skip(1);
+    inside.any(|c| "@!#$%".contains(c)) && has_literal_secret(found)
+}
+
 /// Tells `P@ssw0rd2024!` from a sentence, and from what only says where a secret is or how it looks.
 fn has_literal_secret(found: &Captures<'_>) -> bool {
     static REFERENCE: LazyLock<Regex> = LazyLock::new(|| {
         let variable = r"^\$(?:[A-Z][A-Z\d]+\b|\w*_)|^%\w+%$";
         let template = r"[$%#][({]|\{\{|\{[\w.]*\}|^<.*>$";
-        let (place, pattern) = (r"^[.~]*/|^\w+://", r"\[\w-\w");
-        regex(&[variable, template, place, pattern].join("|"))
+        let (place, pattern) = (r"^[.~]*/|^\w+://|^[A-Za-z]:\\", r"\[\w-\w");
+        let versions = r"^[\^~<>=]+\d+\.[\dx]";
+        regex(&[variable, template, place, pattern, versions].join("|"))
     });
     let value = &found["secret"];
     value.split(' ').next().is_some_and(is_opaque) && !REFERENCE.is_match(value)
@@ -112,11 +124,11 @@ fn is_assigned_secret(found: &Captures<'_>) -> bool {
 /// Whether this could be a credential, and not a word or a placeholder such as `YOUR_TOKEN`.
 fn is_opaque(value: &str) -> bool {
     let has_digit = value.contains(|c: char| c.is_ascii_digit());
-    let is_long_run = value.len() >= 20 && value.chars().all(char::is_alphabetic);
-    let is_phrase = value.len() >= 16 && value.contains('-');
-    value.len() >= MIN_SECRET_BYTES
-        && !value.contains(' ')
-        && (has_digit || is_long_run || is_phrase)
+    // In Chinese or Japanese a whole sentence has no space.
+    let length = value.chars().filter(|c| c.len_utf8() <= 2).count();
+    let is_long_run = length >= 20 && value.chars().all(|c| c.is_ascii_alphabetic());
+    let is_phrase = length >= 16 && value.contains('-');
+    length >= MIN_SECRET_CHARS && !value.contains(' ') && (has_digit || is_long_run || is_phrase)
 }
 
 /// Words and hashes make up most of a long name or path, and little of random data.
@@ -159,6 +171,11 @@ mod tests {
             ("'secret': '", "$ecret\"2024", "'"),
             (r#"{\"password\": \""#, "#Summer2024!", r#"\"}"#),
             ("DB_PASSWORD=", "Summer2024!xyz#1", " ./run"),
+            ("postgres://app:", "Pa$$w0rd2024", "@db/x"),
+            ("|redis://app:", "pass1234", "@db|ops@example.com|"),
+            ("  password: ", "P@ssw0rd2024!", "\n"),
+            ("mysql --password=", "Summer2024!xyz#1", " shop"),
+            ("password = '", "пароль2024", "'"),
             ("it is ", "q7Zr/K2mVx9+LpA4sTb8WnE1cYd6HuJ0gFo3RiXe", " here"),
             ("", "dGhpcyBpcyBub3QgYSByZWFsIHNlY3JldCBhdCBhbGw=", ""),
         ] {
@@ -193,6 +210,9 @@ mod tests {
             r#"secret = "/run/secrets/db1"; token = "https://example.com/oauth2/token""#,
             "TOKEN=$(cat key1.txt) SECRET=${SECRET_V2} PASSWORD=$db_password2 TOKEN=tokens2000[0]",
             "http://[::1]:8080/@scope and tcp://:8080",
+            r#""invalidToken": "Недействительный токен", "password": "密码长度至少为8位""#,
+            r#""auth-token": "^4.0.0-beta.1", "jsonwebtoken": ">=8.5.1,<9", secret = "C:\keys\db1.txt""#,
+            "password: form.password2!, password = $password2; password: env.DB_PASSWORD!!",
             &"/".repeat(80),
         ] {
             assert_eq!(Redactor::default().prose(text), text);
