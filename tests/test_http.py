@@ -72,13 +72,16 @@ def test_an_empty_token_stops_the_start(place):
 
 
 def test_host_and_origin_are_checked(place):
-    _, port = start(place, "--allow-host", "tools.example", "--allow-origin", "https://app.example")
+    origins = ["--allow-origin", "HTTPS://App.example", "--allow-origin", "http://[::1]"]
+    _, port = start(place, "--allow-host", "tools.example", *origins)
     for headers, status in [
         ({"Host": "elsewhere.example"}, 403),
         ({"Host": "tools.example"}, 200),
         ({"Origin": "https://elsewhere.example"}, 403),
         ({"Origin": "https://app.example:8443"}, 403),
         ({"Origin": "http://localhost:1"}, 403),
+        ({"Origin": "http://[::1]:1"}, 403),
+        ({"Origin": "http://[::1]"}, 200),
         ({"Origin": "null"}, 403),
         ({"Origin": "https://app.example"}, 200),
     ]:
@@ -261,6 +264,7 @@ def test_an_id_that_is_still_open_in_its_session_is_refused(place, hangs_up):
     "flag",
     [
         *(f"--allow-origin={it}" for it in ("app.example", "localhost:5173", "*", "https://app.example/app")),
+        *(f"--allow-origin={it}" for it in ("https://app.example:99999", "https://app.example:", "://app.example")),
         *(f"--allow-host={it}" for it in ("https://mcp.example", "a.example,b.example", "*.example")),
     ],
 )

@@ -13,19 +13,14 @@ use crate::config::HttpSettings;
 
 /// Refuses what would match no request, or more than it says.
 pub(super) fn check(settings: &HttpSettings) -> Result<(), Error> {
-    let is_host = |text: &str| text.parse::<Authority>().is_ok() && !text.contains(['*', ',', '@']);
     if let Some(host) =
-        settings.hosts.iter().find(|it| !is_host(it) && it.parse::<Ipv6Addr>().is_err())
+        settings.hosts.iter().find(|it| authority(it).is_none() && it.parse::<Ipv6Addr>().is_err())
     {
         return Err(Error::new(format!("--allow-host `{host}` is not the name of one host")).hint(
             "write it as `mcp.example` or `mcp.example:8443`, and repeat the option for another",
         ));
     }
-    let is_origin = |text: &str| {
-        text == "null"
-            || text.trim_end_matches('/').split_once("://").is_some_and(|(_, host)| is_host(host))
-    };
-    match settings.origins.iter().find(|it| !is_origin(it)) {
+    match settings.origins.iter().find(|it| with_port(it).is_none()) {
         Some(origin) => Err(Error::new(format!("--allow-origin `{origin}` is not one origin"))
             .hint("write it as `https://app.example` or `http://localhost:5173`, with no path")),
         None => Ok(()),
@@ -43,25 +38,35 @@ pub(super) fn transport_config(
 
     let local =
         ["localhost", "127.0.0.1", "[::1]"].map(|host| format!("http://{host}:{}", address.port()));
-    let origins = settings.origins.iter().map(|origin| with_port(origin)).chain(local);
+    let origins = settings.origins.iter().filter_map(|origin| with_port(origin)).chain(local);
     config.with_allowed_hosts(hosts).with_allowed_origins(origins).enforce_origin_validation()
 }
 
-/// rmcp lets an origin without a port match every port.
-fn with_port(origin: &str) -> String {
-    match origin.trim_end_matches('/').rsplit_once(':') {
-        Some(("https", host)) => format!("https:{host}:443"),
-        Some(("http", host)) => format!("http:{host}:80"),
-        _ => origin.trim_end_matches('/').to_owned(),
+fn authority(text: &str) -> Option<Authority> {
+    text.parse().ok().filter(|_| !text.contains(['*', ',', '@']))
+}
+
+/// rmcp lets an origin without a port match every port. `None` if `origin` is not one.
+fn with_port(origin: &str) -> Option<String> {
+    if origin == "null" {
+        return Some(origin.to_owned());
+    }
+    let origin = origin.trim_end_matches('/').to_ascii_lowercase();
+    let (scheme, place) = origin.split_once("://").filter(|(scheme, _)| !scheme.is_empty())?;
+    let authority = authority(place)?;
+    match scheme {
+        _ if authority.host() != place => authority.port_u16().map(|_| origin),
+        "https" => Some(origin + ":443"),
+        "http" => Some(origin + ":80"),
+        _ => Some(origin),
     }
 }
 
 /// Lets a page from an allowed origin send its token and read the answer. A preflight has no token.
 pub(super) fn cors(settings: &HttpSettings) -> CorsLayer {
-    let allowed: Vec<_> = settings.origins.iter().map(|origin| with_port(origin)).collect();
+    let allowed: Vec<_> = settings.origins.iter().filter_map(|origin| with_port(origin)).collect();
     let is_allowed = move |origin: &HeaderValue| {
-        let origin = with_port(origin.to_str().unwrap_or_default());
-        allowed.iter().any(|it| it.eq_ignore_ascii_case(&origin))
+        origin.to_str().ok().and_then(with_port).is_some_and(|it| allowed.contains(&it))
     };
     CorsLayer::new()
         .allow_origin(AllowOrigin::predicate(move |origin, _| is_allowed(origin)))
