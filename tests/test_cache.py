@@ -221,7 +221,7 @@ def test_an_interrupted_walk_is_not_stored(place, tool):
 
 def test_an_entry_that_cannot_be_confirmed_is_dropped(place, tool):
     target = tool.rename(place.bin / "target")
-    place.shell("tool", f'COMMANDS="build clean" exec {target} "$@"')
+    place.shell("tool", f'target={target}\nCOMMANDS="build clean" exec "$target" "$@"')
     first_listing(place)
     place.shell("target", "exit 1")
     client = place.wrap("tool")
@@ -433,3 +433,63 @@ def test_a_change_between_a_listing_and_a_subscription_is_announced(place, tool)
     server.text("tool_serve")
     server.start("subscriptions/listen", {"notifications": {"toolsListChanged": True}})
     assert eventually(lambda: server.notified(LIST_CHANGED))
+
+
+def test_a_program_that_was_missing_for_a_while_gets_its_tools_back(place, tool):
+    server = place.wrap("tool")
+    server.text("tool_build")
+    tool.unlink()
+    assert "error" in server.start_call("tool_build").result(60)
+    assert commands(server) == set()
+    place.shell("tool", TOOL)
+    assert eventually(lambda: commands(server) == {"build", "clean"})
+
+
+# Only `task` depends on the project.
+WITH_TASKS = """\
+page() { printf 'Usage: tool %s\\n\\n%s:\\n' "$1" "$2"; }
+case "$*" in
+  --help) page COMMAND Commands; echo '  task   Run a task'; echo '  slow   Wait';;
+  slow*) [ -e "$0.hangs" ] && exec sleep 60; page slow Options;;
+  "task --help") [ -f tasks ] || exit 1
+          page "task COMMAND" Commands; for name in $(cat tasks); do echo "  $name   Run it"; done;;
+  *--help) page "${*% --help} [OPTIONS]" Options; echo '  --fast   Hurry';;
+esac"""
+
+
+def enter_project(place, tasks):
+    place.work = place.tmp / tasks
+    place.work.mkdir()
+    (place.work / "tasks").write_text(tasks)
+
+
+def test_a_group_that_answers_only_in_a_project_is_learned_for_each(place):
+    place.shell("tool", WITH_TASKS)
+    for task in ("alpha", "beta"):
+        enter_project(place, task)
+        assert f"tool_task_{task}" in place.run("cli2mcp", "inspect", "tool").stdout
+    enter_project(place, "gamma")
+    server = place.wrap("tool")
+    assert eventually(lambda: commands(server) == {"task_gamma", "slow"})
+
+
+def test_an_unfinished_walk_lends_no_page_of_its_project(place):
+    place.shell("tool", WITH_TASKS)
+    (place.bin / "tool.hangs").touch()
+    for task in ("alpha", "beta"):
+        enter_project(place, task)
+        result = place.run("cli2mcp", "inspect", "-v", "tool", f"task {task}")
+        assert result.returncode == 0 and "no longer answers" not in result.stderr
+
+
+def test_a_folder_in_which_the_program_fails_costs_the_others_nothing(place):
+    place.shell("tool", f"[ -f tasks ] || exit 1\n{WITH_TASKS}")
+    place.run("cli2mcp", "inspect", "tool")
+    outside = place.work
+    enter_project(place, "alpha")
+    project, call = place.work, ["cli2mcp", "call", "-v", "tool", "task alpha", "--dry-run"]
+    assert place.run(*call).returncode == 0
+    place.work = outside
+    assert place.run("cli2mcp", "inspect", "tool").returncode == 0
+    place.work = project
+    assert "probe: task --help" not in place.run(*call).stderr

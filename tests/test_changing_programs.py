@@ -175,3 +175,15 @@ def test_a_masked_value_in_help_is_neither_listed_nor_stored(place):
     assert eventually(lambda: list(place.home.glob(".cache/cli2mcp/models/*")))
     server.close()
     assert not any(b"inner-site" in it.read_bytes() for it in place.home.glob(".cache/cli2mcp/*/*"))
+
+
+@pytest.mark.parametrize(
+    "target", ["{bin}/real", "real", 'sh "$(dirname "$0")/real"', '"$here/../bin/real"', "~/../bin/real"]
+)
+def test_a_program_that_is_replaced_behind_a_wrapper_is_noticed(place, target):
+    place.shell("real", SHELL_COPY.format("SRC", "DST", name="mycli"))
+    place.shell("mycli", f'here=$(dirname "$0")\nexec {target.format(bin=place.bin)} "$@"')
+    server = place.wrap("mycli")
+    assert copies_rightly(server, "mycli")
+    place.shell("real", SHELL_COPY.format("DST", "SRC", name="mycli"))
+    assert copies_rightly(server, "mycli")

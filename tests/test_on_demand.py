@@ -152,6 +152,16 @@ def test_a_probe_that_lingers_after_its_page_is_ended(place):
     assert "fast" in place.wrap("tool", "--source", "help").properties("tool")
 
 
+def test_a_check_does_not_wait_for_a_lingerer_whose_page_is_the_same(place):
+    page = r"printf 'Usage: tool [OPTIONS]\n\nOptions:\n  --fast   Hurry\n'"
+    # A check that waited would get the late line, and take it for a change.
+    place.shell("tool", f'{page}; [ -e "$0.late" ] && sleep 3 && echo "  --late   Wait"; exec sleep 60')
+    inspect = ["cli2mcp", "inspect", "-v", "tool", "--source", "help"]
+    assert "source: help" in place.run(*inspect).stderr
+    (place.bin / "tool.late").touch()
+    assert "source: help" not in place.run(*inspect).stderr
+
+
 def test_a_probe_that_is_slow_after_its_banner_is_awaited(place):
     place.shell("tool", "echo tool 1.0; sleep 2; printf 'Usage: tool [OPTIONS]\\n\\nOptions:\\n  --fast   Hurry\\n'")
     assert "fast" in place.wrap("tool", "--source", "help").properties("tool")
@@ -214,3 +224,12 @@ def test_a_group_with_a_verbs_name_is_listed_only_where_few_commands_have_one(pl
     (place.bin / "tool.groups").write_text(" ".join(sorted([*verbs, *MANY])))
     listed = place.wrap("tool").tools()
     assert "tool_copy" in listed and ("tool_test_list" in listed) == is_listed
+
+
+def test_a_group_that_is_left_out_takes_no_commands_place(place):
+    groups, verbs = ["add", "build", "get", "install", "run"], ["list", "push", "show", "status", "sync"]
+    pages = "|".join(f'"{name} --help"' for name in groups)
+    place.shell("tool", TOOL.replace('"disk --help")', f"{pages})"))
+    (place.bin / "tool.groups").write_text(" ".join(sorted([*groups, *verbs, *MANY])))
+    server = place.wrap("tool")
+    assert eventually(lambda: {f"tool_{verb}" for verb in verbs} <= set(server.tools()))

@@ -10,7 +10,7 @@ use crate::Error;
 use crate::process::program_name;
 use crate::server_config::ServerConfig;
 use crate::spec::Spec;
-use crate::tools::is_named_after;
+use crate::tools::{BuiltInNames, is_named_after};
 
 /// Takes the JSON from the end of `words`. What only begins as JSON counts, so that its mistake is reported.
 pub(super) fn take_arguments(words: &mut Vec<String>, setup: &ServerConfig) -> Option<String> {
@@ -91,7 +91,8 @@ fn is_of_set(tool: &str, items: &[String], setup: &ServerConfig) -> bool {
         let is_named = (first == name && first != tool) || is_tool_of(&name);
         holds_specs(item) || (is_named && is_program(item))
     };
-    is_tool_of(setup.options.name.as_deref().unwrap_or(SET_NAME)) || items.iter().any(owns)
+    let set = setup.options.name.as_deref().unwrap_or(SET_NAME);
+    BuiltInNames::guess(set, first).is_some() || items.iter().any(owns)
 }
 
 /// A project's `docs` folder must not make an item of the command `docs`.

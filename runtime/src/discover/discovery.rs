@@ -141,7 +141,9 @@ impl Discovery {
                 Ok(model) => {
                     for (path, subject, digest) in model.subjects() {
                         let (timeout, digest) = (ProbeTimeout::Long, Some(digest));
-                        let observed = Observation { subject, timeout, digest, asked };
+                        let circumstances = Default::default();
+                        let observed =
+                            Observation { subject, timeout, digest, circumstances, asked };
                         knowledge.observations.record(&path, vec![observed]);
                     }
                     knowledge.watch_more(&model.files, started);
@@ -185,7 +187,7 @@ impl Discovery {
         knowledge.set_stored(None);
         if let Some(cache) = cache.filter(|_| is_wanted) {
             if program.root.unexplored {
-                cache.forget();
+                cache.set_apart();
             } else if let Some(stamp) = Stamp::of_settled(files, started).filter(|_| is_sound) {
                 // Without a cache the next start is slower, and that is all.
                 let _ = cache.store(&program, &stamp, &knowledge.observations.to_json());

@@ -91,8 +91,7 @@ impl Knowledge {
             log(|| "check: one of the program's files has changed".into());
             return false;
         }
-        let observe =
-            |subject: &_, timeout| learner.observe(self.profile().as_ref(), subject, timeout);
+        let observe = |before: &_| learner.observe(self.profile().as_ref(), before);
         if !self.is_refuted() && !self.observations.hold(check, observe) {
             log(|| "check: the program no longer answers as it did".into());
             self.is_refuted.store(true, Ordering::Relaxed);

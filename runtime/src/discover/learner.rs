@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::answers::Answers;
-use super::observations::{Observations, Subject};
+use super::observations::{Observation, Observations, Subject};
 use super::pace::Pace;
 use super::readers::{self, ParserModel};
 use super::timeout::ProbeTimeout;
@@ -189,21 +189,16 @@ impl Learner {
         (program, is_answered)
     }
 
-    /// The hash of `subject` as it is now.
-    pub fn observe(
-        &self,
-        profile: Option<&Profile>,
-        subject: &Subject,
-        timeout: ProbeTimeout,
-    ) -> Option<u64> {
+    /// The hash of what was observed `before`, as it is now.
+    pub fn observe(&self, profile: Option<&Profile>, before: &Observation) -> Option<u64> {
         let of_parser = |read: &dyn Fn(&Prober) -> Option<u64>| {
             let prober = self.prober(profile);
             // A program that ran to its end and showed no parser has changed.
             read(&prober).or_else(|| (prober.failures() == 0).then_some(0))
         };
-        match subject {
+        match &before.subject {
             Subject::Help { fixed, args } => {
-                self.printer(profile, Arc::default()).observe((*fixed, args), timeout)
+                self.printer(profile, Arc::default()).observe((*fixed, args), before)
             }
             Subject::Report => of_parser(&|prober| readers::observe(prober, &self.fixed_args)),
             Subject::Branch(name) => {

@@ -12,6 +12,8 @@ use crate::source::Check;
 
 /// Each start asks again for this many of the pages that never came.
 const MAX_RETRIES: usize = 3;
+/// The same for pages that came from a project's folder. The others are checked when they are used.
+const MAX_LOCAL: usize = 3;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(super) enum Subject {
@@ -29,9 +31,26 @@ pub(super) struct Observation {
     pub timeout: ProbeTimeout,
     /// `None` if there was no answer.
     pub digest: Option<u64>,
+    #[serde(default, skip_serializing_if = "Circumstances::are_usual")]
+    pub circumstances: Circumstances,
     /// When this process last asked.
     #[serde(skip)]
     pub asked: Option<Instant>,
+}
+
+/// How a page came.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub(super) struct Circumstances {
+    /// Only in the server's folder, so another project may have another.
+    pub is_local: bool,
+    /// The program went on after it, and was ended.
+    pub lingers: bool,
+}
+
+impl Circumstances {
+    fn are_usual(&self) -> bool {
+        !self.is_local && !self.lingers
+    }
 }
 
 /// For each command that was asked about, its observations, the main one first.
@@ -42,9 +61,10 @@ pub(super) struct Observations(Mutex<Table>);
 struct Table {
     /// From the cache, until someone looks.
     unparsed: Option<String>,
-    by_path: BTreeMap<CommandPath, Vec<Observation>>,
+    by_path: ByPath,
 }
 
+type ByPath = BTreeMap<CommandPath, Vec<Observation>>;
 /// An observation, with its command and its index there.
 type Due = (CommandPath, usize, Observation);
 
@@ -78,20 +98,17 @@ impl Observations {
     }
 
     /// Whether `observe` still gives what was observed, as far as `check` goes.
-    pub fn hold(
-        &self,
-        check: &Check,
-        observe: impl Fn(&Subject, ProbeTimeout) -> Option<u64>,
-    ) -> bool {
-        self.due(check).into_iter().all(|(path, index, before)| {
+    pub fn hold(&self, check: &Check, observe: impl Fn(&Observation) -> Option<u64>) -> bool {
+        self.due(check).into_iter().all(|(path, index, mut before)| {
             // A call does not wait long for what has hung before.
-            let is_patient = before.digest.is_some() || matches!(check, Check::Start);
-            let timeout = if is_patient { before.timeout } else { ProbeTimeout::Brief };
-            let (asked, now) = (Instant::now(), observe(&before.subject, timeout));
+            if before.digest.is_none() && !matches!(check, Check::Start) {
+                before.timeout = ProbeTimeout::Brief;
+            }
+            let (asked, now) = (Instant::now(), observe(&before));
             // Help that shows a random tip differs from itself too.
             let has_changed = now.is_some()
                 && now != before.digest
-                && (before.digest.is_none() || now == observe(&before.subject, timeout));
+                && (before.digest.is_none() || now == observe(&before));
             if !has_changed && let Some(observed) = self.table().by_path.get_mut(&path) {
                 observed[index].asked = Some(asked);
             }
@@ -116,7 +133,9 @@ impl Observations {
                     observed[0].digest.is_none() && observed[0].timeout == ProbeTimeout::Usual
                 });
                 let root = by_path.get_key_value(&CommandPath::default());
-                root.into_iter().chain(never_came.take(MAX_RETRIES)).filter_map(main).collect()
+                let all =
+                    root.into_iter().chain(local(by_path)).chain(never_came.take(MAX_RETRIES));
+                all.filter_map(main).collect()
             }
             Check::Used(path) => {
                 // A command that was not asked about is described by the nearest one that was.
@@ -139,9 +158,10 @@ impl Observations {
             }
             Check::Again(focus, moment) | Check::Rules(focus, moment) => {
                 let by_path = &self.table().by_path;
-                let in_focus =
-                    by_path.iter().filter(|(path, _)| focus.holds(&Command::default(), path));
+                let is_in_focus = |path: &CommandPath| focus.holds(&Command::default(), path);
+                let in_focus = by_path.iter().filter(|(path, _)| is_in_focus(path));
                 in_focus
+                    .chain(local(by_path).filter(|(path, _)| !is_in_focus(path)))
                     .flat_map(|(path, observed)| {
                         those(path, observed, |it| it.asked < Some(*moment))
                     })
@@ -157,6 +177,16 @@ impl Observations {
         }
         table
     }
+}
+
+/// The first commands below the root whose pages came from a project's folder.
+fn local(by_path: &ByPath) -> impl Iterator<Item = (&CommandPath, &Vec<Observation>)> {
+    let is_local = |(path, it): &(&CommandPath, &Vec<Observation>)| {
+        !path.is_empty() && it[0].circumstances.is_local
+    };
+    let mut local = Vec::from_iter(by_path.iter().filter(is_local));
+    local.sort_by_key(|(path, _)| path.len());
+    local.into_iter().take(MAX_LOCAL)
 }
 
 fn those(

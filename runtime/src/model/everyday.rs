@@ -56,12 +56,11 @@ impl Program {
         }
         let mut paths = Vec::new();
         let mut hinted = hinted(&self.root);
-        hinted.truncate(MAX_GUESSED);
         // Beside `ls`, `copy` and `sync`, a group called `test` is not worth a listing's wait.
         if hinted.iter().filter(|it| it.is_callable()).count() >= ENOUGH_AT_TOP {
             hinted.retain(|it| it.is_callable() || usual_rank(it).is_none());
         }
-        for command in hinted {
+        for command in hinted.into_iter().take(MAX_GUESSED) {
             let path = CommandPath::default().child(&command.name);
             if command.is_callable() {
                 paths.push(path);

@@ -164,7 +164,7 @@ impl Resolver<'_> {
         }
         let hint = match nearest(flag, known) {
             Some(near) => format!("did you mean `--deny-option={near}`?"),
-            None => "write the flag with its dashes; `inspect` lists the options that were found"
+            None => "write the flag with its dashes; `inspect --refresh` lists the options as they are now"
                 .to_owned(),
         };
         Err(Error::new(format!("--deny-option `{rule}` matches no option")).hint(hint))

@@ -25,6 +25,7 @@ use crate::toolbox::Context;
 const SILENCE: Duration = Duration::from_secs(4);
 /// The same, once the program has shown that it lingers, and does not merely pause.
 const SILENCE_OF_LINGERER: Duration = Duration::from_secs(1);
+const SILENCE_IN_HASTE: Duration = Duration::from_millis(10);
 
 /// Help is read in English. Where the C locale has a UTF-8 form, some programs start only in that.
 const LOCALE: &str = if cfg!(target_os = "linux") { "C.UTF-8" } else { "C" };
@@ -66,6 +67,8 @@ pub(crate) struct Probe {
     pub low_priority: bool,
     /// Whether a stream holds a whole answer. A probe that then falls silent is ended.
     pub is_answer: Option<fn(&[u8]) -> bool>,
+    /// The caller can tell whether the answer is whole, so hardly any silence is waited for.
+    pub is_hasty: bool,
     /// It is killed once either stream is longer than this.
     pub max_bytes: usize,
 }
@@ -97,6 +100,7 @@ impl Default for Probe {
             may_time_out: false,
             low_priority: false,
             is_answer: None,
+            is_hasty: false,
             max_bytes: 2 << 20,
         }
     }
@@ -357,7 +361,11 @@ fn environment(probe: &Probe, folder: &Path, remote: bool) -> Vec<(OsString, OsS
 async fn collect(process: Process, probe: &Probe, lingers: &AtomicBool) -> Answer {
     let (mut answer, started) = (Answer::default(), tokio::time::Instant::now());
     let mut has_answered = false;
-    let silence = if lingers.load(Ordering::Relaxed) { SILENCE_OF_LINGERER } else { SILENCE };
+    let silence = match (probe.is_hasty, lingers.load(Ordering::Relaxed)) {
+        (true, _) => SILENCE_IN_HASTE,
+        (false, true) => SILENCE_OF_LINGERER,
+        (false, false) => SILENCE,
+    };
     let keep = |stream, bytes: &[u8]| {
         let kept = match stream {
             Stream::Stdout => &mut answer.stdout,
@@ -376,7 +384,7 @@ async fn collect(process: Process, probe: &Probe, lingers: &AtomicBool) -> Answe
     match process.run(Some(probe.timeout), &Context::terminal(STOP.clone()), keep).await {
         Ending::Exited(code) => Answer { code: Some(code), ..answer },
         Ending::Stopped if !answer.cut => {
-            lingers.store(true, Ordering::Relaxed);
+            lingers.fetch_or(!probe.is_hasty, Ordering::Relaxed);
             answer
         }
         ending => Answer { timed_out: matches!(ending, Ending::TimedOut(_)), ..answer },

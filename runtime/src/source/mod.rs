@@ -40,7 +40,7 @@ pub(crate) struct Foreknown {
 #[derive(Clone, Debug)]
 pub(crate) enum Check {
     Files,
-    /// The root, and the commands that gave no answer in time.
+    /// The root, and a few commands that gave no answer in time or answered only in a project's folder.
     Start,
     /// This command, unless this process has already asked about it.
     Used(CommandPath),

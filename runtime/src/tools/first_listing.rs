@@ -96,9 +96,12 @@ pub(super) async fn keep_current(learning: &Arc<Learning>) -> Infallible {
     }
 }
 
-/// Looks for a change that no call may come to find: in the project, or in a program that has no tools.
+/// Looks for a change that no call may come to find: in the project, or in a program that has no typed tools.
 fn check_files(learning: &Arc<Learning>) {
-    let has_failed = learning.now(|state| matches!(state.whole, Some(Err(_))));
+    let has_failed = learning.now(|state| match &state.whole {
+        Some(Ok(whole)) => whole.catalog.program.root.unexplored,
+        other => other.is_some(),
+    });
     if has_failed || learning.serving.served.source.follows_project() {
         learning.confirm(learning.now(|state| state.generation), &Check::Files);
     }

@@ -159,11 +159,17 @@ impl Cache {
     }
 
     /// Drops all that was learned in this working directory, which then learns by itself.
-    pub(crate) fn forget(&self) {
+    pub(crate) fn set_apart(&self) {
         self.models.remove(&self.own);
         self.listings.remove(&self.own);
-        self.remove_journals();
+        self.journals.remove(&format!("{}-", self.own));
         let _ = self.journals.write(&self.apart_mark(), &[]);
+    }
+
+    /// The same, and the unfinished work that all share goes too.
+    pub(crate) fn forget(&self) {
+        self.remove_journals();
+        self.set_apart();
     }
 }
 

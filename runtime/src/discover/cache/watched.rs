@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
-use crate::discover::readers::shebang;
+use crate::discover::readers::{handovers, shebang};
 use crate::process::Launcher;
 
 const SOURCE_EXTENSIONS: &[&str] = &["cjs", "js", "mjs", "pl", "pm", "py", "rb", "sh"];
@@ -11,13 +11,34 @@ const DATA_EXTENSIONS: &[&str] =
     &["csv", "db", "duckdb", "jsonl", "log", "ndjson", "sqlite", "sqlite3", "tsv", "txt"];
 const MAX_NEIGHBOURS: usize = 1000;
 
-/// The program's executable, its interpreter, and any script that it is told to run.
+/// The program's executable, its interpreter, what it wraps, and any script that it is told to run.
 pub(crate) fn starting_files(launcher: &Launcher, fixed_args: &[String]) -> Vec<PathBuf> {
     let interpreter = shebang(&launcher.executable).and_then(|words| {
         which::which_in(words.first()?, launcher.variable("PATH"), env::current_dir().ok()?).ok()
     });
     let executables = [Some(launcher.executable.clone()), interpreter];
-    executables.into_iter().flatten().chain(named_scripts(launcher, fixed_args)).collect()
+    let executables = executables.into_iter().flatten().chain(wrapped_programs(launcher));
+    executables.chain(named_scripts(launcher, fixed_args)).collect()
+}
+
+/// The programs that a wrapper names, as in `exec /opt/tool/bin/tool "$@"` or `exec node "$dir/cli.js" "$@"`.
+fn wrapped_programs(launcher: &Launcher) -> Vec<PathBuf> {
+    let program = |word: &String| {
+        let path = match word.strip_prefix(['$', '~']).and_then(|it| it.split_once('/')) {
+            Some(("" | "HOME" | "{HOME}", rest)) => env::home_dir()?.join(rest),
+            // Any other is nearly always the wrapper's own folder.
+            Some((_, rest)) => fs::canonicalize(&launcher.executable).ok()?.with_file_name(rest),
+            None => Some(PathBuf::from(word)).filter(|path| path.is_absolute())?,
+        };
+        let is_code = is_source(&path) || has_extension(&path, &["jar", "phar", "pyz"]);
+        (is_code || which::which(&path).is_ok()).then_some(path)
+    };
+    let on_path = |words: &[String]| {
+        let name = words.iter().skip_while(|word| *word != "exec").nth(1)?;
+        which::which_in_global(name, launcher.variable("PATH")).ok()?.next()
+    };
+    let lines = handovers(&launcher.executable);
+    lines.iter().flat_map(|words| words.iter().filter_map(program).chain(on_path(words))).collect()
 }
 
 /// What a script may import, for when its interpreter has not told: the source files beside it, and

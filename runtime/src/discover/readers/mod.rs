@@ -21,7 +21,7 @@ use crate::Error;
 use crate::model::{CommandPath, PathSet};
 use crate::process::Prober;
 pub(crate) use explorer::{ParserModel, Part};
-pub(crate) use interpreter::{is_shim, shebang};
+pub(crate) use interpreter::{handovers, is_shim, shebang};
 
 /// Reads the parser that `fixed_args` lead to. `None`, with nothing run, if the program is plainly
 /// neither Python nor Node, and has no dump.

@@ -3,14 +3,15 @@
 use std::collections::HashMap;
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
-use std::thread;
+use std::{env, thread};
 
+use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::folder::is_bound_to_folder;
 use crate::discover::answers::{Answers, Recalled};
 use crate::discover::cache::digest;
-use crate::discover::observations::{Observation, Subject};
+use crate::discover::observations::{Circumstances, Observation, Subject};
 use crate::discover::own_files::installed_paths;
 use crate::discover::pace::Pace;
 use crate::discover::timeout::ProbeTimeout;
@@ -30,6 +31,22 @@ const MIN_SECRET_BYTES: usize = 4;
 const MAX_COMPLAINT_BYTES: usize = 1000;
 /// How much of a stream is searched for the signs of a page.
 const PAGE_START_BYTES: usize = 16 << 10;
+
+/// What one request gave, as it is kept among the answers.
+#[derive(Default, Serialize, Deserialize)]
+struct Printed {
+    text: String,
+    digest: u64,
+    /// The hash of our own folder, if the program was asked there too.
+    folder: Option<u64>,
+    circumstances: Circumstances,
+}
+
+impl Printed {
+    fn of(answer: Value) -> Self {
+        serde_json::from_value(answer).unwrap_or_default()
+    }
+}
 
 /// Runs the probes for help of one program.
 pub(in crate::discover) struct Printer {
@@ -77,31 +94,45 @@ impl Printer {
         pace: Pace<'_>,
     ) -> (Result<String, Error>, Observation) {
         let probe = self.probe(fixed, args, timeout);
-        let question = (&probe.args, self.prober.folder_files());
+        let question = |folder: Option<u64>| (&probe.args, self.prober.folder_files(), folder);
         // A listing's page is kept apart, and in this process alone, until its defaults are checked.
-        let unchecked = (question, "unchecked");
+        let unchecked = (question(None), "unchecked");
         let listed = || {
-            let print = || self.printed(&probe).map(|text| json!((&text, digest_of(&text))));
+            let print = || self.printed(&probe).map(|printed| json!(printed));
             self.answers.recall(&unchecked, None, |_| false, print)
         };
-        let is_unchecked = matches!(pace, Pace::Listing) && !self.answers.has(&question);
+        let is_unchecked = matches!(pace, Pace::Listing) && !self.answers.has(&question(None));
         let Recalled { answer, asked } = if is_unchecked {
             listed()
         } else {
             let earlier = || self.answers.has(&unchecked).then(listed);
             let may_be_stored =
-                |answer: &Value| answer[0].as_str().is_some_and(|text| self.may_be_stored(text));
+                |answer: &Value| answer["text"].as_str().is_some_and(|it| self.may_be_stored(it));
             let check = || self.checked(&probe, pace, earlier());
-            let checked = self.answers.recall(&question, pace.demand(), may_be_stored, check);
+            let recall = |folder| {
+                self.answers.recall(&question(folder), pace.demand(), may_be_stored, check)
+            };
+            let mut checked = recall(None);
+            // Servers in all projects share the answers.
+            let folder = checked.answer.as_ref().ok().and_then(|it| it["folder"].as_u64());
+            if folder.is_some_and(|it| it != own_folder()) {
+                checked = recall(Some(own_folder()));
+            }
             Recalled { asked: earlier().map_or(checked.asked, |it| it.asked), ..checked }
         };
-        let digest = answer.as_ref().ok().and_then(|answer| answer[1].as_u64());
-        let subject = Subject::Help { fixed, args: args.to_vec() };
-        let text = answer.map(|answer| match text_in(&answer) {
-            text if is_unchecked => self.without_users_defaults(text, || None),
-            text => text,
+        let printed = answer.map(Printed::of);
+        let observation = Observation {
+            subject: Subject::Help { fixed, args: args.to_vec() },
+            timeout,
+            digest: printed.as_ref().ok().map(|it| it.digest),
+            circumstances: printed.as_ref().map(|it| it.circumstances).unwrap_or_default(),
+            asked,
+        };
+        let text = printed.map(|Printed { text, .. }| match is_unchecked {
+            true => self.without_users_defaults(text, || None),
+            false => text,
         });
-        (text, Observation { subject, timeout, digest, asked })
+        (text, observation)
     }
 
     /// The options in a further page of `page`. There may be a thousand, and each walk passes them again.
@@ -124,18 +155,22 @@ impl Printer {
             let ahead = thread::spawn(isolated);
             isolated = Box::new(|| ahead.join().ok()?);
         }
-        let text = match earlier {
-            Some(earlier) => text_in(&earlier.answer?),
+        let printed = match earlier {
+            Some(earlier) => Printed::of(earlier.answer?),
             None => self.printed(&probe)?,
         };
-        let digest = digest_of(&text);
-        let text = self.without_users_defaults(text, || self.page_in(&isolated()?, &probe).ok());
-        Ok(json!((text, digest)))
+        let isolated = || self.page_in(&isolated()?, &probe).ok();
+        Ok(json!(Printed { text: self.without_users_defaults(printed.text, isolated), ..printed }))
     }
 
-    /// The hash of what the program prints now, to compare with an [`Observation`].
-    pub fn observe(&self, (fixed, args): (usize, &[String]), timeout: ProbeTimeout) -> Option<u64> {
-        self.printed(&self.probe(fixed, args, timeout)).ok().map(|text| digest_of(&text))
+    /// The hash of what the program prints now, to compare with what it printed `before`.
+    pub fn observe(&self, (fixed, args): (usize, &[String]), before: &Observation) -> Option<u64> {
+        let probe = self.probe(fixed, args, before.timeout);
+        let hash = |probe: &Probe| self.printed(probe).ok().map(|it| it.digest);
+        // Only a page that differs may have more to come.
+        let hasty = || hash(&Probe { is_hasty: true, ..probe.clone() });
+        let same = before.circumstances.lingers.then(hasty).filter(|it| *it == before.digest);
+        same.unwrap_or_else(|| hash(&probe))
     }
 
     /// A command that ignores `--help` may print anything, and a page may repeat the owner's values.
@@ -167,7 +202,7 @@ impl Printer {
         }
     }
 
-    fn printed(&self, probe: &Probe) -> Result<String, Error> {
+    fn printed(&self, probe: &Probe) -> Result<Printed, Error> {
         let judge = |answer: &Answer| match answer.code {
             Some(0) => Attempt::Succeeded,
             _ if self.prober.confines_writes() && was_denied_a_write(answer) => {
@@ -181,16 +216,21 @@ impl Printer {
             |stream: &Vec<u8>| mentions_usage(stream) || stream.len() > MAX_COMPLAINT_BYTES;
         let has_failed = answer.code.is_some_and(|code| code != 0)
             && ![&answer.stdout, &answer.stderr].into_iter().any(is_help);
+        let (mut folder, mut is_local) = (None, false);
         if probe.in_empty_folder && has_failed && self.prober.folder_files().is_empty() {
             let here = self.prober.run_or_retry_in_scratch_home(
                 &Probe { in_empty_folder: false, ..probe.clone() },
                 judge,
             )?;
-            answer = Some(here)
-                .filter(|it| is_help(&it.stdout) || is_help(&it.stderr) || it.code == Some(0))
-                .unwrap_or(answer);
+            folder = Some(own_folder());
+            is_local = is_help(&here.stdout) || is_help(&here.stderr) || here.code == Some(0);
+            if is_local {
+                answer = here;
+            }
         }
-        self.page_in(&answer, probe)
+        let text = self.page_in(&answer, probe)?;
+        let circumstances = Circumstances { is_local, lingers: answer.code.is_none() };
+        Ok(Printed { digest: digest_of(&text), text, folder, circumstances })
     }
 
     fn without_users_defaults(
@@ -236,8 +276,8 @@ impl Printer {
     }
 }
 
-fn text_in(answer: &Value) -> String {
-    answer[0].as_str().unwrap_or_default().to_owned()
+fn own_folder() -> u64 {
+    digest(&env::current_dir().ok())
 }
 
 /// Without the time of day, and without any default, since those follow the user's settings and may be secret.
