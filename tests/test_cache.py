@@ -441,6 +441,8 @@ def test_a_program_that_was_missing_for_a_while_gets_its_tools_back(place, tool)
     tool.unlink()
     assert "error" in server.start_call("tool_build").result(60)
     assert commands(server) == set()
+    # The check that follows each learning must not be what finds it.
+    time.sleep(1.5)
     place.shell("tool", TOOL)
     assert eventually(lambda: commands(server) == {"build", "clean"})
 
