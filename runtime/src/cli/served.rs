@@ -77,14 +77,22 @@ impl Prepared {
         server::serve(toolbox, &settings).map(|()| ExitCode::SUCCESS)
     }
 
-    /// Whether the first word of `path` is one of the program's commands.
+    /// Whether the first word of `path` is one of the program's commands. Only an interruption is an error.
     #[cfg(feature = "wrap")]
-    pub fn knows_start_of(self, path: &[String]) -> bool {
-        let Ok(Started { commands: Some(commands), .. }) = self.start(false) else { return false };
+    pub fn knows_start_of(self, path: &[String]) -> Result<bool, Error> {
+        let Ok(Started { commands: Some(commands), .. }) = self.start(false) else {
+            return Ok(false);
+        };
         commands.set_roots(&Roots::Known(Vec::new()));
         let request = ToolRequest { name: &path.join(" "), arguments: &Default::default() };
-        server::block_on(async |context| learn(&commands, Some(request), &context).await)
-            .is_ok_and(|it| it.catalog.program.root.subcommand(&path[0]).is_some())
+        server::block_on(async |context| match learn(&commands, Some(request), &context).await {
+            Ok(toolset) => Ok(toolset.catalog.program.root.subcommand(&path[0]).is_some()),
+            Err(error) if context.is_cancelled() => {
+                commands.close().await;
+                Err(error)
+            }
+            Err(_) => Ok(false),
+        })
     }
 
     /// Learns the tools that `request` needs, or all, hands them to `work`, and cleans up after it.

@@ -52,8 +52,8 @@ pub(super) fn take_for_call(
 pub(super) fn take_for_inspect(
     words: &mut Vec<String>,
     setup: &ServerConfig,
-    has_command: impl FnOnce(&str, &[String]) -> bool,
-) -> Option<String> {
+    has_command: impl FnOnce(&str, &[String]) -> Result<bool, Error>,
+) -> Result<Option<String>, Error> {
     let is_item = |word: &str| word.contains(is_separator) || holds_specs(word);
     let programs = match (&setup.program, &words[..]) {
         (Some(program), [first, ..]) => usize::from(stands_for(first, program)),
@@ -64,13 +64,13 @@ pub(super) fn take_for_inspect(
         (_, [first, rest @ ..])
             if !names_specs(first)
                 && !rest.iter().any(|it| is_item(it))
-                && (!rest.iter().any(|it| is_program(it)) || has_command(first, rest)) =>
+                && (!rest.iter().any(|it| is_program(it)) || has_command(first, rest)?) =>
         {
             1
         }
         _ => words.len(),
     };
-    take_after(words, programs)
+    Ok(take_after(words, programs))
 }
 
 fn take_after(words: &mut Vec<String>, programs: usize) -> Option<String> {

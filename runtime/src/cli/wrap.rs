@@ -241,11 +241,11 @@ fn inspect(mut words: Vec<String>, format: Format, how: How) -> Result<ExitCode,
     let (setup, folder) = (how.clone().for_one(None)?.setup, current_folder()?);
     let tool = tool_words::take_for_inspect(&mut words, &setup, |program, path| {
         let alone = ProgramArgs { words: vec![program.to_owned()], how: how.clone() };
-        let is_known = Wrapper.prepare_for(alone).is_ok_and(|it| it.knows_start_of(path));
+        let is_known = Wrapper.prepare_for(alone).map_or(Ok(false), |it| it.knows_start_of(path));
         // Preparing enters `--directory`, which may be relative.
         std::env::set_current_dir(folder).ok();
         is_known
-    });
+    })?;
     let prepared = Wrapper.prepare_for(ProgramArgs { words, how })?;
     InspectArgs { tool, format }.run(prepared)
 }
