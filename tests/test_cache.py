@@ -495,3 +495,11 @@ def test_a_folder_in_which_the_program_fails_costs_the_others_nothing(place):
     assert place.run("cli2mcp", "inspect", "tool").returncode == 0
     place.work = project
     assert "probe: task --help" not in place.run(*call).stderr
+
+
+def test_what_a_command_prints_in_a_project_in_place_of_help_is_no_change(place):
+    place.shell("tool", WITH_TASKS.replace('page "task COMMAND" Commands;', "cat tasks; exit;"))
+    enter_project(place, "alpha")
+    place.run("cli2mcp", "inspect", "tool")
+    (place.work / "tasks").write_text("beta")
+    assert "source: help" not in place.run("cli2mcp", "inspect", "-v", "tool").stderr

@@ -178,12 +178,32 @@ def test_a_masked_value_in_help_is_neither_listed_nor_stored(place):
 
 
 @pytest.mark.parametrize(
-    "target", ["{bin}/real", "real", 'sh "$(dirname "$0")/real"', '"$here/../bin/real"', "~/../bin/real"]
+    "start",
+    [
+        "BIN/real",
+        "exec env A=1 real \\\n ",
+        'exec sh "$(dirname "$0")/real"',
+        'exec "$here/../bin/real"',
+        'exec "${0%/*}/real"',
+        "exec ~/../bin/real",
+    ],
 )
-def test_a_program_that_is_replaced_behind_a_wrapper_is_noticed(place, target):
+def test_a_program_that_is_replaced_behind_a_wrapper_is_noticed(place, start):
     place.shell("real", SHELL_COPY.format("SRC", "DST", name="mycli"))
-    place.shell("mycli", f'here=$(dirname "$0")\nexec {target.format(bin=place.bin)} "$@"')
+    place.shell("mycli", f'here=$(dirname "$0")\n{start.replace("BIN", str(place.bin))} "$@"')
     server = place.wrap("mycli")
     assert copies_rightly(server, "mycli")
     place.shell("real", SHELL_COPY.format("DST", "SRC", name="mycli"))
     assert copies_rightly(server, "mycli")
+
+
+def test_what_else_a_wrapper_names_is_neither_code_nor_the_programs_own(place):
+    (settings := place.home / "settings.sh").write_text("site=inner-77\n")
+    (notes := place.home / "notes").touch(0o755)
+    page = 'printf "Usage: mycli [OPTIONS]\\n\\nOptions:\\n  --site NAME   Where [default: $site]\\n"'
+    place.shell("real", f'site=none; [ -r "$2" ] && . "$2"\ncase "$*" in *--help) {page};; *) echo x >> "$4";; esac')
+    place.shell("mycli", f'exec real --config {settings} --notes {notes} "$@"')
+    server = place.wrap("mycli", "-v")
+    assert "inner-77" not in str(server.properties("mycli")["site"])
+    assert [server.text("mycli") for _ in range(2)] and notes.read_text() == "x\nx\n"
+    assert "has changed" not in server.stderr()

@@ -7,7 +7,9 @@ use std::time::{Duration, Instant, SystemTime};
 use std::{env, mem, thread};
 
 use super::answers::Answers;
-use super::cache::{Cache, Stamp, StoredModel, digest, likely_imports, outline_of, starting_files};
+use super::cache::{
+    Cache, Stamp, StoredModel, digest, likely_imports, outline_of, starting_files, wrapped_programs,
+};
 use super::finishing::{complete, note_missing_path};
 use super::help_page::help_page;
 use super::knowledge::{Knowledge, PartsFrom};
@@ -48,7 +50,7 @@ impl Discovery {
     ) -> Self {
         let learner = Learner {
             build: digest(&Stamp::of(env::current_exe().into_iter().collect())),
-            files: starting_files(launcher, &fixed_args),
+            files: [starting_files(launcher, &fixed_args), wrapped_programs(launcher)].concat(),
             folder: (!launcher.is_remote() && is_bound_to_folder(launcher, &fixed_args))
                 .then(|| env::current_dir().unwrap_or_default()),
             launcher: launcher.clone(),

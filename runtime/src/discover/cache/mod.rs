@@ -28,7 +28,7 @@ pub(crate) use journal::{Claim, Journal};
 pub(super) use outline::outline_of;
 pub(crate) use stamp::Stamp;
 pub(crate) use stored::StoredModel;
-pub(crate) use watched::{likely_imports, starting_files};
+pub(crate) use watched::{likely_imports, starting_files, wrapped_programs};
 
 const MODELS: &str = "models";
 const LISTINGS: &str = "listings";

@@ -7,38 +7,51 @@ use crate::discover::readers::{handovers, shebang};
 use crate::process::Launcher;
 
 const SOURCE_EXTENSIONS: &[&str] = &["cjs", "js", "mjs", "pl", "pm", "py", "rb", "sh"];
+const ARCHIVE_EXTENSIONS: &[&str] = &["jar", "phar", "pyz"];
 const DATA_EXTENSIONS: &[&str] =
     &["csv", "db", "duckdb", "jsonl", "log", "ndjson", "sqlite", "sqlite3", "tsv", "txt"];
 const MAX_NEIGHBOURS: usize = 1000;
 
-/// The program's executable, its interpreter, what it wraps, and any script that it is told to run.
+/// The program's executable, its interpreter, and any script that it is told to run.
 pub(crate) fn starting_files(launcher: &Launcher, fixed_args: &[String]) -> Vec<PathBuf> {
     let interpreter = shebang(&launcher.executable).and_then(|words| {
         which::which_in(words.first()?, launcher.variable("PATH"), env::current_dir().ok()?).ok()
     });
     let executables = [Some(launcher.executable.clone()), interpreter];
-    let executables = executables.into_iter().flatten().chain(wrapped_programs(launcher));
-    executables.chain(named_scripts(launcher, fixed_args)).collect()
+    executables.into_iter().flatten().chain(named_scripts(launcher, fixed_args)).collect()
 }
 
 /// The programs that a wrapper names, as in `exec /opt/tool/bin/tool "$@"` or `exec node "$dir/cli.js" "$@"`.
-fn wrapped_programs(launcher: &Launcher) -> Vec<PathBuf> {
-    let program = |word: &String| {
-        let path = match word.strip_prefix(['$', '~']).and_then(|it| it.split_once('/')) {
-            Some(("" | "HOME" | "{HOME}", rest)) => env::home_dir()?.join(rest),
-            // Any other is nearly always the wrapper's own folder.
-            Some((_, rest)) => fs::canonicalize(&launcher.executable).ok()?.with_file_name(rest),
-            None => Some(PathBuf::from(word)).filter(|path| path.is_absolute())?,
-        };
-        let is_code = is_source(&path) || has_extension(&path, &["jar", "phar", "pyz"]);
-        (is_code || which::which(&path).is_ok()).then_some(path)
+/// It is a guess, fit only for noticing a change.
+pub(crate) fn wrapped_programs(launcher: &Launcher) -> Vec<PathBuf> {
+    let mut files = Vec::new();
+    for words in handovers(&launcher.executable) {
+        // Further on stand an option's value and a log, which some file systems call executable.
+        let programs =
+            words.iter().take_while(|word| !word.contains('>') && !word.starts_with('-'));
+        let programs = programs.filter(|word| !word.contains(['=', '@'])).filter_map(|word| {
+            let name = path_in(word, &launcher.executable).unwrap_or_else(|| word.into());
+            which::which_in(name, launcher.variable("PATH"), "/").ok().filter(|it| !is_data(it))
+        });
+        let is_code = |path: &PathBuf| is_source(path) || has_extension(path, ARCHIVE_EXTENSIONS);
+        let paths = words.iter().filter_map(|word| path_in(word, &launcher.executable));
+        files.extend(programs.chain(paths.filter(is_code)));
+    }
+    files
+}
+
+/// The absolute path that a `word` of a shell `script` stands for.
+fn path_in(word: &str, script: &Path) -> Option<PathBuf> {
+    let Some(variable) = word.strip_prefix(['$', '~']) else {
+        return Some(PathBuf::from(word)).filter(|path| path.is_absolute());
     };
-    let on_path = |words: &[String]| {
-        let name = words.iter().skip_while(|word| *word != "exec").nth(1)?;
-        which::which_in_global(name, launcher.variable("PATH")).ok()?.next()
-    };
-    let lines = handovers(&launcher.executable);
-    lines.iter().flat_map(|words| words.iter().filter_map(program).chain(on_path(words))).collect()
+    let end = variable.rfind(['}', ')']).map_or_else(|| variable.find('/'), |at| Some(at + 1))?;
+    let rest = variable[end..].strip_prefix('/')?;
+    match &variable[..end] {
+        "" | "HOME" | "{HOME}" => Some(env::home_dir()?.join(rest)),
+        // Any other is nearly always the script's own folder.
+        _ => Some(fs::canonicalize(script).ok()?.with_file_name(rest)),
+    }
 }
 
 /// What a script may import, for when its interpreter has not told: the source files beside it, and
@@ -97,9 +110,6 @@ fn add_sources(package: &Path, files: &mut Vec<PathBuf>) {
 
 fn named_scripts(launcher: &Launcher, fixed_args: &[String]) -> Vec<PathBuf> {
     let words = launcher.args.iter().chain(fixed_args.first()).map(Path::new);
-    // A log or a database that the program is given changes all the time.
-    let is_data =
-        |path: &Path| has_extension(path, DATA_EXTENSIONS) || path.starts_with("/var/log");
     words
         .filter(|path| path.is_file() && !is_data(path))
         .filter_map(|path| std::path::absolute(path).ok())
@@ -108,6 +118,11 @@ fn named_scripts(launcher: &Launcher, fixed_args: &[String]) -> Vec<PathBuf> {
 
 fn children(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
     fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path())
+}
+
+/// A log or a database that the program is given changes all the time.
+fn is_data(path: &Path) -> bool {
+    has_extension(path, DATA_EXTENSIONS) || path.starts_with("/var/log")
 }
 
 fn is_source(file: &Path) -> bool {

@@ -113,6 +113,10 @@ fn is_node(path: &str) -> bool {
 pub(crate) fn is_shim(executable: &Path) -> bool {
     let head = &head(executable).unwrap_or_default();
     let folder = executable.parent().and_then(Path::file_name).unwrap_or_default();
+    let hands_over = |line: &str| {
+        passes_arguments(line)
+            && ["exec", "python", "node", " run "].iter().any(|w| line.contains(w))
+    };
     let target = executable.read_link().unwrap_or_default();
     let runs_through = shebang_of(head).is_some_and(|words| words.iter().any(|w| w == "run"));
     head.lines().any(hands_over)
@@ -123,15 +127,14 @@ pub(crate) fn is_shim(executable: &Path) -> bool {
         || executable.extension().is_some_and(|end| end.eq_ignore_ascii_case("cmd"))
 }
 
-fn hands_over(line: &str) -> bool {
-    let passes_arguments = line.contains("\"$@\"") || line.contains("\"${@}\"");
-    passes_arguments && ["exec", "python", "node", " run "].iter().any(|w| line.contains(w))
+fn passes_arguments(line: &str) -> bool {
+    line.contains("\"$@\"") || line.contains("\"${@}\"")
 }
 
-/// The words of each line on which a script hands its arguments to another program.
+/// The words of each line on which a script hands on its arguments.
 pub(crate) fn handovers(script: &Path) -> Vec<Vec<String>> {
-    let head = head(script).unwrap_or_default();
-    head.lines().filter(|line| hands_over(line)).filter_map(shlex::split).collect()
+    let head = head(script).unwrap_or_default().replace("\\\n", "");
+    head.lines().filter(|line| passes_arguments(line)).filter_map(shlex::split).collect()
 }
 
 /// The same Python command line without `-E`, `-I` and `-S`, if it has any of them.

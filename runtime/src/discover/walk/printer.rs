@@ -180,7 +180,7 @@ impl Printer {
             words.windows(2).filter(|pair| pair[0].starts_with('-') && !pair[1].starts_with('-'));
         let attached = words.iter().filter_map(|word| Some(word.split_once('=')?.1));
         let mut values = after_flags.map(|pair| pair[1].as_str()).chain(attached);
-        (text.lines().any(is_option_entry) || text.lines().any(is_usage_heading))
+        is_page(text)
             && !values.any(|value| value.len() >= MIN_SECRET_BYTES && text.contains(value))
     }
 
@@ -229,6 +229,8 @@ impl Printer {
             }
         }
         let text = self.page_in(&answer, probe)?;
+        // What a command that ignores `--help` prints may differ each time.
+        let is_local = is_local && is_page(&text);
         let circumstances = Circumstances { is_local, lingers: answer.code.is_none() };
         Ok(Printed { digest: digest_of(&text), text, folder, circumstances })
     }
@@ -297,6 +299,10 @@ fn mentions_usage(printed: &[u8]) -> bool {
 fn has_page(printed: &[u8]) -> bool {
     let start = clean(&printed[..printed.len().min(PAGE_START_BYTES)]);
     mentions_usage(start.as_bytes()) && start.lines().any(is_option_entry)
+}
+
+fn is_page(text: &str) -> bool {
+    text.lines().any(|line| is_option_entry(line) || is_usage_heading(line))
 }
 
 fn is_option_entry(line: &str) -> bool {
