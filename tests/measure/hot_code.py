@@ -9,6 +9,7 @@ It needs x86-64, a C compiler, and a build with symbols:
 import argparse
 import re
 import shutil
+import signal
 import subprocess
 import time
 from bisect import bisect_left
@@ -22,7 +23,7 @@ from support.place import BUILT, ROOT, Place
 from . import corpus, kit
 
 LIST = ROOT / "click2mcp-rs/hot-functions.txt"
-HEADER = "# Written by `python tests/measure hot-code`. A blank line ends what one kind of server adds.\n"
+HEADER = "# Written by `python tests/measure hot-code`. A call's come first, then each kind of server's.\n"
 STARTS, HAS_RUN = 1, 2
 # Long enough for the check that follows a start.
 SETTLE_SECONDS = 2
@@ -35,6 +36,13 @@ class Function(NamedTuple):
     address: int
     size: int
     name: str
+
+
+class Trace(NamedTuple):
+    """The functions that one server runs."""
+
+    until_answered: set[str]
+    in_later_calls: set[str]
 
 
 def without_hashes(symbol: str) -> str:
@@ -50,8 +58,8 @@ def functions() -> list[Function]:
     return [Function(int(address, 16), int(size, 16), without_hashes(symbol)) for address, size, symbol in rows]
 
 
-def trace(place: Place, executable: Path, calls: dict[str, dict], traced: list[Function]) -> set[str]:
-    """The functions that one server runs, from its start until it has answered `calls`."""
+def trace(place: Place, executable: Path, calls: dict[str, dict], traced: list[Function]) -> Trace:
+    """Start a server, and make `calls` twice."""
     tracer, function_map = place.root / "tracer.so", place.root / "functions"
     subprocess.run(["cc", "-shared", "-fPIC", "-o", tracer, Path(__file__).with_name("trace_functions.c")], check=True)
     marks = bytearray(max(traced).address + 1)
@@ -61,26 +69,36 @@ def trace(place: Place, executable: Path, calls: dict[str, dict], traced: list[F
     env = kit.path_for(place, executable) | {"LD_PRELOAD": str(tracer), "FUNCTION_MAP": str(function_map)}
     server = place.serve(BUILT / "cli2mcp", "wrap", executable.name, env=env)
     kit.listing(server)
-    for name, arguments in calls.items():
-        server.call(name, arguments)
+
+    def until_settled() -> set[str]:
+        for name, arguments in calls.items():
+            server.call(name, arguments)
+        time.sleep(SETTLE_SECONDS)
+        visited = function_map.read_bytes()
+        return {function.name for function in traced if visited[function.address] == HAS_RUN}
+
+    first = until_settled()
+    server.process.send_signal(signal.SIGUSR1)
     time.sleep(SETTLE_SECONDS)
+    later = until_settled()
     server.close()
-    visited = function_map.read_bytes()
-    return {function.name for function in traced if visited[function.address] == HAS_RUN}
+    return Trace(first, later)
 
 
 def servers(traced: list[Function]) -> Iterator[set[str]]:
-    """What each kind of server runs: small tools, new and from the cache, and then larger ones from the cache."""
+    """What every call runs; what servers of small tools add, new and from the cache; and what larger ones add."""
     with kit.clean_place() as place:
         small = {"seq": {"last": "3"}, "sync": {}, "printenv": {"variable": ["LANG"]}}
         runs = [trace(place, Path(shutil.which(name)), {name: small[name]}, traced) for name in [*small, *small]]
-        yield set().union(*runs)
+    yield set().union(*(it.in_later_calls for it in runs))
+    merged = {function.name for function in traced if function.name.startswith(MERGED)}
+    yield merged.union(*(it.until_answered for it in runs))
     flask, gh = map(corpus.executable, corpus.installed(["flask", "gh"]))
     search = {"gh_find_command": {"query": "change a setting"}, "gh_config_get": {"key": "editor"}}
     for executable, calls in ((flask, {"flask_routes": {}}), (gh, search)):
         with kit.clean_place() as place:
             kit.verb(place, "inspect", executable)
-            yield trace(place, executable, calls, traced)
+            yield trace(place, executable, calls, traced).until_answered
 
 
 def prefixes(wanted: set[str], among: list[Function]) -> list[str]:
@@ -108,9 +126,8 @@ def run(args: argparse.Namespace) -> int | str:
     if not (rest := functions()):
         return "cli2mcp has no symbols: build it as `hot-code --help` says"
     groups = []
-    merged = {function.name for function in rest if function.name.startswith(MERGED)}
     for names in servers(rest):
-        groups.append(tuple(prefixes(names | merged, rest)))
+        groups.append(tuple(prefixes(names, rest)))
         rest = [function for function in rest if not function.name.startswith(groups[-1])]
     LIST.write_text(HEADER + "\n".join("".join(f"{prefix}\n" for prefix in group) for group in groups))
     print("prefixes:", *map(len, groups))
