@@ -232,6 +232,9 @@ impl Confinement {
     pub(super) fn working_dir(&self, asked: Option<&str>) -> Result<PathBuf, Refusal> {
         let is_allowed = |folder: &Path| self.roots.iter().any(|root| folder.starts_with(root));
         let project = self.project.folder();
+        if asked.is_none() && self.roots.is_empty() && self.project.is_real() && project.is_dir() {
+            return Ok(project);
+        }
         let base = self
             .roots
             .first()

@@ -80,7 +80,7 @@ impl Pump {
     pub(super) async fn finish(mut self, sink: &mut impl FnMut(Stream, &[u8])) {
         let mut linger = pin!(tokio::time::sleep(LINGER));
         let mut read = 0;
-        while (self.stdout.is_open() || self.stderr.is_open())
+        while !(self.stdout.has_ended && self.stderr.has_ended)
             && (read < MAX_BYTES_AFTER_EXIT || !Pin::as_ref(&linger).is_elapsed())
         {
             tokio::select! {
@@ -92,8 +92,12 @@ impl Pump {
                 () = &mut linger => break,
             }
         }
-        self.stdout.discard_the_rest();
-        self.stderr.discard_the_rest();
+        self.close_input();
+        tokio::spawn(async move {
+            // Closing takes long enough to let the result go out first.
+            tokio::task::yield_now().await;
+            tokio::join!(self.stdout.discard_the_rest(), self.stderr.discard_the_rest());
+        });
     }
 
     /// The next piece of output, which is empty when a pipe closes.
@@ -113,31 +117,29 @@ impl Drop for Pump {
 
 struct Pipe<R> {
     reader: Option<R>,
+    has_ended: bool,
     buffer: Vec<u8>,
 }
 
-impl<R: AsyncRead + Send + Unpin + 'static> Pipe<R> {
+impl<R: AsyncRead + Unpin> Pipe<R> {
     fn new(reader: Option<R>) -> Self {
-        Self { reader, buffer: Vec::with_capacity(32 << 10) }
-    }
-
-    fn is_open(&self) -> bool {
-        self.reader.is_some()
+        Self { has_ended: reader.is_none(), reader, buffer: Vec::with_capacity(32 << 10) }
     }
 
     async fn read(&mut self) -> &[u8] {
-        let Some(reader) = &mut self.reader else { return pending().await };
+        let Some(reader) = self.reader.as_mut().filter(|_| !self.has_ended) else {
+            return pending().await;
+        };
         self.buffer.clear();
-        if !matches!(reader.read_buf(&mut self.buffer).await, Ok(1..)) {
-            self.reader = None;
-        }
+        self.has_ended = !matches!(reader.read_buf(&mut self.buffer).await, Ok(1..));
         &self.buffer
     }
 
     /// Keeps reading for a background process, which SIGPIPE would kill if we closed the pipe.
-    fn discard_the_rest(&mut self) {
-        if let Some(mut reader) = self.reader.take() {
-            tokio::spawn(async move { tokio::io::copy(&mut reader, &mut tokio::io::sink()).await });
+    async fn discard_the_rest(&mut self) {
+        while !self.has_ended {
+            self.read().await;
         }
+        self.reader = None;
     }
 }

@@ -52,6 +52,11 @@ impl Project {
         !self.is_owners
     }
 
+    /// Whether [`folder`](Self::folder) is a real path that any program can start in.
+    pub fn is_real(&self) -> bool {
+        cfg!(unix) && !self.is_owners
+    }
+
     /// Whether the client is going to say which folder it is.
     pub fn is_awaited(&self) -> bool {
         !self.is_owners && *self.roots() == Roots::Awaited
