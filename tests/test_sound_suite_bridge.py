@@ -246,7 +246,10 @@ class TestResults:
     def test_a_key_that_clients_add_reaches_only_a_tool_that_has_it(self, place, suite, number):
         own = {"properties": {"toolCallId": {"type": "string"}}}
         suite.catalogue += [entry("own", inputSchema=own), entry("composed", inputSchema={"allOf": [own]})]
-        for name, use in [("referred", {"$ref": "#/$defs/a"}), ("nested", {"properties": {"a": {"$ref": "#/$defs/a"}}})]:
+        for name, use in [
+            ("referred", {"$ref": "#/$defs/a"}),
+            ("nested", {"properties": {"a": {"$ref": "#/$defs/a"}}}),
+        ]:
             suite.catalogue.append(entry(name, inputSchema={**use, "$defs": {"a": own}}))
         arguments = {"wait_for_previous": True, "z": number, "toolCallId": "c", "a": {"toolCallId": 1}}
         client = place.serve(BRIDGE)

@@ -85,7 +85,9 @@ def test_a_call_tells_a_command_from_the_programs_before_it(place, run, words):
 
 
 @pytest.mark.parametrize("spec", [[], ["--spec", "store.toml"]])
-@pytest.mark.parametrize("command", ["rm cache", "translate translate-text", "docs cli", "rm rm-all", "images ls", "pr diff", "docs cli_ref"])
+@pytest.mark.parametrize(
+    "command", ["rm cache", "translate translate-text", "docs cli", "rm rm-all", "images ls", "pr diff", "docs cli_ref"]
+)
 def test_a_word_of_a_command_is_not_taken_for_a_program(place, run, spec, command):
     group, leaf = command.split()
     tree = f"click.Group(commands=[click.Group('{group}', [click.Command('{leaf}')])])"

@@ -29,7 +29,7 @@ pub(crate) fn wrapped_programs(launcher: &Launcher) -> Vec<PathBuf> {
         // Further on stand an option's value and a log, which some file systems call executable.
         let programs =
             words.iter().take_while(|word| !word.contains('>') && !word.starts_with('-'));
-        let programs = programs.filter(|word| !word.contains(['=', '@'])).filter_map(|word| {
+        let programs = programs.filter(|word| !word.contains('=')).filter_map(|word| {
             let name = path_in(word, &launcher.executable).unwrap_or_else(|| word.into());
             which::which_in(name, launcher.variable("PATH"), "/").ok().filter(|it| !is_data(it))
         });
