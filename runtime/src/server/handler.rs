@@ -168,14 +168,14 @@ impl ServerHandler for Handler {
         });
         let outcome = loop {
             tokio::select! {
-                            biased;
-                            () = context.ct.cancelled(), if !cancellation.is_cancelled() => cancellation.cancel(),
-                            Some(message) = messages.recv() => {
-                                // Boxed, since it is large and most calls send nothing.
-            Box::pin(context.ct.run_until_cancelled(message.send(&context.peer))).await;
-                            }
-                            outcome = &mut call => break outcome,
-                        }
+                biased;
+                () = context.ct.cancelled(), if !cancellation.is_cancelled() => cancellation.cancel(),
+                Some(message) = messages.recv() => {
+                    // Boxed, since it is large and most calls send nothing.
+                    Box::pin(context.ct.run_until_cancelled(message.send(&context.peer))).await;
+                }
+                outcome = &mut call => break outcome,
+            }
         };
         cancel_if_dropped.disarm();
 
